@@ -1,0 +1,1 @@
+"""Mathematics on arrays and sparse matrices. No files, no database, no printing."""

@@ -1,0 +1,1 @@
+"""The declared schema, the two graph stores, and the catalog."""

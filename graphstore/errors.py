@@ -1,0 +1,5 @@
+"""The error that a store raises for a fault that the user can mend."""
+
+
+class StoreError(Exception):
+    """A store cannot be reached, opened or written. The message names the cause and the fix."""

@@ -1,0 +1,75 @@
+"""What ingest stores for each slot."""
+
+import polars as pl
+
+from graphstore.schema.tables import TIME, WORDS, Edge, End, Link, Node, Shared
+
+AUTHOR = Shared("Author", "id")
+WORD = Shared("Word", "text")
+
+TWEET = Node(
+    name="Tweet",
+    columns={
+        "id": pl.String,
+        "source_id": pl.String,  # the id as the user wrote it, where that is not a platform id
+        "time": TIME,
+        "author": pl.String,
+        "author_name": pl.String,
+        "text": pl.String,
+        "source_lang": pl.String,  # the language that the file states
+        "retweet_of": pl.String,
+        "reply_to": pl.String,
+        "kept": pl.String,  # the user's own columns, as a JSON object with sorted keys
+        "lang": pl.String,
+        "words": WORDS,
+        "hashtags": WORDS,
+    },
+    order=("time", "id"),
+    by_slot=True,
+    indexed=("id",),
+    links=(Link("POSTED", AUTHOR, "author", {"name": "author_name"}),),
+)
+
+USED = Edge(
+    name="USED",
+    columns={"author": pl.String, "word": pl.String, "count": pl.Int64},
+    order=("author", "word"),
+    source=End(AUTHOR, "author"),
+    target=End(WORD, "word"),
+    by_slot=True,
+    indexed=("author",),
+)
+
+COOCCURS = Edge(
+    name="COOCCURS",
+    columns={"word": pl.String, "other": pl.String, "count": pl.Int64},  # word < other
+    order=("word", "other"),
+    source=End(WORD, "word"),
+    target=End(WORD, "other"),
+    by_slot=True,
+)
+
+SLOT = Node(
+    name="Slot",
+    columns={"id": pl.String, "tweets": pl.Int64, "texts": pl.Int64, "authors": pl.Int64, "tokens": pl.Int64},
+    order=("id",),
+    by_slot=True,
+)
+
+OCCURS = Edge(
+    name="OCCURS",
+    columns={
+        "word": pl.String,
+        "slot_id": pl.String,
+        "count": pl.Int64,  # occurrences
+        "tweets": pl.Int64,  # tweets that hold the word
+        "texts": pl.Int64,  # distinct texts that hold it
+    },
+    order=("word",),
+    source=End(WORD, "word"),
+    target=End(SLOT, "slot_id"),
+    by_slot=True,
+    indexed=("word",),
+)
+
+TABLES = (TWEET, SLOT, USED, COOCCURS, OCCURS)
