@@ -1,0 +1,1 @@
+"""Quality, speed and memory, each beside a peer in the same run."""
