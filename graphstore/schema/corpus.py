@@ -26,7 +26,7 @@ TWEET = Node(
     },
     order=("time", "id"),
     by_slot=True,
-    indexed=("id",),
+    indexed=("id", "author"),
     links=(Link("POSTED", AUTHOR, "author", {"name": "author_name"}),),
 )
 
@@ -42,7 +42,12 @@ USED = Edge(
 
 COOCCURS = Edge(
     name="COOCCURS",
-    columns={"word": pl.String, "other": pl.String, "count": pl.Int64},  # word < other
+    columns={
+        "word": pl.String,
+        "other": pl.String,  # sorts after `word`
+        "count": pl.Int64,  # tweets that hold both
+        "texts": pl.Int64,  # distinct texts that hold both
+    },
     order=("word", "other"),
     source=End(WORD, "word"),
     target=End(WORD, "other"),

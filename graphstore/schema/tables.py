@@ -42,11 +42,11 @@ class Table:
         """The columns of rows that are read."""
         return pl.Schema({**({"slot": TIME} if self.by_slot else {}), **self.columns})
 
-    def conform(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def conform(self, rows: pl.DataFrame, *, ordered: bool = False) -> pl.DataFrame:
         """Put rows in the form in which they are written: declared columns, types and order."""
         if rows.columns != list(self.columns) or rows.dtypes != list(self.columns.values()):
             rows = rows.select(pl.col(name).cast(dtype) for name, dtype in self.columns.items())
-        return rows.sort(self.order)
+        return rows if ordered else rows.sort(self.order)
 
     def empty(self) -> pl.DataFrame:
         return pl.DataFrame(schema=pl.Schema(self.columns))

@@ -1,0 +1,60 @@
+"""A part's rows as bytes.
+
+Large parts are Parquet. Small ones are JSON Lines, because thousands of those join into one buffer and
+parse in one call, while each Parquet file has a fixed cost in time and space.
+"""
+
+import io
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+
+from graphstore.schema.tables import TIME, Table
+
+SMALL = 200
+ROW_GROUP = 20_000
+PARQUET = b"PAR1"
+
+
+def encode(rows: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    if rows.height > SMALL:
+        rows.write_parquet(buffer, row_group_size=ROW_GROUP, compression_level=1)
+    elif times := [name for name, dtype in rows.schema.items() if dtype == TIME]:
+        rows.with_columns(pl.col(times).cast(pl.Int64)).write_ndjson(buffer)
+    else:
+        rows.write_ndjson(buffer)
+    return buffer.getvalue()
+
+
+def decode(
+    table: Table,
+    parts: Sequence[tuple[int, bytes]],
+    columns: Sequence[str],
+    where: Mapping[str, Collection[str]],
+) -> pl.DataFrame:
+    """Join parts, each a slot in microseconds and its bytes, into the rows that `where` keeps."""
+    wanted = [
+        pl.col(name).is_in(pl.Series(list(values), dtype=pl.String).implode())
+        for name, values in where.items()
+    ]
+    frames = [rows.filter(True, *wanted).select(columns) for rows in _scan(table, parts, {*columns, *where})]
+    return pl.concat(frames).collect() if frames else pl.DataFrame(schema=table.schema).select(columns)
+
+
+def _scan(
+    table: Table, parts: Sequence[tuple[int, bytes]], needed: Collection[str]
+) -> Iterator[pl.LazyFrame]:
+    stored = {name: dtype for name, dtype in table.columns.items() if name in needed or name in table.order}
+    plain = {name: pl.Int64 if dtype == TIME else dtype for name, dtype in stored.items()}
+    for large, group in groupby(parts, key=lambda part: part[1].startswith(PARQUET)):
+        slots, blobs = zip(*group, strict=True)
+        if large:
+            for slot, blob in zip(slots, blobs, strict=True):
+                yield pl.scan_parquet(blob).with_columns(slot=pl.lit(slot, pl.Int64).cast(TIME))
+        else:
+            repeated = np.repeat(np.array(slots, np.int64), [blob.count(b"\n") for blob in blobs])
+            rows = pl.read_ndjson(b"".join(blobs), schema=plain).with_columns(slot=repeated)
+            yield rows.lazy().cast(pl.Schema({**stored, "slot": TIME}))

@@ -1,0 +1,196 @@
+"""Parts as blobs in SQLite: one row for each table of each slot or run."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import threading
+import zlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from graphstore import sqlite
+from graphstore.embedded import blobs, lookup
+from graphstore.schema import TABLES
+from graphstore.schema.corpus import TWEET
+from graphstore.schema.tables import TIME, Table
+from graphstore.store import Part
+
+# Bytes stand apart from their names, so that publishing a draft renames it without copying it.
+DEFINITION = """
+CREATE TABLE IF NOT EXISTS graph_parts (
+    id INTEGER PRIMARY KEY, run TEXT NOT NULL, name TEXT NOT NULL, slot INTEGER NOT NULL,
+    UNIQUE (run, name, slot)
+);
+CREATE TABLE IF NOT EXISTS graph_blobs (
+    part INTEGER PRIMARY KEY REFERENCES graph_parts ON DELETE CASCADE,
+    checksum INTEGER NOT NULL, bytes BLOB NOT NULL
+);
+"""
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+def _micros(slot: datetime | None) -> int:
+    return (slot - EPOCH) // timedelta(microseconds=1) if slot else 0
+
+
+def _is_tweet_id(table: Table, column: str) -> bool:
+    return table is TWEET and column == "id"
+
+
+@dataclass(frozen=True)
+class _Encoded:
+    """One table of a part, made ready before the file is locked for writing."""
+
+    table: Table
+    run: str
+    slot: int
+    blob: bytes
+    ids: pl.Series | None
+    keys: Mapping[str, NDArray[np.uint32]]
+
+
+def _encode(part: Part) -> Iterator[_Encoded]:
+    for table, rows in part.rows.items():
+        keys = {
+            column: lookup.hashes(rows[column].drop_nulls().unique().to_list())
+            for column in table.indexed
+            if not table.by_run and not _is_tweet_id(table, column)
+        }
+        run, slot = part.run if table.by_run else None, part.slot if table.by_slot else None
+        ids = rows["id"] if table is TWEET else None
+        yield _Encoded(table, run or "", _micros(slot), blobs.encode(rows), ids, keys)
+
+
+class EmbeddedStore:
+    """The `GraphStore` of a workspace that has no server."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        with self._explained():
+            self._connection = sqlite.connect(path)
+
+    def create(self) -> None:
+        with self._explained():
+            self._connection.executescript(DEFINITION + lookup.DEFINITION)
+
+    def read(
+        self,
+        table: Table,
+        *,
+        run: str | None = None,
+        slots: Collection[datetime] | None = None,
+        columns: Sequence[str] | None = None,
+        where: Mapping[str, Collection[str]] | None = None,
+    ) -> pl.DataFrame:
+        where = where or {}
+        chosen = None if slots is None or not table.by_slot else set(map(_micros, slots))
+        with self._transaction("DEFERRED"):
+            if chosen is None and table.by_slot and not table.by_run:
+                chosen = self._slots_holding(table, where)
+            parts = self._blobs(table, run if run and table.by_run else "", chosen)
+        return blobs.decode(table, parts, columns or table.schema.names(), where)
+
+    def locate(self, ids: pl.Series) -> pl.DataFrame:
+        with self._transaction("DEFERRED") as connection:
+            found = lookup.tweet_slots(connection, ids)
+        return pl.DataFrame(found, {"id": pl.String, "slot": pl.Int64}, orient="row").cast({"slot": TIME})
+
+    def write(self, parts: Sequence[Part]) -> None:
+        encoded = [table for part in parts for table in _encode(part)]
+        with self._transaction("IMMEDIATE"):
+            for table in encoded:
+                self._replace(table)
+
+    def publish(self, draft: str, run: str, slots: Collection[datetime], whole: Part) -> None:
+        encoded = list(_encode(whole))
+        names = [table.name for table in TABLES if table.by_run and table.by_slot]
+        chosen = f"run = ? AND name {AMONG} AND slot {AMONG}"
+        among = json.dumps(names), json.dumps([_micros(slot) for slot in slots])
+        with self._transaction("IMMEDIATE") as connection:
+            connection.execute(f"DELETE FROM graph_parts WHERE {chosen}", (run, *among))
+            connection.execute(f"UPDATE graph_parts SET run = ? WHERE {chosen}", (run, draft, *among))
+            for table in encoded:
+                self._replace(table)
+            connection.execute(f"PRAGMA user_version = {self.stamp() + 1}")
+
+    def drop_slots(self, slots: Collection[datetime]) -> None:
+        nothing = {table: table.empty() for table in TABLES if table.by_slot and not table.by_run}
+        self.write([Part(nothing, slot) for slot in slots])
+
+    def drop_run(self, run: str) -> None:
+        with self._transaction("IMMEDIATE") as connection:
+            connection.execute("DELETE FROM graph_parts WHERE run = ?", (run,))
+
+    def stamp(self) -> int:
+        with self._lock, self._explained():
+            return int(self._connection.execute("PRAGMA user_version").fetchone()[0])
+
+    def scrub(self) -> None:
+        """Rewrite the file, so that nothing deleted stays in its free pages or its log."""
+        with self._lock, self._explained():
+            self._connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def faults(self) -> list[str]:
+        """Return what SQLite finds wrong with the file's own structure."""
+        with self._transaction("DEFERRED") as connection:
+            return [fault for (fault,) in connection.execute("PRAGMA integrity_check") if fault != "ok"]
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _slots_holding(self, table: Table, where: Mapping[str, Collection[str]]) -> set[int] | None:
+        column = next((column for column in table.indexed if column in where), None)
+        if column is None:
+            return None
+        if _is_tweet_id(table, column):
+            return {slot for _, slot in lookup.tweet_slots(self._connection, pl.Series(list(where[column])))}
+        return lookup.slots_with(self._connection, f"{table.name}.{column}", where[column])
+
+    def _blobs(self, table: Table, run: str, slots: Collection[int] | None) -> list[tuple[int, bytes]]:
+        query = "SELECT slot, checksum, bytes FROM graph_parts JOIN graph_blobs ON part = id WHERE run = ? AND name = ?"
+        parameters = [run, table.name]
+        if slots is not None:
+            query += f" AND slot {AMONG}"
+            parameters.append(json.dumps(list(slots)))
+        parts = self._connection.execute(query + " ORDER BY slot", parameters).fetchall()
+        if any(zlib.crc32(blob) != checksum for _, checksum, blob in parts):
+            raise sqlite.damaged(self.path, f"rows of {table.name} fail their checksum")
+        return [(slot, blob) for slot, _, blob in parts]
+
+    def _replace(self, new: _Encoded) -> None:
+        connection, name = self._connection, (new.run, new.table.name, new.slot)
+        if new.ids is not None:
+            old = self._blobs(TWEET, "", [new.slot])
+            old_ids = blobs.decode(TWEET, old, ["id"], {})["id"] if old else new.ids.clear()
+            lookup.replace_tweets(connection, new.slot, old_ids, new.ids)
+        for column, keys in new.keys.items():
+            lookup.replace_keys(connection, f"{new.table.name}.{column}", new.slot, keys)
+        connection.execute("DELETE FROM graph_parts WHERE run = ? AND name = ? AND slot = ?", name)
+        if new.blob:
+            part = connection.execute("INSERT INTO graph_parts VALUES (NULL, ?, ?, ?)", name).lastrowid
+            connection.execute(
+                "INSERT INTO graph_blobs VALUES (?, ?, ?)", (part, zlib.crc32(new.blob), new.blob)
+            )
+
+    @contextmanager
+    def _transaction(self, mode: str) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._explained(), self._connection:
+            self._connection.execute(f"BEGIN {mode}")
+            yield self._connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise sqlite.explain(self.path, error) from error
