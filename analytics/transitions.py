@@ -1,0 +1,159 @@
+"""Links from earlier topics to later ones, by the words and the authors that they share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import nnls
+
+LEAST_WEIGHT = 0.2
+"""A topic is new when no earlier topic explains this much of it."""
+LEAST_RETURN = 0.4
+"""The word overlap that a link across a pause needs. More slots offer more chance likenesses."""
+CLOSER = 0.1
+"""How much better an older topic must fit than a newer one to be linked as well."""
+
+
+@dataclass(frozen=True)
+class Entries:
+    """A sparse topics × keys matrix, sorted by key. Any two are comparable without a shared vocabulary."""
+
+    topics: int
+    topic: NDArray[np.int64]
+    key: NDArray[np.uint64]
+    value: NDArray[np.float64]
+
+    @classmethod
+    def sort(
+        cls, topics: int, topic: NDArray[np.int64], key: NDArray[np.uint64], value: NDArray[np.float64]
+    ) -> "Entries":
+        order = np.argsort(key, kind="stable")
+        return cls(topics, topic[order], key[order], value[order])
+
+    def pairs(self, other: "Entries") -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Return the positions, here and in `other`, of every two entries with the same key."""
+        first = other.key.searchsorted(self.key)
+        matches = other.key.searchsorted(self.key, "right") - first
+        here = np.arange(len(matches)).repeat(matches)
+        return here, np.arange(len(here)) + (first - matches.cumsum() + matches).repeat(matches)
+
+    def dot(self, other: "Entries", here: NDArray[np.int64], there: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Return self · otherᵀ, given their `pairs`."""
+        cell = self.topic[here] * other.topics + other.topic[there]
+        sums = np.bincount(cell, self.value[here] * other.value[there], self.topics * other.topics)
+        return sums.astype(np.float64, copy=False).reshape(self.topics, other.topics)
+
+
+class Links(NamedTuple):
+    """Links from the topics of one earlier slot."""
+
+    slot: int
+    source: NDArray[np.int64]
+    target: NDArray[np.int64]
+    weight: NDArray[np.float64]
+    word_overlap: NDArray[np.float64]
+    author_overlap: NDArray[np.float64]
+
+
+def directions(words: Entries) -> Entries:
+    """Turn word weights into the unit vectors that are compared: p_k(w) / √Σ_j p_j(w), scaled to length 1.
+
+    This is the χ² metric. A word that n topics share counts 1/n as much as a topic's own word.
+    """
+    share = words.value / np.bincount(words.topic, words.value)[words.topic]
+    word = np.unique(words.key, return_inverse=True)[1]
+    value = share / np.sqrt(np.bincount(word, share)[word])
+    value /= np.sqrt(np.bincount(words.topic, value**2))[words.topic]
+    return Entries(words.topics, words.topic, words.key, value)
+
+
+def word_overlap(before: Entries, after: Entries) -> NDArray[np.float64]:
+    """Return the cosines, earlier topics × later topics, of two slots' `directions`."""
+    return before.dot(after, *before.pairs(after))
+
+
+def author_overlap(before: Entries, after: Entries) -> NDArray[np.float64]:
+    """Correlate being in an earlier topic with being in a later one, over the authors of both slots.
+
+    This is the φ coefficient, so 0 is the overlap that chance gives. One is added to its denominator, so that
+    two or three authors cannot make it large. It is NaN when either slot has no authors.
+    """
+    if not len(before.key) or not len(after.key):
+        return np.full((before.topics, after.topics), np.nan)
+    here, there = before.pairs(after)
+    authors = 1 + np.count_nonzero(np.diff(before.key[here]))
+    earlier, later = _members(before, here), _members(after, there)
+    chance = np.outer(earlier, later) / authors
+    spread = np.sqrt(np.outer(earlier * (1 - earlier / authors), later * (1 - later / authors)))
+    return (before.dot(after, here, there) - chance) / (spread + 1)
+
+
+def _members(authors: Entries, positions: NDArray[np.int64]) -> NDArray[np.int64]:
+    chosen = np.zeros(len(authors.key), bool)
+    chosen[positions] = True
+    return np.bincount(authors.topic[chosen], minlength=authors.topics)
+
+
+def fit_transitions(gram: NDArray[np.float64], overlap: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Explain each later topic as a mix of earlier ones.
+
+    With unit rows, `gram` is before·beforeᵀ and `overlap` is before·afterᵀ. Returns T in [0, 1], shaped like
+    `overlap`, that minimises ‖after − Tᵀ·before‖. The fit of a unit vector by non-negative unit vectors has
+    no weight above 1, so only the lower bound needs enforcing.
+    """
+    # The ridge lets identical topics share a weight instead of making the problem singular.
+    ridged = gram + 1e-6 * np.eye(len(gram))
+    lower = np.linalg.cholesky(ridged)
+    weights = np.zeros_like(overlap)
+    for topic, target in enumerate(np.linalg.solve(lower, overlap).T):
+        weights[:, topic] = nnls(lower.T, target)[0]
+    return weights
+
+
+def affinity(words: NDArray[np.float64], authors: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Score how well a topic continues another. Authors decide between close matches of words."""
+    return words * (1 + 0.5 * np.nan_to_num(authors))
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One slot's topics, ready to be compared with other slots."""
+
+    words: Entries
+    authors: Entries
+    gram: NDArray[np.float64]
+
+    @classmethod
+    def prepare(cls, words: Entries, authors: Entries) -> "Slot":
+        words = directions(words)
+        return cls(words, authors, word_overlap(words, words))
+
+
+def find_links(earlier: Sequence[Slot], current: Slot) -> list[Links]:
+    """Link a slot's topics to those of the slots before it, which are given oldest first.
+
+    Every sizeable weight from the latest slot is a link. An older topic is linked only when it and a current
+    topic are each other's best match, and no newer topic has as good a claim.
+    """
+    found = []
+    claim = np.zeros(current.words.topics)
+    for index, before in reversed(list(enumerate(earlier))):
+        latest = index == len(earlier) - 1
+        words = word_overlap(before.words, current.words)
+        wanted = words >= (LEAST_WEIGHT if latest else np.maximum(LEAST_RETURN, claim + CLOSER))
+        if not wanted.any():
+            continue
+        authors = author_overlap(before.authors, current.authors)
+        score = affinity(words, authors)
+        mutual = wanted & (score == score.max(axis=0)) & (score == score.max(axis=1, keepdims=True))
+        targets = (wanted if latest else mutual).any(axis=0)
+        if not targets.any():
+            continue
+        weights = np.zeros_like(words)
+        weights[:, targets] = fit_transitions(before.gram, words[:, targets])
+        linked = mutual | (weights >= LEAST_WEIGHT) if latest else mutual
+        claim = np.maximum(claim, (words * mutual).max(axis=0))
+        found.append(Links(index, *linked.nonzero(), weights[linked], words[linked], authors[linked]))
+    return found
