@@ -1,0 +1,56 @@
+"""Takes out of a text what is not its own wording: retweet marks, links, entities and a cut-off last word."""
+
+from functools import cache
+
+import polars as pl
+
+from topictide.words.spelling import APOSTROPHES, HAN, KATAKANA, UNSPACED
+
+# Some archives have had their mentions removed, which leaves "RT : ".
+_RETWEET = r"^(?:\s*RT(?:\s*@[\w.@-]+\s*:?|\s*:|\s+[A-Za-z0-9_]+:\s))+\s*"
+_LINK = (
+    r"(?i-u:https?:/[!-~]*|\bwww\.[a-z0-9-]+\.[!-~]+|\b[a-z0-9][a-z0-9.-]*\.[a-z]{2,6}/[!-~]*"
+    r"|\b[a-z0-9._+-]+@[a-z0-9-]+\.[a-z][a-z.]+)…?"
+)
+_LAST_WORD = rf"(?:[#@]?[\w'&&[^{UNSPACED}]]+|#\w+|[{HAN}]+|[{KATAKANA}ー]+)"
+_CUT = rf"{_LAST_WORD}…(?:\s*https?:/\S*)*\s*$"
+_CUT_WITH_DOTS = rf"{_LAST_WORD} ?\.\.\.(?:\s*https?:/\S*)*\s*$"
+# A platform cuts only a text that nears its limit. In a shorter one, the dots are the author's own.
+_SHORTEST_CUT = 20
+_SHORTEST_CUT_WITH_DOTS = 115
+_INVISIBLE = r"[\u00ad\u0640\u064b-\u0652\u200d-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
+_CONTROL = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u200b™\p{Noncharacter_Code_Point}]"
+_ENTITIES = {
+    "&amp;": "&",
+    "&lt;": "<",
+    "&gt;": ">",
+    "&quot;": '"',
+    "&#39;": "'",
+    "&apos;": "'",
+    "&nbsp;": " ",
+}
+
+
+def clean(texts: pl.Series) -> pl.DataFrame:
+    """Return the columns `text`, in NFKC, and `hashtags`."""
+    frame = texts.to_frame("text").lazy()
+    for step in _steps():
+        frame = frame.with_columns(step)
+    return frame.collect(engine="in-memory", optimizations=pl.QueryOptFlags.none())
+
+
+@cache
+def _steps() -> list[pl.Expr]:
+    text = pl.col("text")
+    length = text.str.len_chars()
+    replacements = _ENTITIES | dict.fromkeys(APOSTROPHES, "'")
+    tag = pl.element().str.strip_prefix("#").str.to_lowercase().str.replace_all("i\u0307", "i", literal=True)
+    return [
+        text.str.replace_many(replacements).str.replace_all(_CONTROL, " ").str.replace(_RETWEET, ""),
+        # NFKC turns … into three dots, so this comes first.
+        pl.when(length >= _SHORTEST_CUT_WITH_DOTS).then(text.str.replace(_CUT_WITH_DOTS, "")).otherwise(text),
+        text.str.replace_all(_LINK, " "),
+        pl.when(length >= _SHORTEST_CUT).then(text.str.replace(_CUT, "")).otherwise(text),
+        text.str.normalize("NFKC").str.replace_all(_INVISIBLE, ""),
+        text.str.extract_all(r"#\w*\p{L}\w*").list.eval(tag).alias("hashtags"),
+    ]

@@ -1,0 +1,16 @@
+"""The built-in lists. Each file in lists/ holds a language's function words, a blank line, and its negations."""
+
+from pathlib import Path
+
+FUNCTION_WORDS: dict[str, frozenset[str]] = {}
+NEGATING_WORDS: dict[str, frozenset[str]] = {}
+
+for _path in sorted((Path(__file__).parent / "lists").glob("*.txt")):
+    _function_words, _negations = _path.read_text(encoding="utf-8").split("\n\n")
+    FUNCTION_WORDS[_path.stem] = frozenset(_function_words.split())
+    NEGATING_WORDS[_path.stem] = frozenset(_negations.split())
+
+EVERYWHERE = frozenset(
+    {"rt", "mt", "via", "amp", "http", "https", "www", "the", "and", "of", "to", "for", "is"}
+)
+"""Platform marks, and the English that turns up inside posts of any language."""

@@ -1,0 +1,71 @@
+"""Decides a tweet's language: the platform's word, else the script, else a detector."""
+
+import re
+from functools import lru_cache
+
+import pycld2
+
+from topictide.words.function_words import FUNCTION_WORDS, NEGATING_WORDS
+from topictide.words.spelling import HAN, HANGUL, HIRAGANA, KATAKANA
+
+UNKNOWN = "und"
+_RENAMED = {"in": "id", "iw": "he", "fil": "tl", "jp": "ja"}
+# Twitter's codes for posts that hold only links, hashtags, mentions or emoji.
+_NO_LANGUAGE = {UNKNOWN, "un", "xx", "zxx", "art", "qam", "qct", "qht", "qme", "qst"}
+
+_KANA = f"{HIRAGANA}{KATAKANA}"
+# One kana alone may be part of a face: ¯\_(ツ)_/¯.
+_JAPANESE = re.compile(f"[{_KANA}](?:[{_KANA}ー{HAN}]|(?<=[{HAN}].))")
+_HAN = re.compile(f"[{HAN}]")
+_CHINESE = re.compile("[這們嗎呢吧很你]|[是了的在我].*[是了的在我]|[^。、]{16}")
+_HANGUL = re.compile(f"[{HANGUL}]")
+_TAGS = re.compile(r"[@#]\w+")
+_DETECTED_CHARACTERS = 1000
+
+_LISTED = {lang: FUNCTION_WORDS[lang] | NEGATING_WORDS[lang] for lang in FUNCTION_WORDS}
+_TELLING = {lang: words - _LISTED["en"] for lang, words in _LISTED.items()} | {"en": _LISTED["en"]}
+_VOTERS = ("en", "es", "pt", "fr", "it", "de", "id", "nl", "tr", "tl", "ca", "ru", "ar")
+
+
+@lru_cache(maxsize=1024)
+def code(stated: str | None) -> str | None:
+    """Reduce a platform's tag, such as `pt-BR`, to a language code, or None if it names no language."""
+    lang = re.split("[-_]", (stated or "").strip().lower())[0]
+    return None if not lang or lang in _NO_LANGUAGE else _RENAMED.get(lang, lang)
+
+
+def is_japanese(text: str, lang: str) -> bool:
+    """Kana settle it whatever the platform says, since no other rules can read them."""
+    return not text.isascii() and (lang == "ja" or _JAPANESE.search(text) is not None)
+
+
+def detect(text: str) -> str:
+    text = text[:_DETECTED_CHARACTERS]
+    if not text.isascii():
+        if _JAPANESE.search(text):
+            return "ja"
+        if _HANGUL.search(text):
+            return "ko"
+        if han := "".join(_HAN.findall(text)):
+            # Japanese without kana is short, and its characters are all in the Japanese code page.
+            return "zh" if _CHINESE.search(han) or b"?" in han.encode("cp932", "replace") else "ja"
+    if "@" in text or "#" in text:
+        text = _TAGS.sub(" ", text)
+    reliable, _, guesses = pycld2.detect(text, isPlainText=True)
+    lang = code(guesses[0][1]) if reliable else None
+    return lang or _vote(text)
+
+
+def _vote(text: str) -> str:
+    """Choose by function words, for a text too short for the detector."""
+    words = set(text.lower().split())
+    best = max(_VOTERS, key=lambda lang: len(words & _LISTED[lang]))
+    return best if len(words & _LISTED[best]) >= (1 if best == "en" else 2) else UNKNOWN
+
+
+def is_confirmed(text: str, lang: str) -> bool:
+    """Whether the text holds a function word of the language that English lacks.
+
+    Platforms guess too, and take "Vardy scores" for all sorts of languages.
+    """
+    return lang in _TELLING and not _TELLING[lang].isdisjoint(text.lower().split())
