@@ -155,5 +155,6 @@ def find_links(earlier: Sequence[Slot], current: Slot) -> list[Links]:
         weights[:, targets] = fit_transitions(before.gram, words[:, targets])
         linked = mutual | (weights >= LEAST_WEIGHT) if latest else mutual
         claim = np.maximum(claim, (words * mutual).max(axis=0))
-        found.append(Links(index, *linked.nonzero(), weights[linked], words[linked], authors[linked]))
+        source, target = linked.nonzero()
+        found.append(Links(index, source, target, weights[linked], words[linked], authors[linked]))
     return found

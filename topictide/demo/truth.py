@@ -9,8 +9,8 @@ import polars as pl
 from graphstore.schema.tables import TIME
 
 SLOT = timedelta(minutes=30)
-LINKS = pl.Schema({"source": pl.String, "target": pl.String, "kind": pl.String, "time": TIME})
-EVENTS = pl.Schema({"time": TIME, "text": pl.String})
+LINKS = pl.Schema({"source": pl.String(), "target": pl.String(), "kind": pl.String(), "time": TIME})
+EVENTS = pl.Schema({"time": TIME, "text": pl.String()})
 _FIRST_ID_TIME = 1_288_834_974_657
 
 

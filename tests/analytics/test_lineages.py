@@ -1,0 +1,48 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analytics.lineages import Transitions, chain, find_events
+
+
+def transitions(*links):
+    """Each link is a source, a target, a word overlap and an author overlap."""
+    source, target, words, authors = np.array(links, float).reshape(-1, 4).T
+    return Transitions(source.astype(np.int64), target.astype(np.int64), words, authors)
+
+
+def chained(slots, *links):
+    return chain(np.array(slots), transitions(*links)).tolist()
+
+
+def test_the_strongest_link_carries_the_lineage():
+    assert chained([0, 1, 1], (0, 1, 0.6, 0), (0, 2, 0.8, 0)) == [0, 1, 0]
+    assert chained([0, 0, 1], (0, 2, 0.6, 0), (1, 2, 0.8, 0)) == [0, 1, 1]
+
+
+def test_a_weak_link_carries_nothing():
+    assert chained([0, 1], (0, 1, 0.21, np.nan)) == [0, 1]
+
+
+def test_shared_authors_outweigh_slightly_closer_words():
+    assert chained([0, 1, 1], (0, 1, 0.8, 0.6), (0, 2, 0.9, -0.3)) == [0, 0, 2]
+
+
+def test_a_lineage_can_split_in_two_as_it_ends():
+    slot = np.array([0, 0, 0, 1, 1])
+    links = transitions((0, 3, 0.9, 0), (1, 4, 0.9, 0), (2, 3, 0.5, 0), (2, 4, 0.5, 0))
+    events = find_events(slot, chain(slot, links), links)
+    assert events.heirs.tolist() == [0, 0, 2, 0, 0]
+    assert not events.absorbs.any()
+
+
+@given(st.integers(0, 10**6))
+def test_a_lineage_has_one_topic_in_a_slot_one_start_and_one_stop(seed):
+    rng = np.random.default_rng(seed)
+    slot = np.arange(30) // 5
+    pairs = np.argwhere((slot[:, None] < slot) & (rng.random((30, 30)) < 0.2))
+    links = transitions(*[(*pair, rng.random(), rng.uniform(-1, 1)) for pair in pairs])
+    first = chain(slot, links)
+    events = find_events(slot, first, links)
+    assert len(set(zip(first, slot, strict=True))) == len(slot)
+    assert sorted(first[events.starts]) == sorted(first[events.stops]) == sorted(set(first))
