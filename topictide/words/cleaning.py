@@ -10,8 +10,12 @@ from topictide.words.spelling import APOSTROPHES, HAN, KATAKANA, UNSPACED
 _RETWEET = r"^(?:\s*RT(?:\s*@[\w.@-]+\s*:?|\s*:|\s+[A-Za-z0-9_]+:\s))+\s*"
 _LINK = (
     r"(?i-u:https?:/[!-~]*|\bwww\.[a-z0-9-]+\.[!-~]+|\b[a-z0-9][a-z0-9.-]*\.[a-z]{2,6}/[!-~]*"
-    r"|\b[a-z0-9._+-]+@[a-z0-9-]+\.[a-z][a-z.]+)…?"
+    r"|\b[a-z0-9._+-]+@[a-z0-9-]+\.[a-z][a-z.]+"
+    # What is left of a short link in archives that removed the host.
+    r"|\B/[a-z0-9]{10}\b)…?"
 )
+# A reply's addressees and a credit say who is spoken to or quoted, not what about.
+_ADDRESS = r"^(?:\s*@[A-Za-z0-9_@.-]+:?)+|(?-u:\b)(?:RT|MT|[Vv]ia|vía|cc):? ?@[A-Za-z0-9_]+"
 _LAST_WORD = rf"(?:[#@]?[\w'&&[^{UNSPACED}]]+|#\w+|[{HAN}]+|[{KATAKANA}ー]+)"
 _CUT = rf"{_LAST_WORD}…(?:\s*https?:/\S*)*\s*$"
 _CUT_WITH_DOTS = rf"{_LAST_WORD} ?\.\.\.(?:\s*https?:/\S*)*\s*$"
@@ -49,7 +53,7 @@ def _steps() -> list[pl.Expr]:
         text.str.replace_many(replacements).str.replace_all(_CONTROL, " ").str.replace(_RETWEET, ""),
         # NFKC turns … into three dots, so this comes first.
         pl.when(length >= _SHORTEST_CUT_WITH_DOTS).then(text.str.replace(_CUT_WITH_DOTS, "")).otherwise(text),
-        text.str.replace_all(_LINK, " "),
+        text.str.replace_all(f"{_LINK}|{_ADDRESS}", " "),
         pl.when(length >= _SHORTEST_CUT).then(text.str.replace(_CUT, "")).otherwise(text),
         text.str.normalize("NFKC").str.replace_all(_INVISIBLE, ""),
         text.str.extract_all(r"#\w*\p{L}\w*").list.eval(tag).alias("hashtags"),

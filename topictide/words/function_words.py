@@ -11,6 +11,6 @@ for _path in sorted((Path(__file__).parent / "lists").glob("*.txt")):
     NEGATING_WORDS[_path.stem] = frozenset(_negations.split())
 
 EVERYWHERE = frozenset(
-    {"rt", "mt", "via", "amp", "http", "https", "www", "the", "and", "of", "to", "for", "is"}
+    {"rt", "mt", "via", "amp", "http", "https", "www", "the", "and", "of", "to", "for", "is", "vs", "de"}
 )
 """Platform marks, and the English that turns up inside posts of any language."""

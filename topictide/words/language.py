@@ -21,6 +21,7 @@ _CHINESE = re.compile("[這們嗎呢吧很你]|[是了的在我].*[是了的在�
 _HANGUL = re.compile(f"[{HANGUL}]")
 _TAGS = re.compile(r"[@#]\w+")
 _DETECTED_CHARACTERS = 1000
+_FEW_WORDS = 7
 
 _LISTED = {lang: FUNCTION_WORDS[lang] | NEGATING_WORDS[lang] for lang in FUNCTION_WORDS}
 _TELLING = {lang: words - _LISTED["en"] for lang, words in _LISTED.items()} | {"en": _LISTED["en"]}
@@ -53,14 +54,16 @@ def detect(text: str) -> str:
         text = _TAGS.sub(" ", text)
     reliable, _, guesses = pycld2.detect(text, isPlainText=True)
     lang = code(guesses[0][1]) if reliable else None
-    return lang or _vote(text)
+    if lang is None or (lang not in _LISTED and text.isascii() and text.count(" ") < _FEW_WORDS):
+        return vote(text)
+    return lang
 
 
-def _vote(text: str) -> str:
+def vote(text: str) -> str:
     """Choose by function words, for a text too short for the detector."""
     words = set(text.lower().split())
     best = max(_VOTERS, key=lambda lang: len(words & _LISTED[lang]))
-    return best if len(words & _LISTED[best]) >= (1 if best == "en" else 2) else UNKNOWN
+    return best if len(words & _LISTED[best]) >= (1 if best in ("en", "es") else 2) else UNKNOWN
 
 
 def is_confirmed(text: str, lang: str) -> bool:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from itertools import product
-from pathlib import Path
 
+from topictide.words.corrections import CORRECTIONS
 from topictide.words.function_words import FUNCTION_WORDS, NEGATING_WORDS
 
 _STRETCH = re.compile(r"([^\W\d])\1{2,}")
 _ROMAN_NUMERAL = re.compile("[lxv]*iii|xxx[ivx]+")
 _MOST_STRETCHES = 4
-_UNINFLECTED = frozenset((Path(__file__).parent / "uninflected.txt").read_text(encoding="utf-8").split())
 
 
 @cache
@@ -24,9 +23,11 @@ def _dictionary(lang: str) -> Mapping[str, str]:
 
 def lemma(word: str, langs: tuple[str, ...]) -> str:
     """Look a lower-case word up in the first of the languages that knows it."""
-    if word in _UNINFLECTED or len(word) < 3:
+    if len(word) < 3:
         return word
     for lang in langs:
+        if word in CORRECTIONS[lang]:
+            return CORRECTIONS[lang][word]
         dictionary = _dictionary(lang)
         if (found := dictionary.get(word)) is None:
             continue

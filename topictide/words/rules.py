@@ -2,9 +2,8 @@
 
 from functools import lru_cache
 
-from topictide.words.function_words import FUNCTION_WORDS
 from topictide.words.japanese import Japanese
-from topictide.words.language import is_confirmed, is_japanese
+from topictide.words.language import UNKNOWN, is_confirmed, is_japanese, vote
 from topictide.words.lexicon import Lexicon
 from topictide.words.spaced import Spaced
 from topictide.words.terms import Terms
@@ -24,10 +23,13 @@ class Rules:
     def _reader(self, text: str, lang: str) -> Spaced | Japanese:
         if is_japanese(text, lang):
             return self._japanese
-        if lang == "en" or lang not in FUNCTION_WORDS:
+        if lang == "en":
             return self._english
+        confirmed = is_confirmed(text, lang)
+        if not confirmed and (voted := vote(text)) not in ("en", UNKNOWN):
+            lang, confirmed = voted, True
         # Where nothing bears the language out, English comes first, so that its words keep one lemma.
-        if is_confirmed(text, lang):
+        if confirmed:
             key = lang, ("es", "en") if lang == "es" else ()
         elif lang == "es":
             key = "en", ("en", "es")

@@ -26,6 +26,7 @@ _TOKEN = re.compile(
 _SENTENCE_END = re.compile(r"[.!?:\n]\s+|\n")
 _SENTENCE_START = "\x03"
 _LOWER_CASE_WORD = re.compile(" [a-z]{4}")
+_CAPITALISED_RUN = re.compile(" [A-Z][a-z]+ [A-Z][a-z]+ [A-Z][a-z]+ [A-Z][a-z]+ ")
 _SHORTEST_HEADLINE = 4
 _NEGATIVE_CONTRACTION = re.compile(
     r"\w+n't|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|could|would|should|ai)nt"
@@ -65,7 +66,9 @@ class Spaced:
 
     def words(self, text: str) -> list[str]:
         pieces = _SENTENCE_END.sub(" " + _SENTENCE_START, _SENTENCE_START + text.lstrip()).split()
-        headline = len(pieces) >= _SHORTEST_HEADLINE and not _LOWER_CASE_WORD.search(text)
+        headline = len(pieces) >= _SHORTEST_HEADLINE and (
+            not _LOWER_CASE_WORD.search(text) or _CAPITALISED_RUN.search(text)
+        )
         known = self._in_headline if headline else self._in_sentence
         return list(chain.from_iterable(map(known.__getitem__, pieces)))
 
