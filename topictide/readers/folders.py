@@ -1,0 +1,139 @@
+"""List the sources behind what a user names: files, folders, zip files, standard input and data frames."""
+
+import os
+import re
+import sys
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from topictide.errors import TopictideError
+from topictide.readers.columns import names_text
+from topictide.readers.frames import as_polars, is_workbook
+from topictide.readers.sources import Source, spooled
+
+_COMPRESSED = r"(\.(gz|bz2|xz|zst|zstd))?$"
+_DATA = re.compile(r"\.(csv|tsv|tab|json|jsonl|ndjson|parquet|pq|xlsx|xlsm|xls|ods|zip)" + _COMPRESSED, re.I)
+# Collectors also write tweets.txt, stream.log, part-00000 and tweets.2013-08-10.
+_PERHAPS_DATA = re.compile(r"(^[^.]+|\.(txt|log|dat|out|[\d_-]+))" + _COMPRESSED, re.I)
+_ARCHIVE_TWEETS = re.compile(r"^((community-)?tweets?(-part\d+)?|\d{4}_\d\d)\.js" + _COMPRESSED, re.I)
+_HIDDEN = (".", "~$", "__MACOSX", "_SUCCESS")
+
+
+def expand(sources: Any) -> list[Source]:
+    """Return one source for each file or data frame, in a fixed order."""
+    several = isinstance(sources, Iterable) and not isinstance(sources, str) and not _is_frame(sources)
+    return [source for given in (sources if several else [sources]) for source in _expand_one(given)]
+
+
+def _is_frame(given: object) -> bool:
+    return type(given).__name__ in ("DataFrame", "LazyFrame", "Table") or hasattr(given, "to_parquet")
+
+
+def _expand_one(given: Any) -> list[Source]:
+    if isinstance(given, Source):
+        return [given]
+    if _is_frame(given):
+        return [Source("the data frame", None, as_polars(given))]
+    if not isinstance(given, str | os.PathLike):
+        raise TopictideError(f"A {type(given).__name__} cannot be ingested. Give a path or a data frame.")
+    if str(given) == "-":
+        return _unzipped(spooled("standard input", sys.stdin.buffer))
+    path = Path(given).expanduser()
+    try:
+        if path.is_dir():
+            found = _chosen(dict(_walk(path)))
+        elif path.is_fifo():
+            with path.open("rb") as pipe:
+                found = _unzipped(spooled(str(path), pipe))
+        elif _ARCHIVE_TWEETS.match(path.name) and (account := path.with_name("account.js")).is_file():
+            found = [replace(_file(path), owner=_owner(_file(account)))]
+        else:
+            found = _unzipped(_file(path))
+    except FileNotFoundError as error:
+        raise TopictideError(f"{error.filename} does not exist. Check the path.") from None
+    except OSError as error:
+        raise TopictideError(f"{error.filename or path} cannot be read: {error.strerror}.") from error
+    if not found:
+        raise TopictideError(
+            f"{path} holds no CSV, TSV, JSON, Parquet or Excel file. If its files have other endings, "
+            "name the files themselves."
+        )
+    return found
+
+
+def _file(path: Path) -> Source:
+    return Source(str(path), path.stat().st_size, partial(path.open, "rb"))
+
+
+def _walk(folder: Path) -> Iterator[tuple[PurePosixPath, Source]]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for parent, folders, files in os.walk(folder, onerror=fail):
+        if "topictide.toml" in files:
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
+        for path in (Path(parent, name) for name in files):
+            if path.is_file():
+                yield PurePosixPath(path.relative_to(folder).as_posix()), _file(path)
+
+
+def _unzipped(source: Source) -> list[Source]:
+    if not source.opening().startswith((b"PK\3\4", b"PK\5\6")) or is_workbook(source):
+        return [source]
+    with source.open_seekable() as stream, zipfile.ZipFile(stream) as archive:
+        members = {
+            PurePosixPath(member.filename): Source(
+                f"{source.name}/{member.filename}", member.file_size, partial(_member, source, member)
+            )
+            for member in archive.infolist()
+            if not member.is_dir()
+        }
+    workspaces = {path.parent for path in members if path.name == "topictide.toml"}
+    return _chosen({path: member for path, member in members.items() if workspaces.isdisjoint(path.parents)})
+
+
+@contextmanager
+def _member(source: Source, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+    with source.open_seekable() as stream, zipfile.ZipFile(stream) as archive:
+        try:
+            opened = archive.open(member)
+        except RuntimeError as error:
+            raise TopictideError(
+                f"{source.name} is encrypted or compressed in an unusual way. Unpack it and name the folder."
+            ) from error
+        with opened:
+            yield opened
+
+
+def _chosen(files: Mapping[PurePosixPath, Source]) -> list[Source]:
+    """Pick the files of a folder or zip file that may hold posts."""
+    chosen = []
+    for path, source in sorted(files.items()):
+        if any(part.startswith(_HIDDEN) for part in path.parts):
+            continue
+        if _ARCHIVE_TWEETS.match(path.name):
+            account = files.get(path.with_name("account.js"))
+            chosen.append(replace(source, owner=_owner(account)) if account else source)
+        elif path.name == "tweets.csv" and path.parent / "data/js/tweet_index.js" in files:
+            continue  # a Grailbird archive's poorer copy of its own tweets
+        elif _DATA.search(path.name) or (_PERHAPS_DATA.search(path.name) and _opens_like_data(source)):
+            chosen += _unzipped(source)
+    return chosen
+
+
+def _opens_like_data(source: Source) -> bool:
+    opening = source.opening().decode("utf-8-sig", "replace").lstrip()
+    header = re.split("[,;\t|]", opening.partition("\n")[0])
+    return bool(re.match(r'[\[\s]*\{\s*"', opening)) or (len(header) > 1 and names_text(header))
+
+
+def _owner(account: Source) -> tuple[str | None, str | None]:
+    fields = dict(re.findall(r'"(\w+)"\s*:\s*"([^"]*)"', account.opening().decode("utf-8", "replace")))
+    return fields.get("accountId"), fields.get("username")

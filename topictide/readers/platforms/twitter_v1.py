@@ -1,0 +1,98 @@
+"""Twitter's v1.1 API and streams, and the personal archives, whose tweets have the same fields."""
+
+import msgspec
+
+from topictide.readers.platforms.fields import Record, dig, pick
+from topictide.readers.raw import Notice, Post
+
+NAME = "Twitter v1.1"
+
+_ERASURES = {
+    "delete": ("tweet", "delete.status"),
+    "status_withheld": ("tweet", "status_withheld"),
+    "drop": ("tweet", "drop.status"),
+    "user_delete": ("author", "user_delete"),
+    "user_protect": ("author", "user_protect"),
+    "user_suspend": ("author", "user_suspend"),
+    "user_withheld": ("author", "user_withheld"),
+}
+_OTHER_NOTICES = {"limit", "scrub_geo", "warning", "disconnect", "friends", "undrop", "tweet_edit", "info"}
+_OTHER_NOTICES |= {"user_undelete", "user_unprotect", "user_unsuspend"}
+
+
+def read(record: Record) -> Post | Notice | None:
+    if len(record.keys() - {"_id", "timestamp_ms"}) == 1:
+        for name in record.keys() & _ERASURES:
+            kind, path = _ERASURES[name]
+            return Notice(kind, pick(record, f"{path}.id_str", f"{path}.id", f"{path}.user.id_str"))
+        if not _OTHER_NOTICES.isdisjoint(record):
+            return Notice()
+    if "created_at" not in record or record.keys().isdisjoint(("text", "full_text")):
+        return None
+    if "id_str" not in record and dig(record, "user.screen_name") is None:
+        return None
+    if not isinstance(record.get("user") or {}, dict) or not record.keys().isdisjoint(_FLATTENED):
+        return None
+    texts = ("extended_tweet.full_text", "full_text", "text")
+    return Post(
+        id=pick(record, "id_str", "id"),
+        time=pick(record, "created_at"),
+        text=pick(record, *(f"retweeted_status.{text}" for text in texts), *texts),
+        author=pick(record, "user.id_str", "user.id"),
+        author_name=pick(record, "user.screen_name"),
+        lang=pick(record, "lang"),
+        retweet_of=pick(record, "retweeted_status.id_str", "retweeted_status.id"),
+        reply_to=pick(record, "in_reply_to_status_id_str", "in_reply_to_status_id"),
+    )
+
+
+# Fields that only a record reshaped into a table's row has.
+_FLATTENED = ("screen_name", "user_id", "user_id_str", "username", "author", "from_user", "user_screen_name")
+
+
+class _User(msgspec.Struct, gc=False):
+    id_str: str
+    screen_name: str
+
+
+class _Extended(msgspec.Struct, gc=False):
+    full_text: str
+
+
+class _Text(msgspec.Struct, gc=False):
+    id_str: str
+    text: str | None = None
+    full_text: str | None = None
+    extended_tweet: _Extended | None = None
+
+
+class Status(_Text, kw_only=True, gc=False):
+    """A tweet exactly as the API writes it. `post` is a quick `read`, and the tests hold them equal."""
+
+    created_at: str
+    user: _User
+    lang: str | None = None
+    retweeted_status: _Text | None = None
+    in_reply_to_status_id_str: str | None = None
+    in_reply_to_status_id: int | None = None
+
+    def post(self) -> Post | None:
+        original = self.retweeted_status
+        said = original or self
+        text = said.extended_tweet.full_text if said.extended_tweet else said.full_text or said.text
+        if not text:
+            return None
+        reply_to = self.in_reply_to_status_id_str or self.in_reply_to_status_id
+        return Post(
+            self.id_str,
+            self.created_at,
+            text,
+            self.user.id_str,
+            self.user.screen_name,
+            self.lang,
+            original.id_str if original else None,
+            str(reply_to) if reply_to else None,
+        )
+
+
+DECODER = msgspec.json.Decoder(Status)

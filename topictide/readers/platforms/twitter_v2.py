@@ -1,0 +1,80 @@
+"""Twitter's v2 API and twarc2: pages, streams, flattened tweets and compliance records."""
+
+from typing import Any
+
+from topictide.readers.platforms.fields import Record, dig, pick
+from topictide.readers.raw import Notice, Post
+
+_MARKS = ("edit_history_tweet_ids", "referenced_tweets", "public_metrics", "reply_settings", "__twarc")
+_STREAMED_ERASURES = {
+    "delete": ("tweet", "tweet.id"),
+    "withheld": ("tweet", "tweet.id"),
+    "drop": ("tweet", "tweet.id"),
+    "user_delete": ("author", "user.id"),
+    "user_protect": ("author", "user.id"),
+    "user_suspend": ("author", "user.id"),
+    "user_withheld": ("author", "user.id"),
+}
+
+
+def _objects(value: Any) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def flatten(page: Record) -> list[Any] | None:
+    """Put a page's users and quoted tweets into its tweets, as twarc does. None if it is not a page."""
+    data = page.get("data")
+    items = data if isinstance(data, list) else [data]
+    tweets = _objects(items)
+    if not tweets or len(tweets) < len(items) or not all("id" in item and "text" in item for item in tweets):
+        return None
+    users = {pick(user, "id"): user for user in _objects(dig(page, "includes.users"))}
+    included = {pick(tweet, "id"): tweet for tweet in _objects(dig(page, "includes.tweets"))}
+    for tweet in tweets:
+        if author := users.get(pick(tweet, "author_id")):
+            tweet["author"] = author
+        if "includes" in page or dig(page, "meta.result_count") or "matching_rules" in page:
+            tweet.setdefault("referenced_tweets", [])
+        for reference in _objects(tweet.get("referenced_tweets")):
+            reference.update(included.get(pick(reference, "id"), {}))
+    return tweets
+
+
+def read(record: Record) -> Post | Notice | None:
+    if "text" not in record:
+        return _notice(record)
+    if "id" not in record or record.keys().isdisjoint(_MARKS):
+        return None
+    references = {pick(one, "type"): one for one in _objects(record.get("referenced_tweets"))}
+    texts = ("note_tweet.text", "text")
+    return Post(
+        id=pick(record, "id"),
+        time=pick(record, "created_at"),
+        text=pick(references.get("retweeted"), *texts) or pick(record, *texts),
+        author=pick(record, "author_id", "author.id"),
+        author_name=pick(record, "author.username", "username"),
+        lang=pick(record, "lang"),
+        retweet_of=pick(references.get("retweeted"), "id"),
+        reply_to=pick(references.get("replied_to"), "id"),
+        timed_by_id=True,
+    )
+
+
+def _notice(record: Record) -> Notice | None:
+    if "action" in record and "id" in record and "reason" in record:
+        return _batch_compliance(record)
+    if isinstance(event := record.get("data"), dict) and len(event) == 1:
+        [(name, details)] = event.items()
+        if dig(details, "event_at"):
+            kind, path = _STREAMED_ERASURES.get(name, (None, "id"))
+            return Notice(kind, pick(details, path))
+    counts = "tweet_count" in record and "start" in record
+    empty_page = "data" not in record and ("errors" in record or dig(record, "meta.result_count") == 0)
+    return Notice() if counts or empty_page else None
+
+
+def _batch_compliance(record: Record) -> Notice:
+    """A job's results do not say whether it listed tweets or users, and only users' lack `created_at`."""
+    if record["action"] != "delete" or record["reason"] == "scrub_geo":
+        return Notice()
+    return Notice("tweet" if "created_at" in record else "author", pick(record, "id"))

@@ -1,0 +1,90 @@
+"""Cut a source into pieces of work."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from topictide.errors import TopictideError
+from topictide.readers import csv_files, frames, json_files
+from topictide.readers.batch import Batch, finish
+from topictide.readers.columns import MissingColumnError
+from topictide.readers.decoding import Text
+from topictide.readers.options import ReadOptions
+from topictide.readers.raw import Raw, kept_column
+from topictide.readers.sources import Source
+from topictide.readers.survey import Settled, Survey
+
+PIECE_BYTES = 8 * 2**20
+_FIRST_LOOK_BYTES = 2**18
+
+_OTHER_FILES = {
+    b"%PDF": "a PDF file",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"Rar!": "a RAR archive",
+    b"SQLite format": "a SQLite database",
+    b"ARROW1": "an Arrow file",
+    b"<!DOCTYPE": "a web page",
+    b"<!doctype": "a web page",
+    b"<?xml": "an XML file",
+    b"version https://git-lfs": "a Git LFS pointer",
+}
+
+
+def pieces(source: Source, options: ReadOptions, size: int = PIECE_BYTES) -> Iterator[Callable[[], Batch]]:
+    """Yield picklable calls that each read about `size` bytes of the source, in any process and order."""
+    try:
+        settled = _settle(source, options)
+        for read in _cut(source, options, size):
+            yield partial(_batch, read, options, settled)
+    except MissingColumnError as error:
+        raise TopictideError(f"{source.name} {error}") from None
+
+
+def _batch(read: Callable[[], Raw], options: ReadOptions, settled: Settled) -> Batch:
+    return finish(read(), options, settled)
+
+
+def _cut(source: Source, options: ReadOptions, size: int) -> Iterator[Callable[[], Raw]]:
+    if isinstance(source.content, pl.DataFrame):
+        return frames.cut_frame(source.content, options, size)
+    opening = source.opening()
+    if opening.startswith(b"PAR1"):
+        return frames.cut_parquet(source, options, size)
+    if frames.is_workbook(source):
+        return frames.cut_workbook(source, options, size)
+    kinds = [kind for start, kind in _OTHER_FILES.items() if opening.startswith(start)]
+    if kinds or opening[257:263] in (b"ustar\0", b"ustar "):
+        raise TopictideError(
+            f"{source.name} is {kinds[0] if kinds else 'a tar archive'}. "
+            "Unpack or save its posts as CSV, JSON Lines, Parquet or xlsx, and ingest that."
+        )
+    text = Text(source, options)
+    text.read(2**16)
+    if json_files.is_json(text.pending):
+        return json_files.cut(text, source, options, size)
+    return csv_files.cut(text, options, size)
+
+
+def _settle(source: Source, options: ReadOptions) -> Settled:
+    """Look at the start of a source, and go through all of it if that raises a question."""
+    read = next(_cut(source, options, _FIRST_LOOK_BYTES), None)
+    if read is None:
+        return Settled(options.date_order)
+    first = read()
+    if first.fault and not first.notices and finish(first, options, Settled("dmy")).tweets.is_empty():
+        raise MissingColumnError(first.fault)
+    survey = Survey()
+    survey.add(first.posts)
+    if survey.is_needed:
+        survey = Survey()
+        for read in _cut(source, options, PIECE_BYTES):
+            survey.add(read().posts)
+    unseen = [
+        name for name in options.keep if first.posts.height == first.posts[kept_column(name)].null_count()
+    ]
+    notes = tuple(f"The first records have nothing in {name!r}, which --keep names." for name in unseen)
+    return replace(survey.settle(source.name, options.date_order), notes=notes)

@@ -1,0 +1,106 @@
+"""One file or data frame, which can be read more than once whatever it came from."""
+
+import bz2
+import gzip
+import io
+import lzma
+import shutil
+import tempfile
+import weakref
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import IO, Any
+
+import polars as pl
+import pyarrow as pa
+
+from topictide.errors import TopictideError
+
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+
+# A file's first bytes name its compression, since standard input has no ending and endings can be wrong.
+_DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
+    (b"\x1f\x8b",): gzip.open,
+    tuple(b"BZh%d" % level for level in range(1, 10)): bz2.open,
+    (b"\xfd7zXZ\0",): lzma.open,
+    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): lambda stream: pa.CompressedInputStream(
+        _Borrowed(stream), "zstd"
+    ),
+}
+_DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    size: int | None
+    """Bytes as stored; None for a data frame."""
+    content: Opener | pl.DataFrame
+    owner: tuple[str | None, str | None] = (None, None)
+    """The id and handle of a personal archive's account, which its tweets do not repeat."""
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Give the decompressed bytes from their start."""
+        assert callable(self.content)
+        try:
+            with self.content() as stream:
+                magic = stream.read(6)
+                stream.seek(0)
+                matches = (opener for starts, opener in _DECOMPRESSORS.items() if magic.startswith(starts))
+                with next(matches, nullcontext)(stream) as plain:
+                    yield plain
+        except _DAMAGE as error:
+            if isinstance(error, OSError) and error.strerror:
+                raise TopictideError(f"{self.name} cannot be read: {error.strerror}.") from error
+            raise TopictideError(
+                f"{self.name} is damaged or cut short ({error}). "
+                "Copy it again, or decompress what is left of it and ingest that."
+            ) from error
+
+    def opening(self) -> bytes:
+        """Return enough of the first bytes to tell what kind of file this is."""
+        with self.open() as stream:
+            return stream.read(4096)
+
+    @contextmanager
+    def open_seekable(self) -> Iterator[IO[bytes]]:
+        """Open a format whose index is at its end, which a decompressor cannot jump to."""
+        with self.open() as stream:
+            if isinstance(stream, io.BufferedReader | io.BufferedRandom):
+                yield stream
+            else:
+                with _copied(stream) as copy:
+                    yield copy
+
+
+def spooled(name: str, stream: IO[bytes]) -> Source:
+    """Keep a pipe's bytes in a temporary file, since settling a whole column takes a pass of its own."""
+    copy = _copied(stream)
+
+    def rewound() -> AbstractContextManager[IO[bytes]]:
+        copy.seek(0)
+        return nullcontext(copy)
+
+    weakref.finalize(rewound, copy.close)
+    return Source(name, copy.seek(0, io.SEEK_END), rewound)
+
+
+def _copied(stream: IO[bytes]) -> IO[bytes]:
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller owns it
+    shutil.copyfileobj(stream, copy)
+    copy.seek(0)
+    return copy
+
+
+class _Borrowed(io.RawIOBase):
+    """A stream that survives Arrow, which closes whatever it has read from."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.read = stream.read  # type: ignore[method-assign, assignment]
+
+    def readable(self) -> bool:
+        return True

@@ -1,0 +1,88 @@
+"""Settle what one value cannot: the order of day and month, and whether ids were rounded.
+
+Both come from counts over the whole file, so they do not depend on where it is cut or how it is sorted.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from topictide.errors import TopictideError
+from topictide.readers import ids
+from topictide.readers.options import DateOrder
+from topictide.readers.times import NUMERIC_DATE
+
+
+@dataclass(frozen=True)
+class Settled:
+    date_order: DateOrder | None = None
+    zeros: int | None = None
+    """How many final zeros mark a long id as rounded; None if the file's ids are exact."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass
+class Survey:
+    dates: dict[tuple[int, int, str], str] = field(default_factory=dict)
+    """Each date written in numbers alone, with a value that holds it."""
+    long_ids: Counter[int] = field(default_factory=Counter)
+    """How many long ids end in at least so many zeros."""
+
+    def add(self, posts: pl.DataFrame) -> None:
+        long_ids = posts.filter(~pl.col("from_platform")).select(ids.bare(pl.col("id").str.strip_chars()))[
+            "id"
+        ]
+        long_ids = long_ids.filter(long_ids.str.contains(ids.LONG_ID))
+        self.long_ids.update({zeros: int(long_ids.str.ends_with("0" * zeros).sum()) for zeros in (0, 2, 3)})
+
+        times = posts["time"].filter(posts["time"].str.contains(NUMERIC_DATE))
+        dates = times.str.extract_groups(NUMERIC_DATE).struct.unnest().with_columns(times)
+        for first, second, third, value in dates.unique(
+            ["1", "2", "3"], keep="first", maintain_order=True
+        ).rows():
+            self.dates.setdefault((int(first), int(second), third), value.strip())
+
+    @property
+    def is_needed(self) -> bool:
+        return bool(self.dates or self.long_ids[0])
+
+    def settle(self, name: str, date_order: DateOrder | None) -> Settled:
+        return Settled(date_order or self._date_order(name), self._zeros())
+
+    def _zeros(self) -> int | None:
+        # Excel keeps 15 digits and JavaScript about 17. A true Twitter id is often a multiple of 4,096, so it
+        # ends in k zeros up to once in 5^k times.
+        total = self.long_ids[0]
+        for zeros in (2, 3):
+            if self.long_ids[zeros] > 2 * total / 5**zeros + 8 or 0 < self.long_ids[zeros] == total:
+                return zeros
+        return None
+
+    def _date_order(self, name: str) -> DateOrder | None:
+        short = {date: value for date, value in self.dates.items() if len(date[2]) == 2 and date[1] <= 12}
+        if len(short) == len(self.dates) and len({date[2] for date in short}) > len(
+            {date[:2] for date in short}
+        ):
+            raise TopictideError(
+                f"{name} has dates such as {next(iter(short.values()))!r}, which may start with the year. "
+                "Say which with --date-order ymd, dmy or mdy."
+            )
+        day_first = [value for (first, second, _), value in self.dates.items() if second <= 12 < first <= 31]
+        month_first = [
+            value for (first, second, _), value in self.dates.items() if first <= 12 < second <= 31
+        ]
+        if day_first and month_first:
+            raise TopictideError(
+                f"{name} has dates with the day first, such as {day_first[0]!r}, and with the month first, such "
+                f"as {month_first[0]!r}. Correct them, or give --date-order dmy or mdy to reject the others."
+            )
+        if day_first or month_first:
+            return "dmy" if day_first else "mdy"
+        for (first, second, _), value in self.dates.items():
+            if first != second and 0 < min(first, second) <= max(first, second) <= 12:
+                raise TopictideError(
+                    f"{name} has dates such as {value!r}, and none that shows whether the day or the month "
+                    "comes first. Say which with --date-order dmy or --date-order mdy."
+                )
+        return None
