@@ -41,6 +41,13 @@ def slot_id(slot: datetime) -> str:
     return f"{slot.year:04}{slot:%m%dT%H%M}"
 
 
+def slot_of_id(id: str) -> datetime:
+    try:
+        return datetime.fromisoformat(f"{id}Z")
+    except ValueError:
+        raise TopictideError(f"{id!r} is not a slot.\nA slot's id looks like 20110311T0530.") from None
+
+
 @dataclass(frozen=True)
 class Calendar:
     """A workspace's slot width, and the zone in which its hours and days begin."""
@@ -66,17 +73,17 @@ class Calendar:
         """Return the start of the slot that follows each of these."""
         nominal = datetime(2001, 1, 1, tzinfo=UTC)
         length: timedelta = pl.Series([nominal]).dt.offset_by(self.width).item() - nominal
-        # Slots vary in length with months and clock changes, but never by this much.
-        return self.slots(slots + length * (1.6 if self.width != "1m" else 1)).alias("end")
+        # Slots vary in length with months and clock changes, so aim well inside the next one.
+        return self.slots(slots + length * 1.6).alias("end")
 
     def time(self, value: str | datetime) -> datetime:
         """Read a time that a user gave: ISO 8601 or a slot's id. Without a zone it is in the workspace's."""
         if isinstance(value, str):
             text = value.strip()
+            if re.fullmatch(r"\d{8}T\d{4}", text):
+                return slot_of_id(text)
             try:
-                value = datetime.fromisoformat(
-                    text + "Z" if re.fullmatch(r"\d{8}T\d{4}", text) else _full_date(text)
-                )
+                value = datetime.fromisoformat(_full_date(text))
             except ValueError:
                 raise TopictideError(
                     f"{text!r} is not a time.\nWrite it like 2011-03-11 or 2011-03-11T14:30."
@@ -87,6 +94,12 @@ class Calendar:
 def _full_date(text: str) -> str:
     """Let a year or a month stand for its first day."""
     return (text + "-01-01")[:10] if re.fullmatch(r"\d{4}(-\d\d)?", text) else text.replace("/", "-")
+
+
+def count_minutes(times: pl.Series, so_far: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Count the `tweets` of each minute of `time`, on top of earlier counts. Every slot is whole minutes."""
+    counts = times.dt.truncate("1m").alias("time").value_counts(name="tweets").cast({"tweets": pl.Int64})
+    return counts if so_far is None else pl.concat([so_far, counts]).group_by("time").sum()
 
 
 def choose_width(minutes: pl.DataFrame, tz: str) -> str:

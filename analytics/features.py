@@ -1,0 +1,104 @@
+"""What describes a topic, whichever method found it: its words, its typical tweets and its authors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from analytics.topics import Topics, Tweets
+
+Integers = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """Members of topics, sorted by topic and then by rank, which counts from 1."""
+
+    topic: Integers
+    member: Integers
+    weight: Floats
+    rank: Integers
+
+    def top(self, count: int) -> "Ranked":
+        kept = self.rank <= count
+        return Ranked(self.topic[kept], self.member[kept], self.weight[kept], self.rank[kept])
+
+    def by_topic(self, topics: int) -> list[Integers]:
+        return np.split(self.member, np.searchsorted(self.topic, np.arange(1, topics)))
+
+
+def ranked(topic: NDArray, member: NDArray, weight: Floats, score: Floats | None = None) -> Ranked:
+    """Rank each topic's members by falling score, or else weight. Ties go to the earlier member."""
+    order = np.lexsort((member, -(weight if score is None else score), topic))
+    topic = topic[order].astype(np.intp)
+    rank = np.arange(len(topic)) - np.searchsorted(topic, topic) + 1
+    return Ranked(topic, member[order].astype(np.intp), weight[order], rank)
+
+
+def by_volume(topics: Topics) -> Topics:
+    """Renumber the topics from the one with most tweets to the one with fewest, and drop any with none."""
+    sizes = np.bincount(topics.best[topics.best >= 0], minlength=topics.words.shape[0])
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    place = np.full(len(sizes) + 1, -1, np.int32)
+    place[order] = np.arange(len(order))
+    return Topics(topics.words[order], place[topics.best], topics.weight)
+
+
+def feature_words(topics: Topics) -> Ranked:
+    words = topics.words.tocoo()
+    used = words.data > 0
+    return ranked(words.row[used], words.col[used], words.data[used].astype(np.float64))
+
+
+def distinctive_words(words: Ranked, counts: csr_array) -> Ranked:
+    """Rank words again by p·ln(1 + p / p̄), so that one which every topic holds does not name them all."""
+    overall = np.bincount(counts.indices, counts.data, counts.shape[1])
+    lift = words.weight * overall.sum() / np.maximum(overall[words.member], 1)
+    return ranked(words.topic, words.member, words.weight, words.weight * np.log1p(lift))
+
+
+def typical_tweets(tweets: Tweets, topics: Topics, words: Ranked) -> Ranked:
+    """Rank each topic's tweets by how well they belong and how much of its wording they hold.
+
+    Repeats of a text come after all the distinct texts, so that the first few tweets differ.
+    """
+    assigned = np.flatnonzero(topics.best >= 0)
+    topic, text = topics.best[assigned], tweets.text[assigned]
+    _, first, pair = np.unique(
+        topic.astype(np.int64) * len(tweets.text) + text, return_index=True, return_inverse=True
+    )
+    held = tweets.counts[text[first]].tocoo()
+    wording = np.zeros(topics.words.shape, np.float32)
+    wording[words.topic, words.member] = np.sqrt(words.weight)
+    overlap = np.bincount(held.row, wording[topic[first][held.row], held.col], len(first))
+    cosine = overlap / np.sqrt(np.maximum(np.bincount(held.row, minlength=len(first)), 1))
+    weight = topics.weight[assigned].astype(np.float64)
+    score = weight * cosine[pair]
+    score[first] += 2
+    return ranked(topic, assigned, weight, score)
+
+
+def feature_authors(tweets: Tweets, topics: Topics) -> tuple[Ranked, Integers]:
+    """Rank authors by their share of each topic's weight. Also count the tweets of each topic's loudest."""
+    known = (topics.best >= 0) & (tweets.author >= 0)
+    count, authors = topics.words.shape[0], max(int(tweets.author.max()) + 1, 1)
+    pairs, pair, posts = np.unique(
+        topics.best[known].astype(np.int64) * authors + tweets.author[known],
+        return_inverse=True,
+        return_counts=True,
+    )
+    topic, author = np.divmod(pairs, authors)
+    weight = np.bincount(pair, topics.weight[known], len(pairs)).astype(np.float64)
+    loudest = np.zeros(count, np.intp)
+    np.maximum.at(loudest, topic, posts)
+    return ranked(
+        topic, author, weight / np.maximum(np.bincount(topic, weight, count), 1e-12)[topic]
+    ), loudest
+
+
+def distinct_texts(tweets: Tweets, topics: Topics) -> Integers:
+    assigned = topics.best >= 0
+    pairs = np.unique(topics.best[assigned].astype(np.int64) * len(tweets.text) + tweets.text[assigned])
+    return np.bincount(pairs // len(tweets.text), minlength=topics.words.shape[0])

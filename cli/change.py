@@ -1,0 +1,5 @@
+"""Commands that find change."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,88 @@
+"""The `topictide` program: its commands, its messages and its exit status."""
+
+import errno
+import io
+import logging
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from cli import change, explorer, exporting, news, pipeline, rivals, servers, spread, topics, upkeep
+from cli.output import CONTROL
+from topictide import StoreError, TopictideError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for module in (pipeline, topics, rivals, news, change, spread, explorer, exporting, servers, upkeep):
+    app.add_typer(module.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"topictide {version('topictide')}")
+        raise typer.Exit
+
+
+@app.callback()
+def topictide(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit."),
+    ] = False,
+) -> None:
+    """Find topics in timestamped posts, who holds them, and how they change.
+
+    Start with `topictide demo`, or with `topictide run FILE`.
+    """
+
+
+class _Messages(logging.Handler):
+    """Writes to whatever standard error is now, since a progress bar puts its own in place."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        _say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+class _Interrupted(BaseException):
+    """Ctrl-C, under a name that Typer does not swallow."""
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise _Interrupted
+
+
+def _say(message: str) -> None:
+    print(*(CONTROL.sub(" ", line) for line in message.split("\n")), sep="\n", file=sys.stderr)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    _say(message)
+    sys.exit(status)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    log = logging.getLogger("topictide")
+    log.setLevel(logging.INFO)
+    log.addHandler(_Messages())
+    signal.signal(signal.SIGINT, _interrupt)
+    try:
+        app(prog_name="topictide")
+    except (TopictideError, StoreError) as error:
+        _fail(f"Error: {error}")
+    except _Interrupted:
+        _fail("Stopped. Nothing is lost: run the command again to complete it.", 130)
+    except OSError as error:
+        fix = (
+            "Nothing is lost. Free some space and run the command again."
+            if error.errno in (errno.ENOSPC, errno.EDQUOT)
+            else "Check the path, your right to use it and the space on its disk, then run the command again."
+        )
+        _fail(f"Error: {error}\n{fix}")

@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import topictide
+
+
+class Format(enum.StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+
+
+HERE = Path()
+
+Folder = Annotated[
+    Path,
+    typer.Option(
+        "--workspace", "-w", metavar="DIR", envvar="TOPICTIDE_WORKSPACE", help="The workspace's folder."
+    ),
+]
+Output = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+Run = Annotated[str | None, typer.Option(metavar="NAME", help="The run to read. The latest by default.")]
+Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="The most rows to print.")]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Worker processes. One for each core by default.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on the Dask cluster at this address.")
+]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of all that is random.")]
+Since = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out tweets before this time.")]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out tweets from this time on.")]
+
+
+def opened(folder: Path) -> topictide.Workspace:
+    return topictide.Workspace(folder)

@@ -1,0 +1,5 @@
+"""Commands that compare and name topics."""
+
+import typer
+
+app = typer.Typer()

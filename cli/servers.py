@@ -1,0 +1,5 @@
+"""Commands for the server store."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that find bursts and fit epidemics."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Breakpoints."""
+
+from graphstore.schema.tables import Table
+
+TABLES: tuple[Table, ...] = ()

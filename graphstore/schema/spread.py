@@ -1,0 +1,5 @@
+"""Epidemics fitted to bursts."""
+
+from graphstore.schema.tables import Table
+
+TABLES: tuple[Table, ...] = ()

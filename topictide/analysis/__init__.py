@@ -1,0 +1,1 @@
+"""From slot graphs to topics, transitions and lineages in the store."""

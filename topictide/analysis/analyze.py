@@ -1,0 +1,207 @@
+"""`analyze`: bring a run up to date with its settings and the stored tweets.
+
+Slots are analysed into a draft, which survives a crash and is taken up again. The draft then replaces the
+run's changed slots in one step, so readers see the old run or the new one.
+"""
+
+from __future__ import annotations
+
+import platform
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS, SOURCES
+from graphstore.schema import TABLES
+from graphstore.schema.tables import Table
+from graphstore.schema.topics import LINEAGE
+from graphstore.store import Part
+from topictide.analysis.draft import Draft
+from topictide.analysis.settings import RunSettings
+from topictide.bundles import bundles
+from topictide.digests import digest
+from topictide.errors import TopictideError
+from topictide.methods import METHODS
+from topictide.progress import progress
+from topictide.runs import DEFAULT_RUN, check_run_name, draft_of, slots_in_range
+from topictide.workers import Workers
+
+if TYPE_CHECKING:
+    from topictide.workspace import Workspace
+
+RECORDED_VERSIONS = (
+    "topictide",
+    "numpy",
+    "scipy",
+    "numba",
+    "igraph",
+    "polars",
+    "fugashi",
+    "unidic-lite",
+    "simplemma",
+)
+
+Rows = dict[datetime, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Analysed:
+    run: str
+    method: str
+    slots: int
+    analysed: int
+    """The slots that had changed, and so were analysed now."""
+    topics: int
+    lineages: int
+    seconds: float
+
+
+def analyze(
+    workspace: Workspace,
+    run: str | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Analysed:
+    """Find topics, transitions and lineages. `settings` are those of `RunSettings`.
+
+    Naming a run that exists, with no settings, keeps the ones that it has.
+    """
+    given = {name: value for name, value in settings.items() if value is not None}
+    with workspace.writing():
+        recorded = workspace.catalog.rows(RUNS, run=run) if run and not given else []
+        chosen = (
+            RunSettings.restore(recorded[0]["settings"])
+            if recorded
+            else RunSettings.parse(given, workspace.calendar)
+        )
+        return update_run(workspace, check_run_name(run or DEFAULT_RUN), chosen, Workers(jobs, scheduler))
+
+
+def refresh_runs(workspace: Workspace, workers: Workers) -> None:
+    """Bring every run up to date, oldest first, so that the latest stays the latest."""
+    for row in sorted(workspace.catalog.rows(RUNS), key=lambda row: row["finished"]):
+        update_run(workspace, row["run"], RunSettings.restore(row["settings"]), workers, may_be_empty=True)
+
+
+def update_run(
+    workspace: Workspace, run: str, settings: RunSettings, workers: Workers, *, may_be_empty: bool = False
+) -> Analysed:
+    from topictide.analysis.finishing import finish
+
+    started, catalog, store = time.perf_counter(), workspace.catalog, workspace.store
+    method = METHODS[settings.method]
+    method.load()
+    digests = slots_in_range(catalog.rows(SLOTS), workspace.calendar, settings.since, settings.until)
+    recipe = settings.recipe if method.scope == "slot" else digest([settings.recipe, list(digests.values())])
+
+    def current(rows: Rows) -> Rows:
+        return {
+            slot: row
+            for slot, row in rows.items()
+            if (row["digest"], row["recipe"]) == (digests.get(slot), recipe)
+        }
+
+    published = _slots_of(workspace, run)
+    kept = current(published)
+    if method.scope == "corpus" and len(kept) < len(digests):
+        kept = {}
+    resumed = current(_slots_of(workspace, draft_of(run))) if method.scope == "slot" else {}
+    wanted = {
+        slot: {"slot": slot, "digest": mark, "recipe": recipe}
+        for slot, mark in digests.items()
+        if slot not in kept and slot not in resumed
+    }
+    fitted, tables, details = _fit(workspace, run, settings, wanted, workers)
+    rows = resumed | fitted | kept
+    changed = frozenset((rows.keys() | published.keys()) - kept.keys())
+    draft = Draft(run, sorted(slot for slot, row in rows.items() if row["topics"]), changed)
+    if not draft.slots and not may_be_empty:
+        raise TopictideError(
+            "No tweet with any word passes the filters, so there is nothing to analyse.\n"
+            "Loosen them. `topictide status` shows the span of the stored tweets."
+        )
+    # What a method stored for the run as a whole holds only while none of its slots changes.
+    outdated = (
+        {table: table.empty() for table in TABLES if table.by_run and not table.by_slot} if changed else {}
+    )
+    whole = outdated | tables | finish(workspace, draft, workers)
+    with catalog.transaction():
+        # Until the catalog is switched, nothing says what these slots hold, so a crash makes them be redone.
+        catalog.remove(RUN_SLOTS, [{"run": draft_of(run)}])
+        catalog.put(
+            RUN_SLOTS,
+            [{"run": run, "slot": slot, "digest": "", "recipe": "", "topics": 0} for slot in changed],
+        )
+    store.publish(
+        draft_of(run),
+        run,
+        changed,
+        Part({table: table.conform(own) for table, own in whole.items()}, run=run),
+    )
+    store.drop_run(draft_of(run))
+    seconds = time.perf_counter() - started
+    earlier = next(iter(catalog.rows(RUNS, run=run)), None) if kept else None
+    record = {
+        "run": run,
+        "settings": settings.record(),
+        "details": (earlier["details"] if earlier else {}) | details | _provenance(workspace),
+        "seconds": seconds + (earlier["seconds"] if earlier else 0),
+        "finished": datetime.now(UTC),
+    }
+    with catalog.transaction():
+        catalog.remove(RUN_SLOTS, [{"run": run, "slot": slot} for slot in changed])
+        catalog.put(RUN_SLOTS, [rows[slot] | {"run": run} for slot in changed if slot in rows])
+        catalog.put(RUNS, [record])
+    topics = sum(row["topics"] for row in rows.values())
+    return Analysed(
+        run, settings.method, len(rows), len(fitted), topics, whole[LINEAGE].height, round(seconds, 2)
+    )
+
+
+def _slots_of(workspace: Workspace, run: str) -> Rows:
+    return {row["slot"]: row for row in workspace.catalog.rows(RUN_SLOTS, run=run)}
+
+
+def _fit(
+    workspace: Workspace, run: str, settings: RunSettings, wanted: Rows, workers: Workers
+) -> tuple[Rows, dict[Table, pl.DataFrame], dict[str, Any]]:
+    from topictide.analysis.fitting import FitSlots
+
+    catalog, lexicon = workspace.catalog, workspace.lexicon
+    catalog.remove(RUN_SLOTS, [{"run": draft_of(run), "slot": slot} for slot in wanted])
+    sizes = {slot: size for slot, size in workspace.slot_sizes().items() if slot in wanted}
+    groups = (
+        list(bundles(sizes)) if METHODS[settings.method].scope == "slot" else [sorted(sizes)] * bool(sizes)
+    )
+    rows: Rows = {}
+    tables: dict[Table, pl.DataFrame] = {}
+    details: dict[str, Any] = {}
+    with progress("Finding topics", "slots", len(sizes)) as advance:
+        for fitted in workers.map(
+            FitSlots(workspace.config, run, settings, lexicon, slots) for slots in groups
+        ):
+            done = {
+                slot: wanted[slot] | {"run": draft_of(run), "topics": count}
+                for slot, count in fitted.topics.items()
+            }
+            catalog.put(RUN_SLOTS, list(done.values()))
+            rows |= done
+            tables |= fitted.tables
+            details |= fitted.details
+            advance(len(done))
+    return rows, tables, details
+
+
+def _provenance(workspace: Workspace) -> dict[str, Mapping[str, Any] | list[Any]]:
+    sources = [
+        {name: row[name] for name in ("name", "digest", "records")} for row in workspace.catalog.rows(SOURCES)
+    ]
+    versions = {"python": platform.python_version()} | {name: version(name) for name in RECORDED_VERSIONS}
+    return {"inputs": sources, "versions": versions}

@@ -1,0 +1,69 @@
+"""One slot's topics as rows of the graph."""
+
+import numpy as np
+import polars as pl
+
+from analytics import features
+from analytics.coherence import coherence
+from analytics.topics import Topics
+from graphstore.schema.tables import WORDS, Table
+from graphstore.schema.topics import ABOUT, HAS_AUTHOR, HAS_WORD, TOPIC
+from topictide.analysis.selection import SlotData
+from topictide.runs import topic_id
+
+STORED_WORDS = 100
+SHOWN_WORDS = 10
+LABEL_WORDS = 4
+
+
+def describe(run: str, slot: SlotData, topics: Topics) -> dict[Table, pl.DataFrame]:
+    """Rank the topics by volume, and give their words, authors, tweets and measures."""
+    topics = features.by_volume(topics)
+    if not (count := topics.words.shape[0]):
+        return {}
+    tweets, vocabulary = slot.matrices.tweets, slot.matrices.vocabulary
+    ids = pl.Series([topic_id(run, slot.slot, rank) for rank in range(1, count + 1)])
+    words = features.feature_words(topics).top(STORED_WORDS)
+    shown = words.top(SHOWN_WORDS).by_topic(count)
+    naming = features.distinctive_words(words, tweets.counts).top(2 * SHOWN_WORDS).by_topic(count)
+    authors, loudest = features.feature_authors(tweets, topics)
+    mimno, npmi = coherence(tweets.counts, shown)
+    volume, texts = np.bincount(topics.best[topics.best >= 0]), features.distinct_texts(tweets, topics)
+    spelled = vocabulary.to_list()
+
+    def edges(members: features.Ranked, column: str, names: pl.Series) -> pl.DataFrame:
+        topic, member = ids.gather(members.topic), names.gather(members.member)
+        return pl.DataFrame({"topic": topic, column: member, "weight": members.weight, "rank": members.rank})
+
+    rows: dict[Table, pl.DataFrame] = {
+        TOPIC: pl.DataFrame(
+            {
+                "id": ids,
+                "rank": np.arange(1, count + 1),
+                "label": [label([spelled[word] for word in own]) for own in naming],
+                "tweets": volume,
+                "texts": texts,
+                "authors": np.bincount(authors.topic, minlength=count),
+                "coherence": mimno,
+                "npmi": npmi,
+                "distinct_share": texts / volume,
+                "top_author_share": [
+                    most / total if most else None for most, total in zip(loudest, volume, strict=True)
+                ],
+                "words": pl.Series([[spelled[word] for word in own] for own in shown], dtype=WORDS),
+            }
+        ),
+        HAS_WORD: edges(words, "word", vocabulary),
+        HAS_AUTHOR: edges(authors, "author", slot.matrices.authors),
+        ABOUT: edges(features.typical_tweets(tweets, topics, words), "tweet", slot.tweets["id"]),
+    }
+    return {table: table.conform(frame) for table, frame in rows.items()}
+
+
+def label(words: list[str]) -> str:
+    """Name a topic by its first few words, passing over any that another already spells out."""
+    chosen: list[str] = []
+    for word in words:
+        if not any(min(len(word), len(other)) > 3 and (word in other or other in word) for other in chosen):
+            chosen.append(word)
+    return " · ".join(chosen[:LABEL_WORDS])

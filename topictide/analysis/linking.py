@@ -1,0 +1,83 @@
+"""The transitions of a run, found again only near the slots that changed."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+
+import polars as pl
+
+from graphstore.schema.tables import Table
+from graphstore.schema.topics import BECOMES, HAS_AUTHOR, HAS_WORD, TOPIC
+from graphstore.store import GraphStore
+from topictide import following
+from topictide.analysis.draft import Draft
+from topictide.config import Config
+from topictide.progress import progress
+from topictide.workers import Workers
+
+BLOCK_TWEETS = 1_000_000
+BLOCK_SLOTS = 500
+
+
+@dataclass(frozen=True)
+class LinkSlots:
+    config: Config
+    draft: Draft
+    places: range
+    """The places in `draft.slots` of the slots whose topics to trace back."""
+
+    def __call__(self) -> pl.DataFrame:
+        start = max(self.places.start - following.REACH, 0)
+        slots = self.draft.slots[start : self.places.stop]
+        with closing(self.config.open_graph()) as store:
+            tables = [self._by_slot(store, table, slots) for table in (TOPIC, HAS_WORD, HAS_AUTHOR)]
+        profiles = [following.profile(*rows) for rows in zip(*tables, strict=True)]
+        links = (
+            following.link(profiles[max(place - following.REACH, 0) : place], profiles[place])
+            for place in range(self.places.start - start, len(profiles))
+        )
+        return pl.concat([BECOMES.conform(rows, ordered=True) for rows in links], rechunk=True)
+
+    def _by_slot(self, store: GraphStore, table: Table, slots: Sequence[datetime]) -> list[pl.DataFrame]:
+        rows = self.draft.read(store, table, slots)
+        parts = rows.partition_by("slot", as_dict=True)
+        return [parts[slot,] if (slot,) in parts else rows.clear() for slot in slots]
+
+
+def transitions(
+    config: Config, store: GraphStore, draft: Draft, topics: pl.DataFrame, workers: Workers
+) -> pl.DataFrame:
+    """Return all the run's transitions, given all its topics."""
+    near: set[int] = set()
+    for slot in draft.changed:
+        near.update(range(bisect_left(draft.slots, slot), bisect_right(draft.slots, slot) + following.REACH))
+    places = sorted(place for place in near if place < len(draft.slots))
+    settled = topics.filter(~pl.col("slot").is_in([draft.slots[place] for place in places]))
+    found = [store.read(BECOMES, run=draft.run).filter(pl.col("target").is_in(settled["id"].implode()))]
+    sizes = topics.group_by("slot", maintain_order=True).agg(pl.sum("tweets"))["tweets"].to_list()
+    blocks = _blocks(places, sizes)
+    with progress("Following topics", "slots", len(places)) as advance:
+        tasks = (LinkSlots(config, draft, block) for block in blocks)
+        for block, rows in zip(blocks, workers.map(tasks), strict=True):
+            found.append(rows)
+            advance(len(block))
+    return BECOMES.conform(pl.concat(found))
+
+
+def _blocks(places: Sequence[int], sizes: Sequence[int]) -> list[range]:
+    """Cut the places into unbroken ranges that fit in memory."""
+    blocks: list[range] = []
+    for place in places:
+        last = blocks[-1] if blocks else None
+        if (
+            last
+            and last.stop == place
+            and len(last) < BLOCK_SLOTS
+            and sum(sizes[last.start : place]) < BLOCK_TWEETS
+        ):
+            blocks[-1] = range(last.start, place + 1)
+        else:
+            blocks.append(range(place, place + 1))
+    return blocks

@@ -1,0 +1,22 @@
+"""Grouping slots into pieces of work of a sensible size."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+BUNDLE_TWEETS = 40_000
+SLOT_COST = 100
+"""Any slot takes about as long as this many more tweets."""
+
+
+def bundles(sizes: Mapping[datetime, int]) -> Iterator[list[datetime]]:
+    """Yield runs of slots, given their tweets. Small slots share a bundle, and a large one has its own."""
+    bundle: list[datetime] = []
+    total = 0
+    for slot in sorted(sizes):
+        if bundle and total + sizes[slot] > BUNDLE_TWEETS:
+            yield bundle
+            bundle, total = [], 0
+        bundle.append(slot)
+        total += sizes[slot] + SLOT_COST
+    if bundle:
+        yield bundle

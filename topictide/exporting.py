@@ -1,0 +1,89 @@
+"""`export`: whole tables, a few slots at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from graphstore.schema.corpus import TWEET
+from graphstore.schema.topics import ABOUT
+from topictide import privacy
+from topictide.bundles import bundles
+from topictide.errors import TopictideError
+from topictide.queries.tweets import OWN_ID, kept_columns, presented
+from topictide.runs import consistent, run_name
+from topictide.tabular import write_table
+
+if TYPE_CHECKING:
+    from topictide.workspace import Workspace
+
+
+def _slot_groups(workspace: Workspace) -> list[list[datetime]]:
+    return list(bundles(workspace.slot_sizes())) or [[]]
+
+
+def _tweets(workspace: Workspace, run: str | None) -> Iterator[pl.DataFrame]:
+    kept = kept_columns(workspace)
+    for slots in _slot_groups(workspace):
+        yield presented(workspace.store.read(TWEET, slots=slots), kept)
+
+
+def _assignments(workspace: Workspace, run: str | None) -> Iterator[pl.DataFrame]:
+    run = run_name(workspace, run)
+    for slots in _slot_groups(workspace):
+        tweets = workspace.store.read(TWEET, slots=slots, columns=["slot", "id", "source_id"])
+        about = workspace.store.read(ABOUT, run=run, slots=slots).rename({"tweet": "id"})
+        yield tweets.join(about, on=["slot", "id"], maintain_order="left").select(
+            OWN_ID.alias("tweet"), "topic", "weight"
+        )
+
+
+EXPORTS: dict[str, Callable[[Workspace, str | None], Iterator[pl.DataFrame]]] = {
+    "tweets": _tweets,
+    "topics": lambda workspace, run: iter([workspace.topics(run=run)]),
+    "assignments": _assignments,
+    "transitions": lambda workspace, run: iter([workspace.transitions(run=run)]),
+    "lineages": lambda workspace, run: iter([workspace.lineages(run=run, hidden=True)]),
+}
+
+
+def _frames(
+    workspace: Workspace, table: str, run: str | None, ids_only: bool, pseudonyms: bool
+) -> Iterator[pl.DataFrame]:
+    if table not in EXPORTS:
+        raise TopictideError(f"There is no table {table!r}.\nChoose one of {', '.join(EXPORTS)}.")
+    frames = EXPORTS[table](workspace, run)
+    frames = map(privacy.only_ids, frames) if ids_only else frames
+    return map(privacy.pseudonymiser(), frames) if pseudonyms else frames
+
+
+@consistent
+def table(
+    workspace: Workspace,
+    name: str,
+    *,
+    run: str | None = None,
+    ids_only: bool = False,
+    pseudonyms: bool = False,
+) -> pl.DataFrame:
+    """Return one of the tables that `export` writes."""
+    return pl.concat(_frames(workspace, name, run, ids_only, pseudonyms))
+
+
+@consistent
+def export(
+    workspace: Workspace,
+    table: str,
+    path: str | Path,
+    *,
+    run: str | None = None,
+    ids_only: bool = False,
+    pseudonyms: bool = False,
+) -> Path:
+    """Write a table as .csv, .jsonl or .parquet. It need not fit in memory."""
+    write_table(_frames(workspace, table, run, ids_only, pseudonyms), Path(path))
+    return Path(path)

@@ -1,0 +1,95 @@
+"""Lists of a run's topics, lineages and transitions."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF, TOPIC
+from topictide.errors import TopictideError
+from topictide.runs import consistent, parse_id, run_name
+
+if TYPE_CHECKING:
+    from topictide.workspace import Workspace
+
+TOPIC_FIELDS = ("topic", "slot", "lineage", "label", "tweets", "authors", "coherence", "npmi", "words")
+LINEAGE_FIELDS = ("lineage", "label", "start", "end", "tweets", "kind")
+
+
+def topic_rows(workspace: Workspace, run: str, slots: Collection[datetime] | None = None) -> pl.DataFrame:
+    """Return a run's topics with their lineages, by slot and rank."""
+    rows = workspace.store.read(TOPIC, run=run, slots=slots).rename({"id": "topic"}).drop("rank")
+    members = workspace.store.read(
+        PART_OF, run=run, where=None if slots is None else {"topic": rows["topic"].to_list()}
+    )
+    return rows.join(members, on="topic", how="left", maintain_order="left").select(
+        *TOPIC_FIELDS, pl.exclude(TOPIC_FIELDS)
+    )
+
+
+def lineage_rows(workspace: Workspace, run: str) -> pl.DataFrame:
+    """Return a run's lineages, the main ones first."""
+    rows = workspace.store.read(LINEAGE, run=run).rename({"id": "lineage"})
+    return rows.sort("salience", "lineage", descending=[True, False]).select(
+        *LINEAGE_FIELDS, pl.exclude(LINEAGE_FIELDS)
+    )
+
+
+def members(workspace: Workspace, id: str) -> pl.DataFrame:
+    """Return the topics of a lineage, or the one topic that an id names."""
+    run, slot, is_lineage = parse_id(id)
+    run = run_name(workspace, run)
+    if is_lineage:
+        ids = workspace.store.read(PART_OF, run=run, where={"lineage": [id]})["topic"]
+        rows = topic_rows(workspace, run, {parse_id(topic)[1] for topic in ids}).filter(lineage=id)
+    else:
+        rows = topic_rows(workspace, run, [slot]).filter(topic=id)
+    if rows.is_empty():
+        kind = "lineage" if is_lineage else "topic"
+        raise TopictideError(f"There is no {kind} {id}.\n`topictide {kind}s` lists them.")
+    return rows
+
+
+@consistent
+def topics(
+    workspace: Workspace,
+    *,
+    run: str | None = None,
+    slot: str | datetime | None = None,
+    lineage: str | None = None,
+    limit: int | None = None,
+) -> pl.DataFrame:
+    """Return topics by slot, the largest first. `slot` is any time in one; `limit` keeps the largest of all."""
+    slots = None if slot is None else [workspace.find_slot(slot)]
+    rows = members(workspace, lineage) if lineage else topic_rows(workspace, run_name(workspace, run), slots)
+    if lineage and slots:
+        rows = rows.filter(slot=slots[0])
+    if limit is not None:
+        rows = rows.filter(pl.col("tweets").rank("ordinal", descending=True) <= limit)
+    return rows
+
+
+@consistent
+def lineages(
+    workspace: Workspace,
+    *,
+    run: str | None = None,
+    kind: str | None = None,
+    hidden: bool = False,
+    limit: int | None = None,
+) -> pl.DataFrame:
+    """Return lineages, the main ones first. `start` and `end` are the first and last slots."""
+    if kind not in (None, "flash", "stable"):
+        raise TopictideError(f"There is no kind {kind!r}.\nA lineage is flash or stable.")
+    rows = lineage_rows(workspace, run_name(workspace, run))
+    rows = rows.filter(kind=kind) if kind else rows
+    return (rows if hidden else rows.filter(~pl.col("hidden")))[:limit]
+
+
+@consistent
+def transitions(workspace: Workspace, *, run: str | None = None) -> pl.DataFrame:
+    """Return the links from each topic to later ones."""
+    return workspace.store.read(BECOMES, run=run_name(workspace, run))

@@ -1,0 +1,89 @@
+"""Tweets as users see them: under their own ids, with their own columns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from graphstore.schema.corpus import TWEET
+from graphstore.schema.topics import ABOUT
+from topictide.errors import TopictideError
+from topictide.queries.topics import members
+from topictide.runs import consistent, parse_id
+
+if TYPE_CHECKING:
+    from topictide.workspace import Workspace
+
+OWN_ID = pl.coalesce("source_id", "id")
+TWEET_FIELDS = (
+    "time",
+    "slot",
+    "author",
+    "text",
+    "words",
+    "author_name",
+    "lang",
+    "hashtags",
+    "retweet_of",
+    "reply_to",
+)
+
+
+def kept_columns(workspace: Workspace) -> dict[str, str]:
+    """Map each column that the user kept to its name in results, which must not hide one of ours."""
+    ours = {"id", "topic", "weight", "rank", "tweets", *TWEET_FIELDS}
+    return {name: f"kept_{name}" if name in ours else name for name in workspace.catalog.fact("kept") or ()}
+
+
+def kept_values(columns: dict[str, str]) -> list[pl.Expr]:
+    decoded = pl.col("kept").str.json_decode(pl.Struct(dict.fromkeys(columns, pl.String)))
+    return [decoded.struct[place].alias(shown) for place, shown in enumerate(columns.values())]
+
+
+def presented(rows: pl.DataFrame, kept: dict[str, str], *more: str) -> pl.DataFrame:
+    return rows.select(OWN_ID.alias("id"), *TWEET_FIELDS, *kept_values(kept), *more)
+
+
+def with_tweets(
+    workspace: Workspace, about: pl.DataFrame, columns: Sequence[str] | None = None
+) -> pl.DataFrame:
+    """Join ABOUT rows to their tweets, in the same order."""
+    where = {"id": about["tweet"].to_list()} if about.height < 1_000 else None
+    names = columns and ["slot", "id", *columns]
+    tweets = workspace.store.read(TWEET, slots=about["slot"].unique().to_list(), columns=names, where=where)
+    return about.rename({"tweet": "id"}).join(tweets, on=["slot", "id"], maintain_order="left")
+
+
+def about(workspace: Workspace, topics: pl.DataFrame) -> pl.DataFrame:
+    """Return the ABOUT rows of some topics of one run."""
+    run, slots = parse_id(topics["topic"][0])[0], topics["slot"].unique().to_list()
+    return workspace.store.read(ABOUT, run=run, slots=slots, where={"topic": topics["topic"].to_list()})
+
+
+@consistent
+def tweets(workspace: Workspace, id: str, *, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
+    """Return the tweets of a topic or lineage, the most typical first."""
+    # In a lineage, each topic gives tweets in proportion to its size.
+    depth = (pl.col("rank") - 0.5) / pl.len().over("topic")
+    page = about(workspace, members(workspace, id)).sort(depth, "slot", "topic").slice(offset, limit)
+    return presented(with_tweets(workspace, page), kept_columns(workspace), "topic", "weight", "rank")
+
+
+@consistent
+def breakdown(workspace: Workspace, id: str, by: str) -> pl.DataFrame:
+    """Count the tweets of a topic or lineage in each slot, by a column that was kept at ingest."""
+    kept = kept_columns(workspace)
+    name = next((name for name in kept if name.casefold() == by.strip().casefold()), None)
+    if name is None:
+        known = (
+            f"The kept columns are: {', '.join(kept)}."
+            if kept
+            else f"Ingest the file again with --keep {by}."
+        )
+        raise TopictideError(f"No column {by!r} was kept.\n{known}")
+    rows = with_tweets(workspace, about(workspace, members(workspace, id)), ["kept"])
+    return (
+        rows.group_by("slot", *kept_values({name: kept[name]})).agg(tweets=pl.len()).sort("slot", kept[name])
+    )

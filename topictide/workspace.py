@@ -1,0 +1,197 @@
+"""The public API. Each command is one method: a function of its own module, which takes the workspace first."""
+
+from __future__ import annotations
+
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import msgspec
+
+from graphstore.catalog import Catalog
+from graphstore.catalog.tables import SLOTS
+from graphstore.embedded import EmbeddedStore
+from graphstore.sqlite import damaged
+from graphstore.store import GraphStore
+from topictide.analysis.analyze import analyze
+from topictide.config import SETTINGS_FILE, Config
+from topictide.errors import TopictideError
+from topictide.exporting import export, table
+from topictide.ingestion import journal
+from topictide.ingestion.ingest import ingest, preview
+from topictide.ingestion.rebuild import rebuild
+from topictide.main_job import demo, run
+from topictide.queries.show import show
+from topictide.queries.status import runs, status, volume
+from topictide.queries.topics import lineages, topics, transitions
+from topictide.queries.tweets import breakdown, tweets
+from topictide.queries.words import lifecycle
+from topictide.slots import Calendar
+
+if TYPE_CHECKING:
+    from topictide.words import Lexicon
+
+
+class Workspace:
+    """A folder of tweets, and the runs made on them. It is created when tweets are first stored in it.
+
+    >>> workspace = Workspace("quake")
+    >>> workspace.run("tweets.jsonl")
+    >>> workspace.lineages(limit=5)
+    """
+
+    run = run
+    demo = demo
+    ingest = ingest
+    preview = preview
+    rebuild = rebuild
+    analyze = analyze
+
+    status = status
+    runs = runs
+    volume = volume
+    topics = topics
+    lineages = lineages
+    transitions = transitions
+    show = show
+    tweets = tweets
+    breakdown = breakdown
+    lifecycle = lifecycle
+
+    table = table
+    export = export
+
+    def __init__(self, folder: str | Path = ".") -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        self._writer: int | None = None
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.folder)!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / SETTINGS_FILE).exists()
+
+    def init(self, *, graph: str | None = None, catalog: str | None = None) -> Self:
+        """Create the workspace: embedded, or on the Neo4j and Postgres servers at these URLs."""
+        from topictide.words import Lexicon
+
+        config = Config(self.folder, uuid.uuid4().hex, graph, catalog)
+        if self.exists:
+            if (self.config.graph, self.config.catalog) != (graph, catalog):
+                raise TopictideError(
+                    f"{self.folder} is already a workspace, on other stores.\n"
+                    "Name a new folder, or move this one with `topictide copy`."
+                )
+            return self
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with closing(config.open_catalog()) as tables, tables.lock():
+            tables.upgrade()
+            owner = tables.fact("id")
+            if graph and owner:
+                raise _not_ours(config)
+            # An embedded store that has lost its settings file is taken up again.
+            config = replace(config, id=owner or config.id)
+            with closing(config.open_graph()) as store:
+                store.create() if isinstance(store, EmbeddedStore) else store.stamp()
+            tables.record(id=config.id)
+            Lexicon.write_templates(self.folder)
+            config.save()
+        return self
+
+    def close(self) -> None:
+        for name in ("store", "catalog"):
+            if opened := self.__dict__.pop(name, None):
+                opened.close()
+
+    @cached_property
+    def config(self) -> Config:
+        return Config.load(self.folder)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        config = self.config
+        if not config.graph and not (config.store_file.is_file() and config.store_file.stat().st_size):
+            raise damaged(config.store_file, "it is missing or empty")
+        catalog = config.open_catalog()
+        if catalog.revision() is None:
+            raise TopictideError(
+                f"The catalog at {catalog.place} has lost its tables.\nRestore it from a backup."
+            )
+        catalog.upgrade()
+        if catalog.fact("id") != config.id:
+            raise _not_ours(config)
+        return catalog
+
+    @cached_property
+    def store(self) -> GraphStore:
+        self.catalog  # noqa: B018  The catalog says whether the graph is ours to open.
+        return self.config.open_graph()
+
+    @property
+    def calendar(self) -> Calendar:
+        if not (recorded := self.catalog.fact("calendar")):
+            raise TopictideError(
+                "This workspace holds no tweets yet.\nAdd some with `topictide ingest FILE`."
+            )
+        return Calendar(**recorded)
+
+    @property
+    def lexicon(self) -> Lexicon:
+        """The word lists as they were when the stored tweets were tokenised."""
+        from topictide.words import Lexicon
+
+        return msgspec.convert(self.catalog.fact("lexicon") or {}, Lexicon)
+
+    def slot_sizes(self) -> dict[datetime, int]:
+        return {row["slot"]: row["tweets"] for row in self.catalog.rows(SLOTS)}
+
+    def find_slot(self, time: str | datetime) -> datetime:
+        """Return the stored slot that holds a time."""
+        calendar = self.calendar
+        slot = calendar.slot(calendar.time(time))
+        if not self.catalog.rows(SLOTS, slot=slot):
+            raise TopictideError(f"No slot holds {time}.\n`topictide status` shows the first and the last.")
+        return slot
+
+    @contextmanager
+    def writing(self, *, create: bool = False) -> Iterator[None]:
+        """Be the only writer, and first complete any job that an earlier one left."""
+        if self._writer == threading.get_ident():
+            yield
+            return
+        if create and not self.exists:
+            self.init()
+        with self.catalog.lock():
+            self._writer = threading.get_ident()
+            try:
+                journal.resume(self)
+                yield
+            finally:
+                self._writer = None
+
+    def require_readable(self) -> None:
+        if self.catalog.fact("job") in (journal.CLEARING, journal.REPLACING):
+            raise TopictideError(
+                "This workspace is changing its slots.\n"
+                "Wait for `topictide rebuild` to end, or run it again if it was interrupted."
+            )
+
+
+def _not_ours(config: Config) -> TopictideError:
+    return TopictideError(
+        f"The catalog at {config.catalog or config.store_file} belongs to another workspace.\n"
+        f"Use an empty database, or share that workspace by copying its {SETTINGS_FILE}."
+    )
