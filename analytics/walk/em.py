@@ -6,9 +6,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 # Products of two such numbers stay clear of denormals, which are a hundred times slower.
 FLOOR = np.float32(1e-15)
+# Communities whose word distributions have this Bhattacharyya coefficient are one community.
+SAME = 0.95
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,15 @@ def run_em(
         if tolerance and np.abs(words * shares - before).sum() < 2 * tolerance:
             break
     return Communities(shares, authors, words)
+
+
+def merge_duplicates(communities: Communities) -> Communities:
+    """Join communities that have the same words. A large α makes them alike, but removes none."""
+    roots = np.sqrt(communities.words)
+    # einsum stays on one thread, whatever BLAS would do.
+    count, labels = connected_components(csr_array(np.einsum("wk,wl->kl", roots, roots) > SAME))
+    joining = csr_array((communities.shares, (np.arange(len(labels)), labels)), (len(labels), count))
+    return Communities.from_weights(communities.authors @ joining, communities.words @ joining)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

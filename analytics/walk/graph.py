@@ -1,0 +1,72 @@
+"""The bipartite graph of a slot's authors and words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from analytics.topics import Tweets
+from analytics.walk.em import Communities
+from analytics.walk.mixture import word_priors
+from analytics.walk.texts import Texts
+
+# So few accounts are news outlets or the like. Each covers everything, and tells nothing of a topic.
+FEWEST_AUTHORS = 30
+# The EM cannot grow a zero, so every node starts with this much of its weight spread over all communities.
+OPENNESS = 0.05
+
+
+def find_bylines(tweets: Tweets, chosen: NDArray[np.bool_]) -> Texts:
+    """Return the chosen texts with their authors for words. A text stands in for an author that is missing."""
+    authors = int(tweets.author.max()) + 1
+    signed = (tweets.author >= 0) & (authors >= FEWEST_AUTHORS)
+    nodes = authors + len(chosen)
+    author = np.where(signed, tweets.author, authors + tweets.text)
+    pairs = np.sort((tweets.text.astype(np.int64) * nodes + author)[chosen[tweets.text]])
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    starts = np.append(pairs.searchsorted(np.flatnonzero(chosen) * nodes), len(pairs))
+    everyone = Texts(starts, (pairs % nodes).astype(np.int32), np.ones(len(starts) - 1, np.float32), nodes)
+    return everyone.keep_words(everyone.frequencies > 0)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Texts join authors to words. The authors of a text divide its weight among them."""
+
+    texts: Texts
+    bylines: Texts
+    telling: NDArray[np.float32]
+    """The weight of each word."""
+    values: NDArray
+    """The weight that each entry of `texts` brings to the graph."""
+
+    @property
+    def _credit(self) -> NDArray[np.float32]:
+        return (1 / self.bylines.lengths).astype(np.float32)[self.bylines.owners]
+
+    def edges(self) -> csr_array:
+        """Return authors × words."""
+        return self.bylines.to_matrix(self._credit).T.tocsr() @ self.texts.to_matrix(self.values)
+
+    def communities_of(self, groups: NDArray[np.int64]) -> Communities:
+        """Return a state of the EM with one community for each group of texts."""
+        strengths = self.texts.sum_by_text(self.values)
+        shares = (OPENNESS * np.bincount(groups, strengths) / strengths.sum()).astype(np.float32)
+        authors = self.bylines.sum_by_group(self._credit * strengths[self.bylines.owners], groups)
+        words = self.texts.sum_by_group(self.values, groups)
+        for side in (authors, words):
+            side += side.sum(axis=1, keepdims=True) * shares
+        return Communities.from_weights(authors, words)
+
+    def word_scores(self, communities: Communities) -> NDArray[np.float32]:
+        """Return words × communities: g_w ln v_k(w), with v smoothed by the mixture's prior."""
+        smoothed = communities.words * (communities.shares * np.float32(self.values.sum()))
+        smoothed += (word_priors(self.texts) * self.telling)[:, None]
+        return np.log(smoothed / smoothed.sum(axis=0)) * self.telling[:, None]
+
+    def author_scores(self, communities: Communities) -> NDArray[np.float32]:
+        """Return texts × communities: the log of the share of each community in the text's authors."""
+        held = communities.authors * communities.shares
+        held /= held.sum(axis=1, keepdims=True)
+        return np.log(self.bylines.to_matrix(self._credit) @ held + OPENNESS * communities.shares)

@@ -1,0 +1,44 @@
+"""The start of the walk: groups of texts, as many as the data bear."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.walk.merging import merge_groups
+from analytics.walk.mixture import sharpen, specificity
+from analytics.walk.seeding import seed_groups
+from analytics.walk.texts import Texts, renumber
+
+SEEDS_PER_ROOT = 3
+MOST_SEEDS = 400
+FIRST_SWEEPS = 4
+# Merging in stages lets texts move between them, before an early mistake draws more groups in.
+THRESHOLDS = (0.3, 0.2, 0.15, 0.12)
+SWEEPS = 2
+
+
+def count_seeds(texts: int) -> int:
+    """Return more groups than a slot of so many texts is likely to need."""
+    return min(int(SEEDS_PER_ROOT * texts**0.5), MOST_SEEDS)
+
+
+def group_texts(
+    texts: Texts, audiences: Texts, count: int | None, rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """Return each text's group: cut the slot too finely, then merge and sharpen in turn.
+
+    With a `count`, merging stops there, and only that many of the largest groups are kept.
+    """
+    seeds = max(count_seeds(len(texts)), 2 * (count or 0))
+    groups = seed_groups(texts, min(seeds, len(texts)), rng)
+    # Weights learned from the seeds would only confirm the seeds, so all words start equal.
+    groups = sharpen(texts, groups, np.ones(texts.vocabulary, np.float32), FIRST_SWEEPS, rng)
+    for threshold in THRESHOLDS:
+        groups = merge_groups(texts, audiences, groups, threshold, count or 1)
+        groups = sharpen(texts, groups, specificity(texts, groups), SWEEPS, rng)
+    if count and groups.max() >= count:
+        largest = np.argsort(-np.bincount(groups, texts.weights), kind="stable")[:count]
+        homeless = ~np.isin(groups, largest)
+        groups[homeless] = rng.choice(largest, homeless.sum())
+        groups = renumber(groups)
+        groups = sharpen(texts, groups, specificity(texts, groups), FIRST_SWEEPS, rng)
+    return groups

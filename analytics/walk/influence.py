@@ -1,0 +1,61 @@
+"""How much say each text has in the topics, so that copies, spam and one loud account cannot own a slot."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analytics.topics import Tweets
+
+# A text's sketch is its first few words in a random order of the vocabulary. Two texts that share a
+# fraction J of their words have the same sketch with a chance of about J ** SKETCH_WORDS.
+SKETCH_WORDS = 5
+SKETCHES = 4
+# This many near copies of a text, or this many times the median author's tweets, still count in full.
+FREE_COPIES = 3
+FREE_LOUDNESS = 5
+
+
+def text_weights(tweets: Tweets, rng: np.random.Generator) -> NDArray[np.float64]:
+    """Weigh each distinct text. Beyond a free allowance, n near copies or n tweets of one author count as √n."""
+    crowding = np.maximum(_near_copies(tweets, rng) / FREE_COPIES, _loudness(tweets) / FREE_LOUDNESS)
+    return 1 / np.sqrt(np.maximum(crowding, 1))
+
+
+def _loudness(tweets: Tweets) -> NDArray[np.float64]:
+    """Return the tweets of each text's quietest author, as a multiple of the median author's."""
+    loudness = np.ones(len(tweets.text))
+    if len(authors := tweets.author[signed := tweets.author >= 0]):
+        posted = np.bincount(authors)
+        loudness[signed] = posted[authors] / np.median(posted[posted > 0])
+    quietest = np.full(tweets.counts.shape[0], loudness.max())
+    np.minimum.at(quietest, tweets.text, loudness)
+    return quietest
+
+
+def _near_copies(tweets: Tweets, rng: np.random.Generator) -> NDArray[np.float64]:
+    """Estimate how many texts are nearly the same as each, itself included."""
+    starts, words = tweets.counts.indptr.astype(np.int64), tweets.counts.indices
+    # Spam varies by codes and names that occur once, so those are no part of a sketch.
+    shared = np.bincount(words, minlength=tweets.counts.shape[1]) > 1
+    alike = np.zeros(len(starts) - 1)
+    for _ in range(SKETCHES):
+        sketches = rng.random(len(alike))
+        _sketch(starts, np.where(shared, rng.random(len(shared)), 1.0)[words], sketches)
+        ordered = np.sort(sketches)
+        alike += ordered.searchsorted(sketches, "right") - ordered.searchsorted(sketches)
+    return alike / SKETCHES
+
+
+@njit(cache=True)
+def _sketch(starts: NDArray, ranks: NDArray, sketches: NDArray) -> None:
+    """Write the sum of each text's lowest ranks below 1. A text with too few keeps the value it has."""
+    for text in range(len(sketches)):
+        total, last = 0.0, -1.0
+        for _ in range(SKETCH_WORDS):
+            lowest = 1.0
+            for entry in range(starts[text], starts[text + 1]):
+                if last < ranks[entry] < lowest:
+                    lowest = ranks[entry]
+            total, last = total + lowest, lowest
+        if last < 1:
+            sketches[text] = total

@@ -1,0 +1,99 @@
+"""Join groups that are about the same thing, unless different people write them."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analytics.walk.texts import Texts, renumber
+
+# A group with no cohesion of its own, such as a single text, is taken to have this much.
+LEAST_COHESION = 0.1
+# Two groups stay apart if each keeps about this many returning authors to itself…
+LOYAL_AUTHORS = 8.0
+# …and they share less than this fraction of the authors that two halves of one audience would.
+SHARED_AUDIENCE = 0.1
+
+
+def merge_groups(
+    texts: Texts, audiences: Texts, groups: NDArray[np.int64], threshold: float, fewest: int
+) -> NDArray[np.int64]:
+    """Join the most alike pair of groups until none is alike by `threshold`, or `fewest` are left.
+
+    `audiences` holds the same texts, with their returning authors for words.
+    """
+    labels = np.arange(groups.max() + 1)
+    _agglomerate(_likeness(texts, groups), _shared_authors(audiences, groups), threshold, fewest, labels)
+    return renumber(labels[groups])
+
+
+def _likeness(texts: Texts, groups: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Sum the dot products of the texts of each two groups, after taking away the slot's mean text.
+
+    Without the mean, words that the whole slot shares join nothing. No text is paired with itself, so a
+    small group's noise does not pass for a subject, and one threshold suits every size of group.
+    """
+    products = _pair_sums(texts, texts.unit_vectors * texts.entry_weights, groups)
+    sizes = np.bincount(groups, texts.weights)
+    shares, totals = sizes / sizes.sum(), products.sum(axis=1)
+    expected = shares[:, None] * (totals - shares * totals.sum() / 2)
+    return products - expected - expected.T
+
+
+def _shared_authors(audiences: Texts, groups: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Spread one unit for each author over the pairs of groups in which that author's pairs of texts lie."""
+    posted = np.bincount(audiences.words)[audiences.words]
+    return _pair_sums(audiences, 1 / np.sqrt(posted * (posted - 1.0)), groups)
+
+
+def _pair_sums(texts: Texts, values: NDArray, groups: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Return groups × groups: the sum of dot products over all pairs of different texts."""
+    sums = np.diag(-np.bincount(groups, texts.sum_by_text(values**2)))
+    _add_gram(texts.sum_by_group(values, groups), sums)
+    return sums
+
+
+@njit(cache=True)
+def _add_gram(table: NDArray, gram: NDArray) -> None:
+    """Add tableᵀ·table, skipping the zeros that make up most of it."""
+    filled = np.empty(len(gram), np.int64)
+    for row in range(len(table)):
+        count = 0
+        for k in range(len(gram)):
+            filled[count] = k
+            count += table[row, k] != 0
+        for first in range(count):
+            for second in range(count):
+                gram[filled[first], filled[second]] += table[row, filled[first]] * table[row, filled[second]]
+
+
+@njit(cache=True, error_model="numpy")
+def _agglomerate(likeness: NDArray, authors: NDArray, threshold: float, fewest: int, labels: NDArray) -> None:
+    count = len(labels)
+    norms = np.empty(count)
+    for _ in range(count - fewest):
+        for k in range(count):
+            norms[k] = np.sqrt(max(likeness[k, k], LEAST_COHESION))
+        highest, kept, joined = threshold, -1, -1
+        for first in range(count):
+            if labels[first] != first:
+                continue
+            for second in range(first):
+                if (
+                    likeness[first, second] > highest * norms[first] * norms[second]
+                    and labels[second] == second
+                ):
+                    one, other = authors[first, first], authors[second, second]
+                    apart = authors[first, second] < SHARED_AUDIENCE * np.sqrt(one * other)
+                    if not (apart and min(one, other) >= LOYAL_AUTHORS):
+                        highest = likeness[first, second] / (norms[first] * norms[second])
+                        kept, joined = second, first
+        if kept < 0:
+            break
+        for sums in (likeness, authors):
+            for k in range(count):
+                sums[kept, k] += sums[joined, k]
+            for k in range(count):
+                sums[k, kept] += sums[k, joined]
+        for k in range(count):
+            if labels[k] == joined:
+                labels[k] = kept

@@ -1,0 +1,111 @@
+"""One group per text: a mixture of multinomials in which telling words count for more."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analytics.walk.texts import Texts, renumber
+
+# Every group starts with a prior count of each word: this much on average, and more for frequent words.
+PRIOR = 0.2
+PRIOR_SKEW = 0.4
+# The least information, in nats, that a word is taken to carry, and the power that tempers the rest.
+LEAST_INFORMATION = 0.1
+TEMPER = 0.7
+
+
+def word_priors(texts: Texts) -> NDArray[np.float32]:
+    skewed = texts.frequencies**PRIOR_SKEW
+    return (PRIOR * skewed / skewed.mean()).astype(np.float32)
+
+
+def specificity(texts: Texts, groups: NDArray[np.int64]) -> NDArray[np.float32]:
+    """Weigh each word by what it tells of a text's group. The mean over all entries is 1.
+
+    The information is the mean of ln[p(group | word) / p(group)] over the texts with the word, each left
+    out of its own estimate. A place name then outweighs the words that all disasters share.
+    """
+    own, group = texts.entry_weights, groups[texts.owners]
+    chance = (np.bincount(group, own) / own.sum())[group]
+    together = np.maximum(texts.sum_by_group(own, groups)[texts.words, group] - own, 0)
+    lift = (together / chance + 1) / (texts.frequencies[texts.words] - own + 1)
+    information = np.bincount(texts.words, own * np.log(lift), texts.vocabulary) / texts.frequencies
+    weights = np.maximum(information, LEAST_INFORMATION) ** TEMPER
+    return (weights * texts.frequencies.sum() / (weights * texts.frequencies).sum()).astype(np.float32)
+
+
+def sharpen(
+    texts: Texts,
+    groups: NDArray[np.int64],
+    telling: NDArray[np.float32],
+    sweeps: int,
+    rng: np.random.Generator,
+) -> NDArray[np.int64]:
+    """Move each text in turn to the group whose other texts predict it best. Needless groups empty out.
+
+    A group of m texts scores ln m + Σ_w g_w ln[(n_w + β_w) / Σ_v g_v (n_v + β_v)], where w runs over the
+    text's words, g is `telling`, n counts the group's words and β is the prior.
+    """
+    groups, priors = groups.copy(), word_priors(texts)
+    counts = texts.sum_by_group(texts.entry_weights, groups)
+    lengths = texts.sum_by_text(telling[texts.words])
+    sizes = np.bincount(groups, texts.weights)
+    totals = np.bincount(groups, texts.weights * lengths) + (telling * priors).sum() + lengths.mean() / 2
+    cells = texts.words, groups[texts.owners]
+    logs = np.zeros_like(counts)
+    logs[cells] = np.log1p(counts[cells] / priors[texts.words])
+    for _ in range(sweeps):
+        order = rng.permutation(len(texts))
+        text_arrays = texts.starts, texts.words, texts.weights, lengths
+        if not _sweep(*text_arrays, telling, priors, order, groups, sizes, totals, counts, logs):
+            break
+    return renumber(groups)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _sweep(
+    starts: NDArray,
+    words: NDArray,
+    weights: NDArray,
+    lengths: NDArray,
+    telling: NDArray,
+    priors: NDArray,
+    order: NDArray,
+    groups: NDArray,
+    sizes: NDArray,
+    totals: NDArray,
+    counts: NDArray,
+    logs: NDArray,
+) -> int:
+    """Return how many texts moved. `logs` holds ln(1 + n/β), which is 0 for most cells."""
+    count, moved = len(sizes), 0
+    scores, log_sizes, log_totals = np.empty((3, count), np.float32)
+    for k in range(count):
+        log_sizes[k], log_totals[k] = np.log(sizes[k] + 0.1), np.log(totals[k])
+    for text in order:
+        old, weight, length = groups[text], weights[text], np.float32(lengths[text])
+        for k in range(count):
+            scores[k] = log_sizes[k] - length * log_totals[k]
+        highest = np.log(sizes[old] - weight + 0.1) - length * np.log(totals[old] - weight * length)
+        for entry in range(starts[text], starts[text + 1]):
+            word = words[entry]
+            say = telling[word]
+            for k in range(count):
+                scores[k] += say * logs[word, k]
+            highest += say * np.log1p(max(counts[word, old] - weight, np.float32(0)) / priors[word])
+        new = old
+        for k in range(count):
+            if scores[k] > highest and k != old:
+                new, highest = k, scores[k]
+        if new == old:
+            continue
+        groups[text], moved = new, moved + 1
+        for k, change in ((old, -weight), (new, weight)):
+            sizes[k] += change
+            totals[k] += change * length
+            log_sizes[k], log_totals[k] = np.log(sizes[k] + 0.1), np.log(totals[k])
+            for entry in range(starts[text], starts[text + 1]):
+                word = words[entry]
+                counts[word, k] = max(counts[word, k] + change, np.float32(0))
+                logs[word, k] = np.log1p(counts[word, k] / priors[word])
+    return moved

@@ -1,0 +1,60 @@
+"""Many small groups of similar texts, by spherical k-means that moves one text at a time."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analytics.walk.texts import Texts, renumber
+
+SWEEPS = 5
+
+
+def seed_groups(texts: Texts, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
+    """Return each text's group, of at most `count`, raising Σ_groups ‖sum of the group's tf-idf vectors‖.
+
+    That objective gains more from a small tight group than from one more text in a large one, so a
+    small story gets a group of its own, which a mixture model started at random seldom gives it.
+    """
+    groups = rng.permutation(len(texts)) % count
+    values = texts.unit_vectors * texts.entry_weights
+    sums = texts.sum_by_group(values, groups)
+    squares = np.einsum("wk,wk->k", sums, sums)
+    for _ in range(SWEEPS):
+        _sweep(texts.starts, texts.words, values, rng.permutation(len(texts)), groups, sums, squares)
+    return renumber(groups)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _sweep(
+    starts: NDArray,
+    words: NDArray,
+    values: NDArray,
+    order: NDArray,
+    groups: NDArray,
+    sums: NDArray,
+    squares: NDArray,
+) -> None:
+    count = len(squares)
+    growth, gains = np.empty(count, np.float32), np.empty(count, np.float32)
+    for text in order:
+        group, own = groups[text], np.float32(0)
+        for entry in range(starts[text], starts[text + 1]):
+            sums[words[entry], group] -= values[entry]
+            own += values[entry] * values[entry]
+        for k in range(count):
+            growth[k] = own
+        for entry in range(starts[text], starts[text + 1]):
+            word, twice = words[entry], values[entry] + values[entry]
+            for k in range(count):
+                growth[k] += twice * sums[word, k]
+        squares[group] = max(squares[group] - growth[group], np.float32(0))
+        for k in range(count):
+            gains[k] = growth[k] / (np.sqrt(squares[k] + growth[k]) + np.sqrt(squares[k]))
+        highest = gains[group]
+        for k in range(count):
+            if gains[k] > highest:
+                group, highest = k, gains[k]
+        groups[text] = group
+        squares[group] += growth[group]
+        for entry in range(starts[text], starts[text + 1]):
+            sums[words[entry], group] += values[entry]
