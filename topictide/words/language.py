@@ -35,6 +35,10 @@ def code(stated: str | None) -> str | None:
     return None if not lang or lang in _NO_LANGUAGE else _RENAMED.get(lang, lang)
 
 
+def has_japanese_script(text: str) -> bool:
+    return bool(_HAN.search(text) or _JAPANESE.search(text))
+
+
 def is_japanese(text: str, lang: str) -> bool:
     """Kana settle it whatever the platform says, since no other rules can read them."""
     return not text.isascii() and (lang == "ja" or _JAPANESE.search(text) is not None)

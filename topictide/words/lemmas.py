@@ -11,6 +11,7 @@ from topictide.words.function_words import FUNCTION_WORDS, NEGATING_WORDS
 _STRETCH = re.compile(r"([^\W\d])\1{2,}")
 _ROMAN_NUMERAL = re.compile("[lxv]*iii|xxx[ivx]+")
 _MOST_STRETCHES = 4
+_ENGLISH_ENDINGS = ("s", "ed", "ing")
 
 
 @cache
@@ -28,10 +29,13 @@ def lemma(word: str, langs: tuple[str, ...]) -> str:
     for lang in langs:
         if word in CORRECTIONS[lang]:
             return CORRECTIONS[lang][word]
+        inflected = lang != "en" or word.endswith(_ENGLISH_ENDINGS)
+        if not inflected and lang == langs[-1]:
+            break
         dictionary = _dictionary(lang)
         if (found := dictionary.get(word)) is None:
             continue
-        if found == word or not (found.isalpha() and found.islower()):
+        if found == word or not (found.isalpha() and found.islower()) or not inflected:
             return word
         name = word.capitalize()
         return word if dictionary.get(name) == name else found

@@ -1,9 +1,9 @@
 """Chooses the rules that read a cleaned text."""
 
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from topictide.words.japanese import Japanese
-from topictide.words.language import UNKNOWN, is_confirmed, is_japanese, vote
+from topictide.words.language import UNKNOWN, has_japanese_script, is_confirmed, is_japanese, vote
 from topictide.words.lexicon import Lexicon
 from topictide.words.spaced import Spaced
 from topictide.words.terms import Terms
@@ -11,14 +11,22 @@ from topictide.words.terms import Terms
 
 class Rules:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
         self._terms = Terms(lexicon)
-        self._english = Spaced("en", ("en",), lexicon)
+        self._spaced = cache(partial(Spaced, lexicon=lexicon))
+        self._english = self._spaced("en", ("en",))
         self._japanese = Japanese(self._english, lexicon)
-        self._others: dict[tuple[str, tuple[str, ...]], Spaced] = {}
 
-    def words(self, text: str, lang: str) -> list[str]:
+    def words(self, text: str, lang: str) -> str:
+        """Return the words, with END after each."""
         return self._reader(text, lang).words(self._terms.mark(text))
+
+    def readings(self, text: str) -> list[str]:
+        """The words of a lower-case query under each set of rules that may have stored them."""
+        marked = self._terms.mark(text)
+        readings = [self._spaced("en", dictionaries).words(marked) for dictionaries in (("en",), ())]
+        if has_japanese_script(text):
+            return [self._japanese.words(marked), *readings]
+        return [*readings, self._spaced("es", ("es", "en")).words(marked)]
 
     def _reader(self, text: str, lang: str) -> Spaced | Japanese:
         if is_japanese(text, lang):
@@ -30,14 +38,8 @@ class Rules:
             lang, confirmed = voted, True
         # Where nothing bears the language out, English comes first, so that its words keep one lemma.
         if confirmed:
-            key = lang, ("es", "en") if lang == "es" else ()
-        elif lang == "es":
-            key = "en", ("en", "es")
-        else:
-            return self._english
-        if key not in self._others:
-            self._others[key] = Spaced(*key, self._lexicon)
-        return self._others[key]
+            return self._spaced(lang, ("es", "en") if lang == "es" else ())
+        return self._spaced("en", ("en", "es")) if lang == "es" else self._english
 
 
 @lru_cache(maxsize=2)

@@ -11,6 +11,9 @@ SOUTHEAST_ASIAN = "\u0e01-\u0eff\u1000-\u1049\u1050-\u109f\u1780-\u17d3"
 UNSPACED = f"{HIRAGANA}{KATAKANA}ー{HAN}{SOUTHEAST_ASIAN}"
 """The scripts that put no space between words."""
 
+END = "\x1f"
+"""Ends each word in a string of words."""
+
 APOSTROPHES = "’‘`´ʼ"
 _STRAIGHTEN = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 

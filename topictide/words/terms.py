@@ -8,7 +8,7 @@ from topictide.words.lexicon import Lexicon
 from topictide.words.spelling import HANGUL, KATAKANA, UNSPACED, plain
 
 TERM = "\x01"
-"""Starts a term in a marked text. Cleaning has removed the text's own control characters."""
+"""Encloses a term in a marked text. Cleaning has removed the text's own control characters."""
 _SPACE = "\x02"
 _LETTER = rf"[^\W{UNSPACED}{HANGUL}]"
 _KATAKANA = f"[{KATAKANA}ー]"
@@ -27,14 +27,14 @@ class Terms:
             self._pattern = re.compile(rf"#?(?<!@){_EDGE}({_trie(sorted(entries))})(?:'?s)?{_EDGE}", re.I)
 
     def mark(self, text: str) -> str:
-        """Turn each entry into one space-free piece that starts with TERM."""
+        """Turn each entry into one space-free piece that TERM encloses."""
         if self._pattern is None:
             return text
-        return self._pattern.sub(lambda found: f" {TERM}{_SPACE.join(plain(found[1]).split())} ", text)
+        return self._pattern.sub(lambda found: f" {TERM}{plain(found[1]).replace(' ', _SPACE)}{TERM} ", text)
 
 
 def unmark(piece: str) -> str:
-    return piece[1:].replace(_SPACE, " ")
+    return piece.strip(TERM).replace(_SPACE, " ")
 
 
 def _trie(entries: Iterable[str]) -> str:

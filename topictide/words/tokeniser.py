@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from topictide.words.lexicon import Lexicon
+from topictide.words.spelling import END
 
 if TYPE_CHECKING:
     import polars as pl
 
 NO_LEXICON = Lexicon()
-_SEPARATOR = "\x1f"
 
 
 def tokenise(texts: pl.Series, langs: pl.Series, lexicon: Lexicon = NO_LEXICON) -> pl.DataFrame:
@@ -32,9 +32,8 @@ def tokenise(texts: pl.Series, langs: pl.Series, lexicon: Lexicon = NO_LEXICON) 
     cleaned = clean(pl.Series([text or "" for text, _ in distinct], dtype=pl.String))
     bodies = cleaned["text"].to_list()
     decided = [code(stated) or detect(body) for body, (_, stated) in zip(bodies, distinct, strict=True)]
-    # Polars splits joined words many times faster than it converts Python lists.
-    joined = [_SEPARATOR.join(words) or None for words in map(rules_for(lexicon).words, bodies, decided)]
-    words = pl.Series(joined, dtype=pl.String).str.split(_SEPARATOR).fill_null([])
+    joined = [words[:-1] or None for words in map(rules_for(lexicon).words, bodies, decided)]
+    words = pl.Series(joined, dtype=pl.String).str.split(END).fill_null([])
     frame = pl.DataFrame(
         {"lang": pl.Series(decided, dtype=pl.String), "words": words, "hashtags": cleaned["hashtags"]}
     )
