@@ -10,10 +10,10 @@ from topictide.readers import ids
 from topictide.readers.options import MAX_TEXT_CHARACTERS, ReadOptions
 from topictide.readers.raw import Raw, kept_column
 from topictide.readers.survey import Settled
-from topictide.readers.texts import clean_texts, language
+from topictide.readers.texts import clean_texts, language, languages
 from topictide.readers.times import NUMERIC_DATE, parse_times
 
-_COLUMNS = list(TWEET.columns)[: list(TWEET.columns).index("kept") + 1]
+_COLUMNS = list(TWEET.columns)[: list(TWEET.columns).index("retweeted_author") + 1]
 _REJECTED = {"line": pl.Int64, "reason": pl.String, "record": pl.String}
 _NOTICES = {"kind": pl.String, "id": pl.String}
 _QUOTED_CHARACTERS = 100_000  # of a rejected record
@@ -43,64 +43,65 @@ class Batch:
 
 
 def finish(raw: Raw, options: ReadOptions, settled: Settled) -> Batch:
-    posts = _with_times(_tidied(raw.posts), options, settled)
-    posts = posts.with_columns(clean_texts(posts["text"], posts["escaped"]).fill_null(""))
-    posts = posts.with_columns(
-        reason=_reason(), rounded=ids.is_rounded(pl.col("id"), settled.zeros) & ~_exact_platform_id()
-    )
-    failed = posts.filter(pl.col("reason").is_not_null())
-    posts = posts.filter(pl.col("reason").is_null())
-
-    failures = sorted([*raw.rejected, *failed.select("row", "reason").iter_rows()])
+    posts = _cleaned(raw.posts, options, settled)
+    reasons = _reasons(posts)
+    failures = raw.rejected
+    if reasons.count():
+        failures = [
+            *failures,
+            *zip(posts["row"].filter(reasons.is_not_null()), reasons.drop_nulls(), strict=True),
+        ]
+        posts = posts.filter(reasons.is_null())
     places = raw.locate([row for row, _ in failures]) if failures else []
     rejected = [
         (line, reason, record[:_QUOTED_CHARACTERS])
         for (_, reason), (line, record) in zip(failures, places, strict=True)
     ]
+    erasures = [(kind, notice.id) for notice in raw.notices if notice.id for kind in notice.kinds]
     notes = {
         _ROUNDED: posts["rounded"].any(),
         _ROUNDED_TIMES: (posts["rounded"] & posts["stated_time"].is_null()).any(),
     }
     return Batch(
         tweets=_tweets(posts, options, settled),
-        rejected=pl.DataFrame(rejected, _REJECTED, orient="row"),
+        rejected=pl.DataFrame(sorted(rejected), _REJECTED, orient="row"),
         ignored=len(raw.notices),
-        notices=pl.DataFrame([one for one in raw.notices if one.kind and one.id], _NOTICES, orient="row"),
+        notices=pl.DataFrame(erasures, _NOTICES, orient="row"),
         replaced=raw.replaced,
         columns=raw.columns,
         notes=(*raw.notes, *settled.notes, *(note for note, applies in notes.items() if applies)),
     )
 
 
-def _tidied(posts: pl.DataFrame) -> pl.DataFrame:
-    # Postgres stores no NUL. A space keeps the words on either side apart.
-    posts = posts.with_columns(pl.col(pl.String).str.replace_all("\0", " ", literal=True))
-    fields = ("id", "time", "author", "author_name", "lang", "retweet_of", "reply_to")
-    posts = posts.with_columns(ids.tidy(pl.col(name)) for name in fields)
-    return posts.rename({"time": "stated_time"}).with_columns(
-        ids.bare(pl.col("id", "retweet_of", "reply_to")), source_id="id"
-    )
-
-
-def _with_times(posts: pl.DataFrame, options: ReadOptions, settled: Settled) -> pl.DataFrame:
-    posts = posts.with_columns(time=parse_times(posts["stated_time"], options.tz, settled.date_order))
-    if not posts["stated_time"].has_nulls():
-        return posts
-    from_id = pl.col("timed_by_id") & pl.col("stated_time").is_null()
-    # Twitter states whole seconds, so this gives a tweet the same time in every file.
+def _cleaned(posts: pl.DataFrame, options: ReadOptions, settled: Settled) -> pl.DataFrame:
+    """Read the fields that decide whether a record is a tweet."""
+    tweet_ids = ids.tweet_ids(posts["id"])
+    stated = ids.mend(posts["time"], "^[!-~][ -~]{4,}[!-~]$", lambda value: value)
+    times = parse_times(stated, options.tz, settled.date_order)
+    if stated.has_nulls():
+        # Twitter states whole seconds, so this gives a tweet the same time in every file.
+        from_id = pl.select(ids.time_of(pl.lit(tweet_ids)).dt.truncate("1s")).to_series()
+        times = from_id.zip_with(posts["timed_by_id"] & stated.is_null(), times)
+    # Final zeros are only suspect in a table, since a platform's record holds its id as a string.
+    rounded = ids.is_rounded(pl.col("id"), None)
+    if settled.zeros:
+        rounded |= ids.is_rounded(pl.col("id"), settled.zeros) & ~pl.col("from_platform")
     return posts.with_columns(
-        time=pl.when(from_id).then(ids.time_of(pl.col("id")).dt.truncate("1s")).otherwise("time")
-    )
+        id=tweet_ids,
+        source_id="id",
+        stated_time=stated,
+        time=times,
+        text=clean_texts(posts["text"], posts["escaped"]),
+    ).with_columns(rounded=rounded)
 
 
-def _exact_platform_id() -> pl.Expr:
-    return pl.col("from_platform") & ~ids.is_rounded(pl.col("id"), None)
-
-
-def _reason() -> pl.Expr:
-    """Say why a post is rejected, in words that many posts share so that they can be counted."""
+def _reasons(posts: pl.DataFrame) -> pl.Series:
+    """Say why each post is rejected, in words that many posts share so that they can be counted."""
+    sizes = posts["text"].str.len_bytes()
+    if not posts["time"].has_nulls() and sizes.is_between(1, MAX_TEXT_CHARACTERS).all():
+        return pl.Series(dtype=pl.String)
     timeless = pl.col("time").is_null()
-    return (
+    return posts.select(
         pl.when(pl.col("text").str.len_chars() > MAX_TEXT_CHARACTERS)
         .then(pl.lit(f"the text is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters"))
         # A platform's post may be a picture alone; a table's row without text is a gap.
@@ -108,41 +109,36 @@ def _reason() -> pl.Expr:
         .then(pl.lit("there is no text"))
         .when(timeless & pl.col("stated_time").is_null())
         .then(pl.lit("there is no time"))
-        .when(timeless & pl.when(timeless).then("stated_time").str.contains(NUMERIC_DATE))
+        .when(timeless & pl.col("stated_time").str.contains(NUMERIC_DATE))
         .then(pl.lit("the date cannot be read; check --date-order"))
         .when(timeless)
         .then(pl.lit("the time is incomplete or cannot be read"))
-    )
+    ).to_series()
 
 
 def _tweets(posts: pl.DataFrame, options: ReadOptions, settled: Settled) -> pl.DataFrame:
-    def exact(name: str) -> pl.Expr:
-        """A rounded id would join unrelated posts or authors. A column with gaps makes pandas write 12.0."""
-        value = pl.col(name)
-        usable = ~ids.is_rounded(value, settled.zeros) & ~value.is_in(["0", "-1", "[]"])
-        return pl.when(usable | (name == "author" and value == "0")).then(
-            value.str.replace(r"^([0-9]+)\.0$", "$1")
-        )
-
-    handle = pl.col("author_name").str.strip_prefix("@")
-    judged = pl.col("from_platform") | ids.is_platform_id(pl.col("id"), pl.col("time"))
-    platform = (judged & ~pl.col("rounded")).fill_null(False)
-    kept = {
-        name: pl.col(kept_column(name)).str.strip_chars().replace("", None) for name in sorted(options.keep)
-    }
-    tweets = posts.select(
-        "time",
-        "text",
-        id=pl.when(platform).then("id"),
-        source_id=pl.when(~platform).then("source_id"),
-        author=pl.coalesce(exact("author"), handle),
-        author_name=handle,
-        source_lang=language(pl.repeat(options.lang, pl.len()) if options.lang else pl.col("lang")),
-        retweet_of=exact("retweet_of"),
-        reply_to=exact("reply_to"),
-        kept=pl.struct(**kept).struct.json_encode() if kept else pl.lit(None, pl.String),
-    )
-    if tweets["id"].has_nulls():
-        rows = tweets["id"].is_null().arg_true()
-        tweets = tweets.with_columns(tweets["id"].scatter(rows, ids.hashed(tweets[rows])))
-    return tweets[_COLUMNS]
+    platform = posts["from_platform"]
+    if not platform.all():
+        platform |= ids.are_platform_ids(posts["id"], posts["time"])
+    platform &= ~posts["rounded"] & posts["id"].is_not_null()
+    handles = ids.handles(posts["author_name"])
+    kept = [
+        pl.col(kept_column(name)).str.replace_all("\0", " ").str.strip_chars().replace("", None).alias(name)
+        for name in sorted(set(options.keep))
+    ]
+    tweets = posts.with_columns(
+        source_id=pl.lit(None, pl.String)
+        if platform.all()
+        else pl.when(~platform).then(ids.tidy(pl.col("source_id"))),
+        author=ids.references(posts["author"], settled.zeros).fill_null(handles),
+        author_name=handles,
+        source_lang=pl.lit(language(options.lang), pl.String) if options.lang else languages(posts["lang"]),
+        retweet_of=ids.links(posts["retweet_of"], settled.zeros),
+        reply_to=ids.links(posts["reply_to"], settled.zeros),
+        kept=pl.struct(kept).struct.json_encode() if kept else pl.lit(None, pl.String),
+        retweeted_author=ids.handles(ids.references(posts["retweeted_author"], settled.zeros)),
+    )[_COLUMNS]
+    if platform.all():
+        return tweets
+    rows = (~platform).arg_true()
+    return tweets.with_columns(tweets["id"].clone().scatter(rows, ids.hashed(tweets[rows])))

@@ -2,18 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import polars as pl
 
 from topictide.errors import TopictideError
+from topictide.readers.collectors import COLLECTORS
 from topictide.readers.options import ReadOptions
 from topictide.readers.raw import kept_column, post_schema
 from topictide.readers.times import looks_like_time
 
-# Best first. Letter case, accents, spaces and punctuation do not count, so tweet_id also stands for "Tweet ID".
+# Best first. Letter case, accents, spaces and punctuation do not count, so tweet_id is also "Tweet ID".
 _NAMES = {
     "id": "id_str tweet_id_str tweet_id status_id post_id id message_id comment_id doc_id document_id uri "
     "ツイートid 投稿id tweet_url tweet_link status_url permalink",
@@ -32,6 +33,9 @@ _NAMES = {
     "lang": "lang language tweet_lang tweet_language 言語 idioma",
     "retweet_of": "retweet_of retweeted_status_id_str retweeted_status_id retweet_status_id "
     "referenced_tweets_retweeted_id retweeted_tweet_id retweet_tweet_id retweeted_id retweet_id",
+    "retweeted_author": "retweeted_author retweeted_status_user_id_str retweeted_status_user_id "
+    "retweeted_user_id retweet_user_id user_rt_id retweeted_status_user_screen_name retweet_screen_name "
+    "retweeted_username retweeted_screen_name",
     "reply_to": "in_reply_to_status_id_str in_reply_to_status_id in_reply_to_status_status_id "
     "reply_to_status_id referenced_tweets_replied_to_id in_reply_to_tweet_id in_reply_to_id reply_to_id "
     "reply_to",
@@ -42,53 +46,6 @@ _FULLER_TEXTS = (
     "extended_tweet_full_text"
 )
 _CLOCK = r"(?i)^\s*\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]\.?m\.?)?\s*(z|utc|[+-]\d\d:?\d\d)?\s*$"
-
-Fields = dict[str, pl.Expr]
-
-
-def _twarc(fields: Fields) -> Fields:
-    return {"text": fields["text"].str.replace_all("\\n", "\n", literal=True)}
-
-
-def _twint(fields: Fields) -> Fields:
-    # twint writes the collector's local time, whose offset is only in `timezone`. Its reply_to lists users.
-    has_offset = fields["zone"].str.contains(r"^[+-]\d{4}$")
-    local = pl.concat_str(fields["day"], fields["clock"], fields["zone"], separator=" ")
-    return {
-        "time": pl.coalesce(pl.when(has_offset).then(local), fields["time"]),
-        "reply_to": pl.lit(None, pl.String),
-    }
-
-
-def _rtweet(fields: Fields) -> Fields:
-    # R writes what its locale cannot spell as <U+3042>, and rtweet shields ids from Excel with an x.
-    shielded = {role: fields[role].str.replace(r"^x(\d+)$", "$1") for role in ("id", "author", "retweet_of")}
-    return shielded | {
-        "reply_to": fields["reply_to"].str.replace(r"^x(\d+)$", "$1"),
-        "text": fields["text"].str.replace_all(r"<U\+([0-9A-F]{4,8})>", "&#x$1;"),
-    }
-
-
-@dataclass(frozen=True)
-class Collector:
-    """A program whose tables need more than their column names."""
-
-    signature: str
-    """Columns that together mark its tables."""
-    adjust: Callable[[Fields], Fields]
-    roles: Mapping[str, str] = field(default_factory=dict)
-    """Further columns that `adjust` reads."""
-
-
-_COLLECTORS = {
-    "twarc-csv": Collector("id conversation_id author_id author_username edit_history_tweet_ids", _twarc),
-    "twint": Collector(
-        "id conversation_id date time timezone username tweet",
-        _twint,
-        {"day": "date", "clock": "time", "zone": "timezone"},
-    ),
-    "rtweet": Collector("status_id user_id screen_name is_retweet", _rtweet),
-}
 
 
 class MissingColumnError(TopictideError):
@@ -115,6 +72,8 @@ class Layout:
     def describe(self) -> dict[str, str]:
         roles = dict(self.roles)
         roles.setdefault("time", f"from the tweet id in {roles.get('id')}")
+        if "clock" in roles:
+            roles["time"] += f" and {roles.pop('clock')}"
         if "author_name" in roles and "author" not in roles:
             roles["author"] = roles.pop("author_name")
         return {"format": self.collector or "table"} | {role: roles[role] for role in _NAMES if role in roles}
@@ -141,7 +100,7 @@ class Layout:
         if _key(roles.get("time", "")) == "year":
             fields["time"] = fields["time"].str.replace(r"^\s*(\d{4})(\.0)?\s*$", "${1}-01-01")
         if self.collector:
-            fields |= _COLLECTORS[self.collector].adjust(fields)
+            fields |= COLLECTORS[self.collector].adjust(fields)
         fields |= {kept_column(name): column[source] for name, source in self.kept}
         fields |= {
             "row": pl.lit(rows, pl.Int64),
@@ -195,6 +154,13 @@ def choose(
     if "author" in given and given["author"] not in present(_NAMES["author"]):
         roles.pop("author", None)
         given["author_name"] = given.pop("author")
+    marked = (name for name, one in COLLECTORS.items() if all(_key(mark) in by_key for mark in one.signature))
+    collector = next(marked, None)
+    if collector and not given.keys().isdisjoint(COLLECTORS[collector].roles):
+        collector = None
+    for role, name in COLLECTORS[collector].roles.items() if collector else ():
+        roles.pop(role, None)
+        roles |= {role: by_key[_key(name)]} if name else {}
     roles |= given
     if roles.get("clock") == roles.get("time") or "time" not in roles:
         roles.pop("clock", None)
@@ -203,15 +169,6 @@ def choose(
     fault = None if "time" in roles else _missing("time", header, sample)
     if fault and "id" not in roles:
         raise MissingColumnError(fault)
-
-    marked = (
-        name for name, one in _COLLECTORS.items() if len(present(one.signature)) == len(one.signature.split())
-    )
-    collector = next(marked, None)
-    if collector and _COLLECTORS[collector].roles and "time" in given:
-        collector = None
-    if collector:
-        roles |= {role: by_key[_key(name)] for role, name in _COLLECTORS[collector].roles.items()}
     fuller_texts = () if "text" in given else tuple(present(_FULLER_TEXTS))
     kept = tuple((name, named(name, "keep")) for name in dict.fromkeys(options.keep))
     return Layout(collector, tuple(roles.items()), fuller_texts, kept, fault)
@@ -244,7 +201,8 @@ def _missing(role: str, header: Sequence[str], sample: Sequence[str | None]) -> 
         )
     values = {name.strip(): value for name, value in zip(header, sample, strict=False) if value}
     times = [name for name, value in values.items() if looks_like_time(value)]
-    texts = sorted((name for name in values if name not in times), key=lambda name: -len(values[name]))
-    likely = [name for name in (times if role == "time" else texts) if name.isprintable()]
+    prose = [name for name, value in values.items() if " " in value.strip() or not value.isascii()]
+    texts = sorted((name for name in prose if name not in times), key=lambda name: -len(values[name]))
+    likely = [name for name in (times if role == "time" else texts) if name.isprintable() and len(header) > 1]
     example = "COLUMN" if not likely else f'"{likely[0]}"' if " " in likely[0] else likely[0]
     return f"has no {role} column. {_listed(header)} Name one with --{role} {example}."

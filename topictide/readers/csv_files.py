@@ -40,7 +40,7 @@ class Dialect:
 
     @cached_property
     def regular_row(self) -> re.Pattern[bytes]:
-        # Many TSV files quote nothing, and there a text may start with a quote that a later row seems to close.
+        # Many TSV files quote nothing, so a text may open with a quote that a later row seems to close.
         quoted = _DOUBLED.replace(b'[^"]', b'[^"\t]') if self.delimiter == b"\t" else _DOUBLED
         field = rb'(?:%s"|(?! *")[^,\r\n]*+)' % quoted
         not_blank = rb'(?![, "]*+\r*\n)'
@@ -96,29 +96,29 @@ class Dialect:
 
 
 def cut(text: Text, options: ReadOptions, size: int) -> Iterator[Callable[[], Raw]]:
-    stop = text.read_lines(0)
-    while not text.ended and not text.pending[:stop].strip():
-        stop = text.read_lines(2**20)
+    text.read_lines(0)
+    while not text.ended and not text.pending.strip():
+        text.read_lines(len(text.pending) + 1)
     if not text.pending.strip(b' \t\r\n,;|"'):
         return
-    dialect, header, layout, end = _header(text.pending, stop, options)
+    dialect, header, layout, end = _header(text.pending, options)
     replaced = text.take(end).replaced
     while text.pending or not text.ended:
-        stop = text.read_lines(size)
-        end, irregular = _scan(dialect, text.pending, stop, text.ended)
+        text.read_lines(size)
+        end, irregular = _scan(dialect, text.pending, text.ended)
         if end:
             block = text.take(end)
             block, replaced = Block(block.data, block.line, block.replaced + replaced), 0
             yield partial(_read, block, irregular, dialect, header, layout)
 
 
-def _header(data: bytes, stop: int, options: ReadOptions) -> tuple[Dialect, list[str], Layout, int]:
+def _header(data: bytes, options: ReadOptions) -> tuple[Dialect, list[str], Layout, int]:
     """Find the delimiter and the row that together name the columns."""
 
     def rows(delimiter: bytes) -> Iterator[tuple[list[str], int]]:
         dialect, end = Dialect(delimiter), 0
-        while end < stop:
-            fields, end, _ = dialect.row(data, end, stop)
+        while end < len(data):
+            fields, end, _ = dialect.row(data, end, len(data))
             if any(field.strip() for field in fields):
                 yield [field[:1000].decode(errors="ignore").strip() for field in fields], end
 
@@ -140,10 +140,10 @@ def _typical_width(rows: list[tuple[list[str], int]]) -> int:
     return sorted(len(fields) for fields, _ in rows)[len(rows) // 2] if rows else 0
 
 
-def _scan(dialect: Dialect, data: bytes, stop: int, ended: bool) -> tuple[int, list[Span]]:
+def _scan(dialect: Dialect, data: bytes, ended: bool) -> tuple[int, list[Span]]:
     """Return where the last whole row ends, and where the irregular rows are."""
-    irregular = []
-    end = 0
+    irregular: list[Span] = []
+    end, stop = 0, len(data)
     while True:
         regular = dialect.regular_rows.match(data, end, stop)
         assert regular, "the pattern also matches no rows"

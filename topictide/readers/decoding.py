@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from topictide.errors import TopictideError
 from topictide.readers.options import MAX_RECORD_BYTES, ReadOptions
 from topictide.readers.sources import Source
 
 # No decoder yields a lone surrogate, so it tells a bad byte from a U+FFFD that the file already held.
 _BAD_BYTE = "\udcff"
-_STEP = 2**16  # small enough to stay in the processor's cache
+_STEP = 2**17  # small enough to stay in the processor's cache
 
 
 def _mark(error: UnicodeError) -> tuple[str, int]:
@@ -20,6 +22,12 @@ def _mark(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error("topictide.mark", _mark)
+
+
+def _count_lines(data: bytes) -> int:
+    """Count line breaks, many times as fast as bytes.count."""
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes[at : at + _STEP] == 10)) for at in range(0, len(data), _STEP))
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,8 @@ class Text:
         """What has been read and not yet taken."""
         self.ended = False
         self.line = 1
+        """The line on which `pending` starts."""
+        self._ahead = b""
         self._replaced = 0
         self._name = source.name
         self._options = options
@@ -46,62 +56,70 @@ class Text:
 
     def read(self, size: int) -> None:
         """Add at least `size` bytes to what is pending, or all that are left."""
-        parts = [self.pending]
-        while size > 0 and not self.ended:
-            parts.append(self._next(parts))
-            size -= len(parts[-1])
-        self.pending = b"".join(parts)
+        self.pending = b"".join(self._parts(size))
 
-    def read_lines(self, size: int) -> int:
-        """Read on, and return where the last whole line ends.
+    def read_lines(self, size: int) -> None:
+        """Read on to the end of a line.
 
-        A line above the limit on a record loses the rest of its bytes, and is still long enough to be refused.
+        A line above the limit on a record loses its remainder, and is still long enough to be refused.
         """
-        self.read(size)
-        while not self.ended and len(self.pending) - self.pending.rfind(b"\n") > MAX_RECORD_BYTES + 1:
-            while not self.ended and b"\n" not in (step := self._next([self.pending])):
-                pass
-            if not self.ended:
-                self.pending += step[step.index(b"\n") :]
-        if self.ended and self.pending and not self.pending.endswith(b"\n"):
-            self.pending += b"\n"
-        return self.pending.rfind(b"\n") + 1
+        parts, room = self._parts(size), MAX_RECORD_BYTES
+        while not self.ended and not parts[-1].endswith(b"\n"):
+            step, end, self._ahead = self._next().partition(b"\n")
+            if room >= 0 or end:
+                parts.append(step + end)
+                room -= len(step)
+        if self.ended and not next(filter(None, reversed(parts)), b"\n").endswith(b"\n"):
+            parts.append(b"\n")
+        self.pending = b"".join(parts)
 
     def take(self, size: int) -> Block:
         block = Block(self.pending[:size], self.line, self._replaced)
         self.pending = self.pending[size:]
-        self.line += block.data.count(b"\n")
+        self.line += _count_lines(block.data)
         self._replaced = 0
         return block
 
-    def _next(self, before: list[bytes]) -> bytes:
-        text = next(self._steps, None)
-        if text is None:
-            self.ended = True
-            return b""
-        if bad := text.count(_BAD_BYTE):
-            if not self._options.replace_bad_bytes:
-                lines = sum(part.count(b"\n") for part in before) + text.count("\n", 0, text.index(_BAD_BYTE))
-                raise self._undecodable(self.line + lines)
-            self._replaced += bad
-            text = text.replace(_BAD_BYTE, "\ufffd")
-        return text.encode().replace(b"\0", b" ")
+    def _parts(self, size: int) -> list[bytes]:
+        parts = [self.pending]
+        while size > 0 and not self.ended:
+            parts.append(self._next())
+            size -= len(parts[-1])
+        return parts
 
-    def _decode(self, source: Source) -> Iterator[str]:
+    def _next(self) -> bytes:
+        step, self._ahead = self._ahead or next(self._steps, None), b""
+        self.ended = step is None
+        return step or b""
+
+    def _decode(self, source: Source) -> Iterator[bytes]:
+        line, returns_end_lines = 1, None
+        for text in self._texts(source):
+            if returns_end_lines is None:
+                text = text.removeprefix("\ufeff")
+                returns_end_lines = bool(re.match(r"[^\r\n]*+\r++[^\n]", text))  # as Excel for Mac writes
+            if returns_end_lines:
+                text = text.replace("\r", "\n")
+            try:
+                step = text.encode()
+            except UnicodeEncodeError as error:
+                if not self._options.replace_bad_bytes:
+                    raise self._undecodable(line + text.count("\n", 0, error.start)) from None
+                text, count = re.subn("[\ud800-\udfff]", "\ufffd", text)
+                self._replaced += count
+                step = text.encode()
+            line += _count_lines(step)
+            yield step.replace(b"\0", b" ") if b"\0" in step else step
+
+    def _texts(self, source: Source) -> Iterator[str]:
         decoder = codecs.getincrementaldecoder(self._options.encoding)("topictide.mark")
         with source.open() as stream:
             try:
-                text = decoder.decode(stream.read(_STEP)).removeprefix("\ufeff")
-                # Excel for Mac ends lines with a carriage return alone.
-                returns_end_lines = re.match(r"[^\r\n]*+\r++[^\n]", text)
-                while True:
-                    yield text.replace("\r", "\n") if returns_end_lines else text
-                    if not (step := stream.read(_STEP)):
-                        break
-                    text = decoder.decode(step)
+                while step := stream.read(_STEP):
+                    yield decoder.decode(step)
                 yield decoder.decode(b"", final=True)
             except UnicodeError as error:  # UTF-16 with no byte order mark
-                raise self._undecodable(self.line) from error
+                raise self._undecodable(1) from error
 
     def _undecodable(self, line: int) -> TopictideError:
         return TopictideError(

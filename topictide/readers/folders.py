@@ -67,7 +67,7 @@ def _expand_one(given: Any) -> list[Source]:
 
 
 def _file(path: Path) -> Source:
-    return Source(str(path), path.stat().st_size, partial(path.open, "rb"))
+    return Source(str(path), path.stat().st_size, lambda: path.open("rb"))
 
 
 def _walk(folder: Path) -> Iterator[tuple[PurePosixPath, Source]]:

@@ -1,5 +1,6 @@
 """Tell a platform's ids from row numbers and rounded numbers, and give every other post a stable id."""
 
+from collections.abc import Callable
 from hashlib import blake2b
 
 import polars as pl
@@ -9,22 +10,64 @@ from graphstore.schema.tables import TIME
 # A Twitter id since November 2010 is the milliseconds since this moment, followed by 22 bits.
 _TWITTER_EPOCH_MS = 1_288_834_974_657
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "nan", "NaN", "\\N"]
-_SHIELDED = r"""^(?:['"x]|="|(?i:id)[:_ ]?|tag:search\.twitter\.com,2005:|https?://[\w.]*\b(?:twitter|x)\.com/.*status(?:es)?/)([0-9]{15,19})(?:['"]|[/?].*)?$"""  # noqa: E501
+_SHIELDED = (
+    r"""^(?:['"x]|="|(?i:id)[:_ ]?|tag:search\.twitter\.com,2005:"""
+    r"|https?://(?:\w+\.)?(?:twitter|x)\.com/(?:.*/)?status(?:es)?/)"
+    r"""([0-9]{15,19})(?:['"]|[/?].*)?$"""
+)
 _FLOAT = r"^[0-9]([.,][0-9]+)?[eE]\+?[12][0-9]$|^[0-9]{16,}\.0+$"
 
+DIGITS = "^[1-9][0-9]*$"
 LONG_ID = r"^[1-9][0-9]{16,18}$"
 """Too long to be a row number, and too long for a spreadsheet or JavaScript to hold exactly."""
 
 
 def tidy(value: pl.Expr) -> pl.Expr:
     """Strip a field, and read the usual spellings of "missing" as null."""
-    value = value.str.strip_chars()
+    value = value.str.replace_all("\0", " ", literal=True).str.strip_chars()
     return pl.when(~value.is_in(_MISSING)).then(value)
 
 
-def bare(value: pl.Expr) -> pl.Expr:
-    """Take a tweet id out of its link, or out of what shields it from a spreadsheet."""
-    return value.str.replace(_SHIELDED, "$1")
+def mend(values: pl.Series, sound: str, mended: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    """Tidy and mend the values that do not match `sound`. Most columns have none, and cost one match."""
+    rows = (~values.str.contains(sound)).arg_true()
+    if rows.is_empty():
+        return values
+    tidied = values.gather(rows).to_frame("value").select(tidy(pl.col("value")))
+    return values.clone().scatter(rows, tidied.select(mended(pl.first())).to_series())
+
+
+def tweet_ids(values: pl.Series) -> pl.Series:
+    """Take each id out of its link, or out of what shields it from a spreadsheet."""
+    return mend(values, DIGITS, lambda value: value.str.replace(_SHIELDED, "$1"))
+
+
+def references(values: pl.Series, zeros: int | None) -> pl.Series:
+    """Read ids that point at an author or a tweet. A rounded one would join strangers, so it is null."""
+    return mend(values, DIGITS if zeros is None else "^[1-9][0-9]{0,14}$", lambda value: _exact(value, zeros))
+
+
+def links(values: pl.Series, zeros: int | None) -> pl.Series:
+    """Read ids that point at a tweet, where tables also write 0 or -1 for none, or a list of users."""
+
+    def link(value: pl.Expr) -> pl.Expr:
+        return pl.when(~value.str.contains(r"^(0|-1)$|^\[")).then(value.str.replace(_SHIELDED, "$1"))
+
+    return mend(references(values, zeros), DIGITS, link)
+
+
+def handles(values: pl.Series) -> pl.Series:
+    # macOS writes accents as characters of their own, which would split an author in two.
+    return mend(
+        values,
+        "^[A-Za-z0-9_]{5,}$",
+        lambda value: _exact(value, None).str.strip_prefix("@").str.normalize("NFC"),
+    )
+
+
+def _exact(value: pl.Expr, zeros: int | None) -> pl.Expr:
+    # A column with gaps makes pandas write 12 as 12.0.
+    return pl.when(~is_rounded(value, zeros)).then(value.str.replace(r"^(-?[0-9]+)\.0$", "$1"))
 
 
 def is_rounded(value: pl.Expr, zeros: int | None) -> pl.Expr:
@@ -43,12 +86,13 @@ def time_of(value: pl.Expr) -> pl.Expr:
     return pl.when(number.is_between(10**15, 4 * 10**18)).then((milliseconds * 1000).cast(TIME))
 
 
-def is_platform_id(value: pl.Expr, time: pl.Expr) -> pl.Expr:
-    """Judge an id of a table, which does not say where it came from."""
-    agrees_with_time = (time_of(value) - time).abs() < pl.duration(days=2)
-    return value.str.contains(rf"{LONG_ID}|^at://|^tag:[\w.-]+,\d|^https?://\S+/statuses/\w+$") | (
-        value.str.contains("^[0-9]{16}$") & agrees_with_time
-    )
+def are_platform_ids(values: pl.Series, times: pl.Series) -> pl.Series:
+    """Judge the ids of a table, which does not say where it came from."""
+    judged = values.str.contains(rf"{LONG_ID}|^at://|^tag:[^,]+,[0-9]|^https?://[^ ]+/statuses/[^/]+$")
+    if (doubtful := values.str.contains("^[0-9]{16}$")).any():  # Twitter's, if from late 2010
+        agrees = (time_of(pl.lit(values)) - pl.lit(times)).abs() < pl.duration(days=2)
+        judged |= doubtful & pl.select(agrees).to_series()
+    return judged.fill_null(False)
 
 
 def hashed(tweets: pl.DataFrame) -> pl.Series:

@@ -1,5 +1,6 @@
 """Cut JSON into records: one to a line, or the objects of an array or of an indented file."""
 
+import io
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,7 +17,9 @@ from topictide.readers.sources import Source
 
 # A personal archive assigns its array to a JavaScript variable.
 _ASSIGNMENT = rb"\s*(?:var\s+)?[A-Za-z_][\w.]*\s*=\s*(?=\[)"
-_ARRAY = re.compile(rb"(?:%s)?\s*(?=\[[\s\[]*+(?:[{\]]|\Z))" % _ASSIGNMENT)
+_COMMENTS = rb"(?:\s*+(?://|#|```)[^\n]*+\n)*+"
+_ARRAY = re.compile(rb"%s(?:%s)?\s*(?=\[[\s\[]*+(?:[{\]]|\Z))" % (_COMMENTS, _ASSIGNMENT))
+_INDENTED = re.compile(rb'\s*\{(?:[^\n]*+(?<!\})(?<!\}\r)\n[ \t]+|\s*\n\s*)"')
 _BETWEEN = b" \t\r\n,[];"
 
 Owner = tuple[str | None, str | None]
@@ -36,19 +39,25 @@ def _is_object(line: bytes) -> bool:
 
 
 def cut(text: Text, source: Source, options: ReadOptions, size: int) -> Iterator[Callable[[], Raw]]:
-    array = _ARRAY.match(text.pending)
-    indented = re.match(rb"\s*\{[^\n]*+(?<!\})(?<!\}\r)\n[ \t]+\"|\s*\{\s*\n\s*\"", text.pending)
-    if array or indented:
-        text.pending = re.sub(rb"\S", b" ", array[0]) + text.pending[array.end() :] if array else text.pending
+    if array := _ARRAY.match(text.pending):
+        text.pending = re.sub(rb"\S", b" ", array[0]) + text.pending[array.end() :]
+    if array or _INDENTED.match(text.pending) or _run_together(text.pending):
         yield from _cut_objects(text, source, options, size)
         return
     while text.pending or not text.ended:
-        if end := text.read_lines(size):
-            yield partial(_read_lines, text.take(end), options, source.owner)
+        text.read_lines(size)
+        if text.pending:
+            yield partial(_read_lines, text.take(len(text.pending)), options, source.owner)
+
+
+def _run_together(start: bytes) -> bool:
+    """Tell whether a collector has written its records with no line break between them."""
+    depths = nesting(start.lstrip().partition(b"\n")[0], b"{", b"}")[1]
+    return bool((depths[:-1] == 0).any() and depths.min() == 0)
 
 
 def _read_lines(block: Block, options: ReadOptions, owner: Owner) -> Raw:
-    lines = block.data.split(b"\n")
+    lines = io.BytesIO(block.data).readlines()  # several times as fast as bytes.split
     return read_records(lines, lambda row: block.line + row, options, owner, block.replaced)
 
 

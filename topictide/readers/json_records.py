@@ -37,7 +37,7 @@ def read_records(
     owner: tuple[str | None, str | None],
     replaced: int,
 ) -> Raw:
-    found = _Found(options)
+    found = _Found(options, len(records))
     # Most of a v1.1 tweet is never used, and decoding straight into its struct skips all that.
     shortcut = not options.named and not options.keep
     decode_status, posts = twitter_v1.DECODER.decode, found.posts
@@ -52,11 +52,16 @@ def read_records(
                     posts.append((row, *post))
                     found.formats[twitter_v1.NAME] = None
                     continue
-        if record.strip(b" \t\r,"):
+        if record.strip(b" \t\r\n,"):
             found.add(row, record)
 
     def locate(rows: list[int]) -> list[tuple[int, str]]:
-        return [(line_of(row), records[row].decode().strip()) for row in rows]
+        return [
+            (line_of(row), records[row].decode().strip())
+            if row < len(records)
+            else (line_of(found.inner[row][0]), msgspec.json.encode(found.inner[row][1]).decode())
+            for row in rows
+        ]
 
     frame = found.frame()
     if any(owner):
@@ -71,8 +76,11 @@ def read_records(
 class _Found:
     """What the records of one piece have turned out to be."""
 
-    def __init__(self, options: ReadOptions) -> None:
+    def __init__(self, options: ReadOptions, rows: int) -> None:
         self.options = options
+        self.inner: dict[int, tuple[int, object]] = {}
+        """Each record of a page has a row of its own, after the last: the page's row, and the record."""
+        self._rows = rows
         self.posts: list[tuple[Any, ...]] = []
         self.notices: list[Notice] = []
         self.rejected: list[tuple[int, str]] = []
@@ -88,10 +96,14 @@ class _Found:
             self.rejected.append((row, str(reason)))
             return
         for record in records:
+            own_row = row
+            if len(records) > 1:
+                own_row = self._rows + len(self.inner)
+                self.inner[own_row] = (row, record)
             try:
-                self._add_record(row, record)
+                self._add_record(own_row, record)
             except _RejectedError as reason:
-                self.rejected.append((row, str(reason)))
+                self.rejected.append((own_row, str(reason)))
 
     def _add_record(self, row: int, record: object) -> None:
         if not isinstance(record, dict):
@@ -125,7 +137,7 @@ class _Found:
                 self._layouts[header] = (layout.columns, self._tables[layout])
                 self.fault = self.fault or layout.fault
             except MissingColumnError as error:
-                self._layouts[header] = f"the record {error}"
+                self._layouts[header] = f"the record {str(error).partition('. ')[0]}"
                 self.fault = self.fault or str(error)
         if isinstance(chosen := self._layouts[header], str):
             raise _RejectedError(chosen)
@@ -164,7 +176,8 @@ def _decode(data: bytes) -> object:
     if len(data) > MAX_RECORD_BYTES:
         raise _RejectedError(RECORD_TOO_LARGE)
     if (
-        data.count(b"{") + data.count(b"[") > MAX_NESTING
+        len(data) > 2 * MAX_NESTING
+        and data.count(b"{") + data.count(b"[") > MAX_NESTING
         and nesting(data, b"{[", b"}]")[1].max(initial=0) > MAX_NESTING
     ):
         raise _RejectedError(f"the record is nested deeper than the limit of {MAX_NESTING} levels")
@@ -175,7 +188,7 @@ def _decode(data: bytes) -> object:
     # Python and JavaScript also write NaN, lone surrogates and control characters, which msgspec refuses.
     try:
         value = json.loads(
-            data.decode().strip("\ufeff\x1e, \t\r"), strict=False, parse_constant=lambda _: None
+            data.decode().strip("\ufeff\x1e, \t\r\n"), strict=False, parse_constant=lambda _: None
         )
     except ValueError:
         raise _RejectedError("the record is not valid JSON") from None

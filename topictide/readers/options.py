@@ -16,6 +16,15 @@ MAX_NESTING = 100
 RECORD_TOO_LARGE = f"the record is larger than the limit of {MAX_RECORD_BYTES // 2**20} MiB"
 
 
+def zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise TopictideError(
+            f"There is no time zone {name!r}.\nUse a name such as UTC or Asia/Tokyo."
+        ) from None
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """How to read a file where the file itself does not say."""
@@ -36,12 +45,7 @@ class ReadOptions:
     """The user's own columns, which stay on the tweet."""
 
     def __post_init__(self) -> None:
-        try:
-            ZoneInfo(self.tz)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise TopictideError(
-                f"{self.tz!r} is not a time zone. Give --tz a name such as UTC, Asia/Tokyo or Europe/Madrid."
-            ) from None
+        zone(self.tz)
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except LookupError:

@@ -16,6 +16,8 @@ class Post(NamedTuple):
     lang: str | None = None
     retweet_of: str | None = None
     reply_to: str | None = None
+    retweeted_author: str | None = None
+    """The original's user id, or else its handle."""
     from_platform: bool = True
     """The record has a platform's own shape, so its id is that platform's, however short."""
     escaped: bool = True
@@ -24,10 +26,14 @@ class Post(NamedTuple):
     """A missing time may be taken from a Twitter id."""
 
 
-class Notice(NamedTuple):
-    """A record that is not a post. With a kind, "tweet" or "author", it asks for that to be erased."""
+TWEET, AUTHOR = ("tweet",), ("author",)
 
-    kind: str | None = None
+
+class Notice(NamedTuple):
+    """A record that is not a post. With an id, it asks for that to be erased."""
+
+    kinds: tuple[str, ...] = ()
+    """What the id may name: "tweet", "author" or both."""
     id: str | None = None
 
 

@@ -100,7 +100,7 @@ class _Borrowed(io.RawIOBase):
     """A stream that survives Arrow, which closes whatever it has read from."""
 
     def __init__(self, stream: IO[bytes]) -> None:
-        self.read = stream.read  # type: ignore[method-assign, assignment]
+        self.read = stream.read  # type: ignore[method-assign]
 
     def readable(self) -> bool:
         return True

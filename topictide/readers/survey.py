@@ -5,6 +5,7 @@ Both come from counts over the whole file, so they do not depend on where it is 
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import date
 
 import polars as pl
 
@@ -30,9 +31,7 @@ class Survey:
     """How many long ids end in at least so many zeros."""
 
     def add(self, posts: pl.DataFrame) -> None:
-        long_ids = posts.filter(~pl.col("from_platform")).select(ids.bare(pl.col("id").str.strip_chars()))[
-            "id"
-        ]
+        long_ids = ids.tweet_ids(posts["id"].filter(~posts["from_platform"]))
         long_ids = long_ids.filter(long_ids.str.contains(ids.LONG_ID))
         self.long_ids.update({zeros: int(long_ids.str.ends_with("0" * zeros).sum()) for zeros in (0, 2, 3)})
 
@@ -59,14 +58,18 @@ class Survey:
                 return zeros
         return None
 
+    def _may_start_with_year(self) -> bool:
+        """18/07/31 is also a valid 18 July, but then the years lie ahead, or vary more than the days."""
+        if not all(len(third) == 2 and second <= 12 and int(third) <= 31 for _, second, third in self.dates):
+            return False
+        firsts, thirds = {first for first, _, _ in self.dates}, {int(third) for _, _, third in self.dates}
+        return len(thirds) > len(firsts) or max(thirds, default=0) > date.today().year % 100
+
     def _date_order(self, name: str) -> DateOrder | None:
-        short = {date: value for date, value in self.dates.items() if len(date[2]) == 2 and date[1] <= 12}
-        if len(short) == len(self.dates) and len({date[2] for date in short}) > len(
-            {date[:2] for date in short}
-        ):
+        if self._may_start_with_year():
             raise TopictideError(
-                f"{name} has dates such as {next(iter(short.values()))!r}, which may start with the year. "
-                "Say which with --date-order ymd, dmy or mdy."
+                f"{name} has dates such as {next(iter(self.dates.values()))!r}, which may start with the "
+                "year. Say which with --date-order ymd, dmy or mdy."
             )
         day_first = [value for (first, second, _), value in self.dates.items() if second <= 12 < first <= 31]
         month_first = [
@@ -74,8 +77,8 @@ class Survey:
         ]
         if day_first and month_first:
             raise TopictideError(
-                f"{name} has dates with the day first, such as {day_first[0]!r}, and with the month first, such "
-                f"as {month_first[0]!r}. Correct them, or give --date-order dmy or mdy to reject the others."
+                f"{name} has dates with the day first, such as {day_first[0]!r}, and with the month first, "
+                f"such as {month_first[0]!r}. Correct them, or reject one kind with --date-order dmy or mdy."
             )
         if day_first or month_first:
             return "dmy" if day_first else "mdy"

@@ -27,8 +27,10 @@ def unwrap(value: object) -> Iterator[object]:
     if isinstance(value, list):
         for item in value:
             yield from unwrap(item)
-    elif not isinstance(value, dict) or not value.keys().isdisjoint(_TEXTS):
+    elif not isinstance(value, dict) or _is_bare(value):
         yield value
+    elif (rows := _pandas_rows(value)) is not None:
+        yield from rows
     elif (tweets := twitter_v2.flatten(value)) is not None:
         yield from tweets
     elif isinstance(value.get("tweet"), dict) and len(value) == 1:  # a personal archive
@@ -39,3 +41,19 @@ def unwrap(value: object) -> Iterator[object]:
         pages = (value[name] for name in _LISTS if isinstance(value.get(name), list))
         page = next((page for page in pages if all(isinstance(item, dict) for item in page)), None)
         yield from [value] if page is None else unwrap(page)
+
+
+def _is_bare(record: Record) -> bool:
+    return "delete" in record or any(isinstance(record.get(name), str) for name in _TEXTS)
+
+
+def _pandas_rows(table: Record) -> list[Record] | None:
+    """Read what DataFrame.to_json writes by default, and with orient="split"."""
+    if isinstance(names := table.get("columns"), list) and isinstance(rows := table.get("data"), list):
+        if all(isinstance(row, list) for row in rows):
+            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+    elif len(table) > 1 and all(isinstance(column, dict) for column in table.values()):
+        first, *others = (column.keys() for column in table.values())
+        if first and all(key.isdigit() for key in first) and all(keys == first for keys in others):
+            return [{name: column[key] for name, column in table.items()} for key in first]
+    return None

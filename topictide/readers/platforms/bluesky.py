@@ -1,7 +1,7 @@
 """Bluesky: Jetstream events, and the API's posts, feeds and repository records."""
 
 from topictide.readers.platforms.fields import Record, dig, pick
-from topictide.readers.raw import Notice, Post
+from topictide.readers.raw import AUTHOR, TWEET, Notice, Post
 
 _POSTS = "app.bsky.feed.post"
 
@@ -19,7 +19,9 @@ def read(record: Record) -> Post | Notice | None:
         return None
     if f"/{_POSTS}/" not in uri:
         return Notice()
-    post = _post(uri, content)._replace(author_name=pick(view, "author.handle"))
+    post = _post(uri, content, pick(view, "indexedAt", "indexed_at"))._replace(
+        author_name=pick(view, "author.handle")
+    )
     if dig(record, "reason.by") is None:
         return post
     return post._replace(
@@ -29,24 +31,29 @@ def read(record: Record) -> Post | Notice | None:
         author_name=pick(record, "reason.by.handle"),
         retweet_of=uri,
         reply_to=None,
+        retweeted_author=post.author,
     )
 
 
 def _event(event: Record) -> Post | Notice:
     did, collection = pick(event, "did"), pick(event, "commit.collection")
     if pick(event, "account.status") in ("deleted", "takendown", "suspended", "deactivated"):
-        return Notice("author", did)
+        return Notice(AUTHOR, did)
     uri = f"at://{did}/{collection}/{pick(event, 'commit.rkey')}"
     if pick(event, "commit.operation") == "delete" and collection in (_POSTS, "app.bsky.feed.repost"):
-        return Notice("tweet", uri)
+        return Notice(TWEET, uri)
     # A repost's event carries no text, so like a follow or a like it is not a post.
-    return _post(uri, dig(event, "commit.record")) if collection == _POSTS else Notice()
+    if collection != _POSTS:
+        return Notice()
+    return _post(uri, dig(event, "commit.record"), pick(event, "time_us"))
 
 
-def _post(uri: str, content: object) -> Post:
+def _post(uri: str, content: object, seen: str | None) -> Post:
+    # The author's own app states the time, and some state the year 0.
+    stated = pick(content, "createdAt", "created_at") or ""
     return Post(
         id=uri,
-        time=pick(content, "createdAt", "created_at"),
+        time=stated if stated.startswith("20") else seen,
         text=pick(content, "text"),
         author=uri.split("/")[2],
         lang=pick(content, "langs.0"),

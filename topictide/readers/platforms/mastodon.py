@@ -6,7 +6,7 @@ import re
 import msgspec
 
 from topictide.readers.platforms.fields import Record, pick
-from topictide.readers.raw import Notice, Post
+from topictide.readers.raw import TWEET, Notice, Post
 
 # Servers sanitise the HTML, so every "<" that is left opens a tag.
 _BREAK = re.compile(r"<br\s*/?>|</(?:p|li|blockquote|pre|h\d)>", re.IGNORECASE)
@@ -26,7 +26,7 @@ def streamed(event: Record) -> object | None:
 
 def read(record: Record) -> Post | Notice | None:
     if record.get("event") == "delete" and "payload" in record:
-        return Notice("tweet", pick(record, "payload"))
+        return Notice(TWEET, pick(record, "payload"))
     if "content" not in record or "uri" not in record or not isinstance(record.get("account"), dict):
         return None
     original = record.get("reblog") or record
@@ -41,5 +41,6 @@ def read(record: Record) -> Post | Notice | None:
         lang=pick(original, "language"),
         retweet_of=pick(record, "reblog.uri"),
         reply_to=pick(record, "in_reply_to_id"),
+        retweeted_author=pick(record, "reblog.account.url", "reblog.account.acct"),
         escaped=False,
     )

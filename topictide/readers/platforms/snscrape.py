@@ -16,4 +16,5 @@ def read(record: Record) -> Post | None:
         lang=pick(record, "lang"),
         retweet_of=pick(record, "retweetedTweet.id"),
         reply_to=pick(record, "inReplyToTweetId"),
+        retweeted_author=pick(record, "retweetedTweet.user.id", "retweetedTweet.user.username"),
     )

@@ -3,18 +3,18 @@
 import msgspec
 
 from topictide.readers.platforms.fields import Record, dig, pick
-from topictide.readers.raw import Notice, Post
+from topictide.readers.raw import AUTHOR, TWEET, Notice, Post
 
 NAME = "Twitter v1.1"
 
 _ERASURES = {
-    "delete": ("tweet", "delete.status"),
-    "status_withheld": ("tweet", "status_withheld"),
-    "drop": ("tweet", "drop.status"),
-    "user_delete": ("author", "user_delete"),
-    "user_protect": ("author", "user_protect"),
-    "user_suspend": ("author", "user_suspend"),
-    "user_withheld": ("author", "user_withheld"),
+    "delete": (TWEET, "delete.status"),
+    "status_withheld": (TWEET, "status_withheld"),
+    "drop": (TWEET, "drop.status"),
+    "user_delete": (AUTHOR, "user_delete"),
+    "user_protect": (AUTHOR, "user_protect"),
+    "user_suspend": (AUTHOR, "user_suspend"),
+    "user_withheld": (AUTHOR, "user_withheld"),
 }
 _OTHER_NOTICES = {"limit", "scrub_geo", "warning", "disconnect", "friends", "undrop", "tweet_edit", "info"}
 _OTHER_NOTICES |= {"user_undelete", "user_unprotect", "user_unsuspend"}
@@ -23,8 +23,8 @@ _OTHER_NOTICES |= {"user_undelete", "user_unprotect", "user_unsuspend"}
 def read(record: Record) -> Post | Notice | None:
     if len(record.keys() - {"_id", "timestamp_ms"}) == 1:
         for name in record.keys() & _ERASURES:
-            kind, path = _ERASURES[name]
-            return Notice(kind, pick(record, f"{path}.id_str", f"{path}.id", f"{path}.user.id_str"))
+            kinds, path = _ERASURES[name]
+            return Notice(kinds, pick(record, f"{path}.id_str", f"{path}.id", f"{path}.user.id_str"))
         if not _OTHER_NOTICES.isdisjoint(record):
             return Notice()
     if "created_at" not in record or record.keys().isdisjoint(("text", "full_text")):
@@ -43,6 +43,7 @@ def read(record: Record) -> Post | Notice | None:
         lang=pick(record, "lang"),
         retweet_of=pick(record, "retweeted_status.id_str", "retweeted_status.id"),
         reply_to=pick(record, "in_reply_to_status_id_str", "in_reply_to_status_id"),
+        retweeted_author=pick(dig(record, "retweeted_status.user"), "id_str", "id", "screen_name"),
     )
 
 
@@ -61,6 +62,7 @@ class _Extended(msgspec.Struct, gc=False):
 
 class _Text(msgspec.Struct, gc=False):
     id_str: str
+    user: _User
     text: str | None = None
     full_text: str | None = None
     extended_tweet: _Extended | None = None
@@ -70,7 +72,6 @@ class Status(_Text, kw_only=True, gc=False):
     """A tweet exactly as the API writes it. `post` is a quick `read`, and the tests hold them equal."""
 
     created_at: str
-    user: _User
     lang: str | None = None
     retweeted_status: _Text | None = None
     in_reply_to_status_id_str: str | None = None
@@ -92,6 +93,7 @@ class Status(_Text, kw_only=True, gc=False):
             self.lang,
             original.id_str if original else None,
             str(reply_to) if reply_to else None,
+            original.user.id_str if original else None,
         )
 
 

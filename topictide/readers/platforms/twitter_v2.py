@@ -3,17 +3,17 @@
 from typing import Any
 
 from topictide.readers.platforms.fields import Record, dig, pick
-from topictide.readers.raw import Notice, Post
+from topictide.readers.raw import AUTHOR, TWEET, Notice, Post
 
 _MARKS = ("edit_history_tweet_ids", "referenced_tweets", "public_metrics", "reply_settings", "__twarc")
 _STREAMED_ERASURES = {
-    "delete": ("tweet", "tweet.id"),
-    "withheld": ("tweet", "tweet.id"),
-    "drop": ("tweet", "tweet.id"),
-    "user_delete": ("author", "user.id"),
-    "user_protect": ("author", "user.id"),
-    "user_suspend": ("author", "user.id"),
-    "user_withheld": ("author", "user.id"),
+    "delete": (TWEET, "tweet.id"),
+    "withheld": (TWEET, "tweet.id"),
+    "drop": (TWEET, "tweet.id"),
+    "user_delete": (AUTHOR, "user.id"),
+    "user_protect": (AUTHOR, "user.id"),
+    "user_suspend": (AUTHOR, "user.id"),
+    "user_withheld": (AUTHOR, "user.id"),
 }
 
 
@@ -56,6 +56,7 @@ def read(record: Record) -> Post | Notice | None:
         lang=pick(record, "lang"),
         retweet_of=pick(references.get("retweeted"), "id"),
         reply_to=pick(references.get("replied_to"), "id"),
+        retweeted_author=pick(references.get("retweeted"), "author_id", "author.id", "author.username"),
         timed_by_id=True,
     )
 
@@ -66,15 +67,19 @@ def _notice(record: Record) -> Notice | None:
     if isinstance(event := record.get("data"), dict) and len(event) == 1:
         [(name, details)] = event.items()
         if dig(details, "event_at"):
-            kind, path = _STREAMED_ERASURES.get(name, (None, "id"))
-            return Notice(kind, pick(details, path))
+            kinds, path = _STREAMED_ERASURES.get(name, ((), "id"))
+            return Notice(kinds, pick(details, path))
     counts = "tweet_count" in record and "start" in record
     empty_page = "data" not in record and ("errors" in record or dig(record, "meta.result_count") == 0)
     return Notice() if counts or empty_page else None
 
 
 def _batch_compliance(record: Record) -> Notice:
-    """A job's results do not say whether it listed tweets or users, and only users' lack `created_at`."""
+    """Read a line of a job's results, which does not say whether the job listed tweets or users."""
     if record["action"] != "delete" or record["reason"] == "scrub_geo":
         return Notice()
-    return Notice("tweet" if "created_at" in record else "author", pick(record, "id"))
+    name = pick(record, "id") or ""
+    if len(name) > 11:  # long ids come from one sequence, so at most one of the two exists
+        return Notice(TWEET + AUTHOR, name)
+    # Tweets have had long ids since November 2010, and users only since 2016.
+    return Notice(AUTHOR if (pick(record, "created_at") or "") > "2010-11-05" else TWEET, name)
