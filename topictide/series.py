@@ -15,7 +15,21 @@ from topictide.readers.options import DateOrder
 from topictide.readers.survey import Survey
 from topictide.readers.times import looks_like_time, parse_times
 
-TIME_NAMES = "time date datetime timestamp slot day week month year t fecha 日時 日付".split()
+TIME_NAMES = [
+    "time",
+    "date",
+    "datetime",
+    "timestamp",
+    "slot",
+    "day",
+    "week",
+    "month",
+    "year",
+    "t",
+    "fecha",
+    "日時",
+    "日付",
+]
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".")
 COMPACT_DATE = r"^(1[5-9]|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$"
 GROUPED = r"^-?\d{1,3}(,\d{3})+(\.\d+)?$"
