@@ -1,0 +1,40 @@
+"""Columns on their way to and from the server.
+
+A column travels as one list, which costs both sides far less than a map for each row. Times travel as text
+and numbers, and the server builds them. That gives them the offset Z, as `datetime('…Z')` in a query has:
+Cypher holds the same instant in a zone named UTC to be a different value.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+from polars._typing import PolarsDataType
+
+from graphstore.schema.tables import TIME
+
+
+def sent(column: pl.Series) -> list[Any]:
+    return (column.dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ") if column.dtype == TIME else column).to_list()
+
+
+def sent_slots(slots: Iterable[datetime]) -> list[str]:
+    return sent(pl.Series(sorted(set(slots)), dtype=TIME))
+
+
+def stored(expression: str, dtype: PolarsDataType) -> str:
+    """Return the Cypher that turns a value that was sent into the value to store."""
+    return f"datetime({expression})" if dtype == TIME else expression
+
+
+def returned(expression: str, dtype: PolarsDataType) -> str:
+    """Return the Cypher that turns a stored value into one for `received`."""
+    if dtype != TIME:
+        return expression
+    # Before 1970, `epochSeconds` rounds the wrong way.
+    return f"{expression}.epochMillis * 1000 + {expression}.microsecond % 1000"
+
+
+def received(name: str, values: list[Any], dtype: PolarsDataType) -> pl.Series:
+    return pl.Series(name, values, pl.Int64).cast(TIME) if dtype == TIME else pl.Series(name, values, dtype)

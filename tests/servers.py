@@ -1,0 +1,112 @@
+"""Fixtures for tests that need Neo4j and Postgres.
+
+The servers are those named in the environment, or else a pair that `scripts/servers` starts for the session.
+"""
+
+import os
+import shlex
+import subprocess
+import sys
+import uuid
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+SCRIPT = Path(__file__).parent.parent / "scripts" / "servers"
+NOT_INSTALLED = 3
+
+
+def script(*arguments):
+    return subprocess.run([sys.executable, SCRIPT, *arguments], capture_output=True, text=True)
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@dataclass(frozen=True)
+class Servers:
+    graph: str
+    catalog: str
+    name: str | None
+    """What `scripts/servers` calls the pair, if it started them."""
+
+    def cypher(self, query, **parameters):
+        """Run a query as another user of the database would, and return its rows as lists."""
+        from graphstore.neo4j.connection import Connection
+
+        connection = Connection(self.graph, os.environ.get("TOPICTIDE_GRAPH_PASSWORD"))
+        with closing(connection), connection.session(write=True) as session:
+            return session.run(query, parameters).values()
+
+    def open_catalog(self):
+        from graphstore.catalog import Catalog
+
+        return closing(Catalog(self.catalog, os.environ.get("TOPICTIDE_CATALOG_PASSWORD")))
+
+    def holds_data(self):
+        import sqlalchemy
+
+        with self.open_catalog() as catalog:
+            tables = sqlalchemy.inspect(catalog.engine).get_table_names()
+        return bool(tables or self.cypher("MATCH (n) RETURN 1 LIMIT 1"))
+
+    def empty(self):
+        self.cypher("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 1000 ROWS")
+        self.empty_catalog()
+
+    def empty_catalog(self):
+        import sqlalchemy
+
+        with self.open_catalog() as catalog:
+            tables = sqlalchemy.MetaData()
+            tables.reflect(catalog.engine)
+            tables.drop_all(catalog.engine)
+
+    def restart(self, role):
+        """Kill the graph's or the catalog's server, and start it again."""
+        done = script("restart", role, "--name", self.name)
+        assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture(scope="session")
+def running_servers():
+    """A pair of servers. Workers of pytest-xdist cannot share one, so each starts its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        named = os.environ.get("TOPICTIDE_GRAPH") and os.environ.get("TOPICTIDE_CATALOG")
+        own = None if named and "PYTEST_XDIST_WORKER" not in os.environ else f"tests-{uuid.uuid4().hex[:8]}"
+        if own:
+            if os.name != "posix":
+                unavailable(
+                    "Start docker-compose.yml, and set TOPICTIDE_GRAPH, TOPICTIDE_CATALOG and the passwords."
+                )
+            started = script("up", "--name", own)
+            if started.returncode == NOT_INSTALLED:
+                unavailable(started.stderr.strip())
+            assert started.returncode == 0, started.stderr
+            for line in started.stdout.splitlines():
+                patch.setenv(*shlex.split(line)[1].split("=", 1))
+        pair = Servers(*(os.environ.get(f"TOPICTIDE_{name}") for name in ("GRAPH", "CATALOG", "SERVERS")))
+        if not own and pair.holds_data():
+            pytest.fail(
+                "The servers named in the environment hold data, which the tests would delete. "
+                "Name empty ones, or unset TOPICTIDE_GRAPH to let the tests start their own."
+            )
+        yield pair
+        script("down", "--name", own) if own else pair.empty()
+
+
+@pytest.fixture
+def servers(running_servers):
+    """The pair of servers, emptied."""
+    running_servers.empty()
+    return running_servers
+
+
+@pytest.fixture
+def restartable_servers(servers):
+    if not servers.name:
+        unavailable("Only servers that `scripts/servers` started can be restarted. Unset TOPICTIDE_GRAPH.")
+    return servers
