@@ -17,10 +17,10 @@ _LINK = (
 # A reply's addressees and a credit say who is spoken to or quoted, not what about.
 _ADDRESS = r"^(?:\s*@[A-Za-z0-9_@.-]+:?)+|(?-u:\b)(?:RT|MT|[Vv]ia|vía|cc):? ?@[A-Za-z0-9_]+"
 _LAST_WORD = rf"(?:[#@]?[\w'&&[^{UNSPACED}]]+|#\w+|[{HAN}]+|[{KATAKANA}ー]+)"
-_CUT = rf"{_LAST_WORD}…(?:\s*https?:/\S*)*\s*$"
+_CUT = rf"{_LAST_WORD}…\s*$"
 _CUT_WITH_DOTS = rf"{_LAST_WORD} ?\.\.\.(?:\s*https?:/\S*)*\s*$"
-# A platform cuts only a text that nears its limit. In a shorter one, the dots are the author's own.
-_SHORTEST_CUT = 20
+# Authors type three dots too, so those mark a cut only in a text that nears the limit of 140 characters.
+_SHORTEST_CUT = 12
 _SHORTEST_CUT_WITH_DOTS = 115
 _INVISIBLE = r"[\u00ad\u0640\u064b-\u0652\u200d-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
 _CONTROL = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u200b™\p{Noncharacter_Code_Point}]"
@@ -47,7 +47,9 @@ def clean(texts: pl.Series) -> pl.DataFrame:
 def _steps() -> list[pl.Expr]:
     text = pl.col("text")
     length = text.str.len_chars()
-    replacements = _ENTITIES | dict.fromkeys(APOSTROPHES, "'")
+    replacements = (
+        _ENTITIES | dict.fromkeys([*APOSTROPHES, "&#8217;"], "'") | {"EE. UU": "EEUU", "EE.UU": "EEUU"}
+    )
     tag = pl.element().str.strip_prefix("#").str.to_lowercase().str.replace_all("i\u0307", "i", literal=True)
     return [
         text.str.replace_many(replacements).str.replace_all(_CONTROL, " ").str.replace(_RETWEET, ""),

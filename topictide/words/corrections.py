@@ -1,46 +1,46 @@
-"""Where simplemma's dictionaries would mislead a reader."""
+"""Lemmas that override simplemma's. An entry is `lemma:form,form`, or a word that stays as it is."""
 
-_ENGLISH = {
-    # The dictionary gives these an archaic or misspelt lemma, such as "playe".
-    **{f"{verb}ing": verb for verb in "play think thank grow sing swing spring swear unfold".split()},
-    **{f"{verb}ing": verb for verb in "fix mix guard proclaim smooth recoup intern develop".split()},
-    **{"fixed": "fix", "mixed": "mix", "developed": "develop", "cancelled": "cancel"},
-    **{"teams": "team", "fed": "fed"},
-}
-# English words are looked up only if they have a regular ending, so the irregular forms are listed.
+# English is looked up only if it has a regular ending, so the irregular forms are listed.
 _IRREGULAR = """
-    child:children man:men woman:women foot:feet tooth:teeth mouse:mice
-    become:became begin:began,begun blow:blew,blown break:broke,broken bring:brought build:built burn:burnt
-    buy:bought catch:caught choose:chose,chosen come:came draw:drew,drawn drink:drank drive:drove,driven
-    eat:ate,eaten fall:fell,fallen feel:felt fight:fought find:found fly:flew,flown forget:forgot,forgotten
+    child:children man:men woman:women foot:feet tooth:teeth mouse:mice become:became begin:began,begun
+    blow:blew,blown break:broke,broken bring:brought build:built burn:burnt buy:bought catch:caught
+    choose:chose,chosen come:came draw:drew,drawn drink:drank drive:drove,driven eat:ate,eaten
+    fall:fell,fallen feel:felt fight:fought find:found fly:flew,flown forget:forgot,forgotten
     freeze:froze,frozen give:gave,given go:went,gone grow:grew,grown hear:heard hide:hid,hidden hold:held
     keep:kept know:knew,known lose:lost make:made mean:meant meet:met pay:paid rise:risen run:ran say:said
-    see:saw,seen seek:sought sell:sold send:sent shake:shook,shaken show:shown sing:sang sink:sank,sunk sit:sat
-    sleep:slept speak:spoke,spoken spend:spent stand:stood steal:stole,stolen strike:struck sweep:swept
-    take:took,taken teach:taught tell:told think:thought throw:threw,thrown understand:understood wake:woke
-    wear:wore,worn win:won write:wrote,written
+    see:saw,seen seek:sought sell:sold send:sent shake:shook,shaken show:shown sing:sang sink:sank,sunk
+    sit:sat sleep:slept speak:spoke,spoken spend:spent stand:stood steal:stole,stolen strike:struck
+    sweep:swept take:took,taken teach:taught tell:told think:thought throw:threw,thrown
+    understand:understood wake:woke wear:wore,worn win:won write:wrote,written
 """
-_SPANISH = {
-    **{"países": "país", "armas": "arma", "estudiantes": "estudiante", "hoteles": "hotel"},
-    **{"sale": "salir", "salen": "salir", "visto": "ver", "buena": "bueno", "buen": "bueno", "dan": "dar"},
-}
+# The dictionaries give these an archaic or unlikely lemma, such as "playe", or take them for names.
+_ENGLISH_MISTAKES = """
+    play:playing think:thinking thank:thanking grow:growing sing:singing swing:swinging spring:springing
+    swear:swearing unfold:unfolding fix:fixing,fixed mix:mixing,mixed guard:guarding proclaim:proclaiming
+    smooth:smoothing recoup:recouping intern:interning develop:developing,developed cancel:cancelled
+    team:teams
+"""
+_SPANISH_MISTAKES = """
+    país:países arma:armas estudiante:estudiantes hotel:hoteles salir:sale,salen ver:visto dar:dan
+    bueno:buena,buen vacuna:vacunas video:videos
+"""
 # Names, abbreviations and nouns that only look like a form of another word.
 _ENGLISH_AS_WRITTEN = """
-    united sanders gates alps springs arms goods customs savings spurs wolves rangers
-    shooting pls sos oops kudos ups cos coys pas mas mis personas llamas
+    united sanders gates alps springs arms goods customs savings spurs wolves rangers fed shooting
+    pls sos oops kudos ups pas mas mis
 """
 _SPANISH_AS_WRITTEN = """
     estado vacuna video san santa santos suma pese secretaria ultima formula min sep unidos unidas
     navas piqué vegas zacatecas sonora colima chivas tigres pumas televisa
 """
 
+
+def _lemmas(*lists: str) -> dict[str, str]:
+    entries = (entry.partition(":") for entry in " ".join(lists).split())
+    return {form: lemma for lemma, _, forms in entries for form in (forms or lemma).split(",")}
+
+
 CORRECTIONS = {
-    "en": {
-        form: entry.split(":")[0] for entry in _IRREGULAR.split() for form in entry.split(":")[1].split(",")
-    }
-    | _ENGLISH
-    | {word: word for word in _ENGLISH_AS_WRITTEN.split()},
-    "es": _SPANISH
-    | {word: word for word in _SPANISH_AS_WRITTEN.split()}
-    | {"vacunas": "vacuna", "videos": "video"},
+    "en": _lemmas(_IRREGULAR, _ENGLISH_MISTAKES, _ENGLISH_AS_WRITTEN),
+    "es": _lemmas(_SPANISH_MISTAKES, _SPANISH_AS_WRITTEN),
 }

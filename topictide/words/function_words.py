@@ -1,4 +1,4 @@
-"""The built-in lists. Each file in lists/ holds a language's function words, a blank line, and its negations."""
+"""Each file in lists/ holds a language's function words, a blank line, and its negations."""
 
 from pathlib import Path
 

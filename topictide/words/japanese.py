@@ -14,17 +14,20 @@ from topictide.words.terms import TERM
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
 # What the tagger would break up goes by the rules for English.
 _FOREIGN = re.compile(
-    rf"{TERM}\S+ |#\w+|{MENTION}|{SCORE}|[0-9]*[{_LATIN}](?:[0-9{_LATIN}_']|-(?=[0-9]))+|[{HANGUL}]+"
+    rf"{TERM}\S+ |#\w+|{MENTION}|{SCORE}|[0-9]{{0,9}}[{_LATIN}](?:[0-9{_LATIN}_']|-(?=[0-9]))+|[{HANGUL}]+"
 )
 _CLOSING = '」』】)"”'
 _LETTERS = f"{HIRAGANA}{KATAKANA}ーゝゞ{HAN}"
 # Single Latin letters and numbers stay with the tagger, for the sake of Tシャツ and 3人.
-_CLAUSE = rf"(?:[{_LETTERS}]+|(?!{SCORE})[0-9A-Za-z][0-9]*(?=[{_LETTERS}]))+"
+_CLAUSE = rf"(?:[{_LETTERS}]+|(?!{SCORE})[0-9A-Za-z][0-9]{{0,9}}(?=[{_LETTERS}]))+"
 _PIECE = re.compile(rf"[{_CLOSING}]?{_CLAUSE}|(?:{_FOREIGN.pattern})(?:{_CLAUSE})?")
 _LAUGHTER = re.compile("[wW]+")
-_READABLE = re.compile(rf".*[{HAN}].*|(?!(.)[ーッっ]*\1*$)[{_LETTERS}a-z]{{2,}}")
+# One kana, however drawn out, is a sound or a particle that the tagger has mistaken.
+_NOISE = re.compile(rf"(?![{KATAKANA}]ー$)([{HIRAGANA}{KATAKANA}ーゝゞ々0-9a-z])(?:\1|[ーッっぁぃぅぇぉ])*")
 _WAVE = re.compile(f"(?<=[{KATAKANA}])[~〜]+")
 _STRETCH = re.compile("ー{2,}")
+# "Perhaps" is negative in form only.
+_PERHAPS = re.compile("かも[し知]れ(?:ない|なかった|ません|ん|ぬ)")
 _POLITE = ("お", "ご")
 _NOT = "ない"
 _LONGEST_COMPOUND = 6
@@ -51,7 +54,7 @@ class Japanese:
             # The bracket tells the tagger that a particle may come next.
             clause = piece[foreign.end() :]
             return self._foreign_words(foreign[0].rstrip()) + (clause and self._pieces["」" + clause])
-        return "".join(map(self._finished.__getitem__, join(morphemes(piece))))
+        return "".join(map(self._finished.__getitem__, join(morphemes(_PERHAPS.sub("かも", piece)))))
 
     def _foreign_words(self, piece: str) -> str:
         if piece[0] == "#" and not piece.isascii():
@@ -59,26 +62,35 @@ class Japanese:
         return "" if _LAUGHTER.fullmatch(piece) else self._foreign.piece(piece)
 
     def _finish(self, word: str) -> str:
-        word = _STRETCH.sub("ー", lower(word))
-        readable = len(word) <= _LONGEST_WORD and _READABLE.fullmatch(word)
+        word = word.lower()
+        if "ーー" in word:
+            word = _STRETCH.sub("ー", word)
+        readable = len(word) <= _LONGEST_WORD and not _NOISE.fullmatch(word)
         if word in self._kept or (readable and word not in FUNCTION_WORDS["ja"]):
             return self._foreign.listed(word)
         return ""
 
 
+def _completes(compound: str, surface: str, role: Role) -> bool:
+    """Whether a morpheme is the end of a word such as 誕生-日, お母-さん or お知ら-せ."""
+    if role is Role.LONE_NOUN:
+        return len(surface) == 1 and surface not in FUNCTION_WORDS["ja"]
+    return compound[0] in _POLITE and surface in ("さん", "ちゃん", "様", "せ")
+
+
 def join(tagged: list[Morpheme]) -> Iterator[str]:
     """Build a clause's words from its morphemes."""
-    noun, lone_noun, numeral, prefix, suffix, predicate, helper, negation, _ = _ROLES
+    noun, first_noun, lone_noun, numeral, prefix, suffix, predicate, helper, negation, _ = _ROLES
     stop = FUNCTION_WORDS["ja"]
     compound, nouns = "", 0
     counting = False
     # A predicate waits here, in its plain and negative forms, until its ending shows which it is.
     pending: tuple[str, str] | None = None
     for role, surface, base, negative in tagged:
-        if role is noun and (surface not in stop or (compound and not nouns)):
+        if (role is noun or role is first_noun) and (surface not in stop or (compound and not nouns)):
             if counting and len(surface) == 1:
                 continue
-            if nouns >= 2 and len(compound) + len(surface) > _LONGEST_COMPOUND:
+            if (nouns and role is first_noun) or (nouns >= 2 and len(compound + surface) > _LONGEST_COMPOUND):
                 yield compound
                 compound, nouns = "", 0
             if pending:
@@ -86,12 +98,13 @@ def join(tagged: list[Morpheme]) -> Iterator[str]:
             compound, nouns, pending, counting = compound + surface, nouns + 1, None, False
             continue
         if nouns:
-            if role is suffix or (role is lone_noun and len(surface) == 1 and surface not in stop):
+            if role is suffix or _completes(compound, surface, role):
                 compound, nouns = compound + surface, nouns + 1
                 continue
             yield compound
         elif role is predicate and compound in _POLITE:
-            role, surface = lone_noun, compound + surface
+            compound, nouns = compound + surface, 1
+            continue
         compound, nouns, counting = "", 0, role is numeral
         if role is negation:
             yield pending[1] if pending else _NOT
@@ -102,7 +115,7 @@ def join(tagged: list[Morpheme]) -> Iterator[str]:
             pending = (base, negative) if role is predicate else None
             if role is prefix:
                 compound = surface
-            elif role is lone_noun or role is noun:
+            elif role is lone_noun or role is noun or role is first_noun:
                 yield surface
     if nouns:
         yield compound

@@ -9,13 +9,14 @@ from topictide.words.function_words import FUNCTION_WORDS, NEGATING_WORDS
 from topictide.words.spelling import HAN, HANGUL, HIRAGANA, KATAKANA
 
 UNKNOWN = "und"
-_RENAMED = {"in": "id", "iw": "he", "fil": "tl", "jp": "ja"}
+_RENAMED = {"in": "id", "iw": "he", "fil": "tl", "jp": "ja", "jpn": "ja", "eng": "en", "spa": "es"}
 # Twitter's codes for posts that hold only links, hashtags, mentions or emoji.
 _NO_LANGUAGE = {UNKNOWN, "un", "xx", "zxx", "art", "qam", "qct", "qht", "qme", "qst"}
 
 _KANA = f"{HIRAGANA}{KATAKANA}"
 # One kana alone may be part of a face: ¯\_(ツ)_/¯.
 _JAPANESE = re.compile(f"[{_KANA}](?:[{_KANA}ー{HAN}]|(?<=[{HAN}].))")
+_KANA_OR_HAN = re.compile(f"[{_KANA}{HAN}]")
 _HAN = re.compile(f"[{HAN}]")
 _CHINESE = re.compile("[這們嗎呢吧很你]|[是了的在我].*[是了的在我]|[^。、]{16}")
 _HANGUL = re.compile(f"[{HANGUL}]")
@@ -36,12 +37,12 @@ def code(stated: str | None) -> str | None:
 
 
 def has_japanese_script(text: str) -> bool:
-    return bool(_HAN.search(text) or _JAPANESE.search(text))
+    return _KANA_OR_HAN.search(text) is not None
 
 
 def is_japanese(text: str, lang: str) -> bool:
     """Kana settle it whatever the platform says, since no other rules can read them."""
-    return not text.isascii() and (lang == "ja" or _JAPANESE.search(text) is not None)
+    return has_japanese_script(text) if lang == "ja" else not text.isascii() and bool(_JAPANESE.search(text))
 
 
 def detect(text: str) -> str:

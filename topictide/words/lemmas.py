@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
 from itertools import product
 
 from topictide.words.corrections import CORRECTIONS
@@ -11,15 +10,32 @@ from topictide.words.function_words import FUNCTION_WORDS, NEGATING_WORDS
 _STRETCH = re.compile(r"([^\W\d])\1{2,}")
 _ROMAN_NUMERAL = re.compile("[lxv]*iii|xxx[ivx]+")
 _MOST_STRETCHES = 4
+_LOOK_UPS_BEFORE_UNPACKING = 10_000
 _ENGLISH_ENDINGS = ("s", "ed", "ing")
 
 
-@cache
-def _dictionary(lang: str) -> Mapping[str, str]:
-    # The streamed form holds Spanish in 11 MB in place of 105, and loads in half the time.
-    from simplemma.strategies.dictionaries import StreamDictionaryFactory
+class _Dictionary:
+    """Starts in simplemma's compact form, and is unpacked only once a corpus makes much use of it.
 
-    return StreamDictionaryFactory().get_dictionary(lang)
+    Compact, Spanish takes 11 MB in place of 105, but a look-up is ten times slower.
+    """
+
+    def __init__(self, lang: str) -> None:
+        self._lang = lang
+        self._entries: Mapping[str, str] = {}
+        self._look_ups = 0
+
+    def get(self, word: str) -> str | None:
+        if self._look_ups in (0, _LOOK_UPS_BEFORE_UNPACKING):
+            from simplemma.strategies.dictionaries import DefaultDictionaryFactory, StreamDictionaryFactory
+
+            factory = DefaultDictionaryFactory if self._look_ups else StreamDictionaryFactory
+            self._entries = factory().get_dictionary(self._lang)
+        self._look_ups += 1
+        return self._entries.get(word)
+
+
+_DICTIONARIES = {lang: _Dictionary(lang) for lang in CORRECTIONS}
 
 
 def lemma(word: str, langs: tuple[str, ...]) -> str:
@@ -32,7 +48,7 @@ def lemma(word: str, langs: tuple[str, ...]) -> str:
         inflected = lang != "en" or word.endswith(_ENGLISH_ENDINGS)
         if not inflected and lang == langs[-1]:
             break
-        dictionary = _dictionary(lang)
+        dictionary = _DICTIONARIES[lang]
         if (found := dictionary.get(word)) is None:
             continue
         if found == word or not (found.isalpha() and found.islower()) or not inflected:
@@ -40,6 +56,10 @@ def lemma(word: str, langs: tuple[str, ...]) -> str:
         name = word.capitalize()
         return word if dictionary.get(name) == name else found
     return word
+
+
+def is_english(word: str) -> bool:
+    return _DICTIONARIES["en"].get(word) is not None
 
 
 def unstretch(word: str, langs: tuple[str, ...]) -> str:
@@ -56,4 +76,4 @@ def unstretch(word: str, langs: tuple[str, ...]) -> str:
         return shortest
     choices = [(part * 2, part) if index % 2 else (part,) for index, part in enumerate(parts)]
     spellings = map("".join, product(*choices))
-    return next((s for s in spellings if any(s in _dictionary(lang) for lang in langs)), shortest)
+    return next((s for s in spellings if any(_DICTIONARIES[lang].get(s) for lang in langs)), shortest)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 V = TypeVar("V")
+_LONGEST_KEY = 400
 
 
 class Memo(dict[str, V]):
@@ -17,6 +18,8 @@ class Memo(dict[str, V]):
         self.limit = limit
 
     def __missing__(self, key: str) -> V:
+        if len(key) > _LONGEST_KEY:
+            return self.compute(key)
         if len(self) >= self.limit:
             self.clear()
         value = self[key] = self.compute(key)

@@ -10,8 +10,10 @@ from topictide.words.memo import Memo
 
 class Role(Enum):
     NOUN = auto()
+    FIRST_NOUN = auto()
+    """Adjectival nouns such as 有害, which may open a compound but not continue one."""
     LONE_NOUN = auto()
-    """Nouns such as 今日 that also serve as adverbs, and so stand before a compound without being part of it."""
+    """Nouns such as 今日 that also serve as adverbs, and so stand beside a compound, not in it."""
     NUMERAL = auto()
     PREFIX = auto()
     SUFFIX = auto()
@@ -70,7 +72,7 @@ def morphemes(text: str) -> list[Morpheme]:
 
 def _read(line: str) -> Morpheme:
     surface, _, rest = line.partition("\t")
-    features = rest.split(",")
+    features = rest.split(",", 11)
     if len(features) < 6:
         return Morpheme(Role.OTHER, surface)
     part, kind, detail, _, conjugation = features[:5]
@@ -79,7 +81,8 @@ def _read(line: str) -> Morpheme:
         "形容詞",
         "無い",
     ):
-        return Morpheme(Role.NEGATION, surface, lemma)
+        # The dictionary takes the slang なう, "now", for an old form of ない.
+        return Morpheme(Role.OTHER if surface == "なう" else Role.NEGATION, surface, lemma)
     if part in ("動詞", "形容詞"):
         return Morpheme(Role.PREDICATE, surface, base, _negative(base, conjugation))
     if part == "助動詞" or (part == "助詞" and lemma in ("て", "は", "も")):
@@ -92,7 +95,9 @@ def _nominal_role(surface: str, part: str, kind: str, detail: str) -> Role:
         return Role.OTHER
     if kind == "数詞":
         return Role.NUMERAL
-    if part in ("名詞", "形状詞"):
+    if part == "形状詞":
+        return Role.FIRST_NOUN
+    if part == "名詞":
         return Role.LONE_NOUN if detail == "副詞可能" else Role.NOUN
     if part == "接頭辞":
         return Role.PREFIX

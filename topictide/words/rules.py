@@ -4,6 +4,7 @@ from functools import cache, lru_cache, partial
 
 from topictide.words.japanese import Japanese
 from topictide.words.language import UNKNOWN, has_japanese_script, is_confirmed, is_japanese, vote
+from topictide.words.lemmas import is_english
 from topictide.words.lexicon import Lexicon
 from topictide.words.spaced import Spaced
 from topictide.words.terms import Terms
@@ -23,9 +24,12 @@ class Rules:
     def readings(self, text: str) -> list[str]:
         """The words of a lower-case query under each set of rules that may have stored them."""
         marked = self._terms.mark(text)
-        readings = [self._spaced("en", dictionaries).words(marked) for dictionaries in (("en",), ())]
+        readings = [self._english.words(marked), self._spaced("en", ()).words(marked)]
         if has_japanese_script(text):
             return [self._japanese.words(marked), *readings]
+        # The Spanish dictionary takes a third of a second to load.
+        if all(map(is_english, text.split())):
+            return readings
         return [*readings, self._spaced("es", ("es", "en")).words(marked)]
 
     def _reader(self, text: str, lang: str) -> Spaced | Japanese:

@@ -21,16 +21,15 @@ MENTION = r"(?<![A-Za-z0-9])@[A-Za-z0-9_]+(?:(?:\.[a-z0-9-]+|@[a-z0-9.-]+)\.[a-z
 SCORE = r"(?<![0-9:/.-])[0-9]{1,2}[-–][0-9]{1,2}(?![0-9:/-]|\.[0-9])"
 _TOKEN = re.compile(
     rf"(?P<mention>{MENTION})|(?P<score>{SCORE})|(?P<number>[0-9]++(?:[.,:][0-9]+)+[A-Za-z]*)"
-    r"|(?P<initials>[A-Za-z](?:\.[A-Za-z])+\b|(?i:ee\.uu)|[A-Za-z]{1,2}&[A-Za-z]\b)"
+    r"|(?P<initials>[A-Za-z](?:\.[A-Za-z])+\b|[A-Za-z]{1,2}&[A-Za-z]\b)"
     rf"|(?P<unspaced>[{UNSPACED}]+)|(?P<word>{_LETTERS}(?:'{_LETTERS}|(?<=[^\W\d])-[0-9]++\b(?![-.,:][0-9]))*)"
 )
 _PUNCTUATION = "#$\"'()[]*|,;:.!?¿¡“”«»"
 _SENTENCE_START = "\x03"
 _LOWER_CASE_WORD = re.compile(" [a-z]{4}")
 _CAPITALISED_RUN = re.compile(" [A-Z][a-z]++ [A-Z][a-z]++ [A-Z][a-z]++ [A-Z][a-z]++ ")
-_SHORTEST_HEADLINE = 4
-_AUXILIARIES = "do does did is are was were has have had ca wo could would should ai".split()
-_NOT = frozenset({"cannot", *(f"{verb}nt" for verb in _AUXILIARIES)})
+_HEADLINE_LENGTHS = range(4, 80)
+_NOT = re.compile(r"\w+n't|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|[cw]ould|should|ai)nt")
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu|un|(?:d[ae]|ne|su|a)ll|quest|jusqu|lorsqu)'")
 _ELIDING = {"fr", "it", "ca"}
 _LONGEST_WORD = 50
@@ -57,13 +56,13 @@ class Spaced:
         )
         limit = _CACHED_PIECES.get(lang, _CACHED_PIECES_ELSEWHERE)
         self._in_sentence = Memo(self._piece_of_sentence, limit)
-        self._in_headline = Memo(self._piece_of_headline, limit)
+        self._in_headline = Memo(self._piece_of_headline, limit // 2)
 
     def words(self, text: str) -> str:
         start = " " + _SENTENCE_START
         marked = text.replace(". ", start).replace("! ", start).replace("? ", start).replace(": ", start)
         pieces = (_SENTENCE_START + marked.lstrip()).replace("\n", start).split()
-        headline = len(pieces) >= _SHORTEST_HEADLINE and (
+        headline = len(pieces) in _HEADLINE_LENGTHS and (
             not _LOWER_CASE_WORD.search(text) or _CAPITALISED_RUN.search(text)
         )
         return "".join(map((self._in_headline if headline else self._in_sentence).__getitem__, pieces))
@@ -107,7 +106,7 @@ class Spaced:
 
     def _word(self, written: str) -> str:
         word = lower(written)
-        if self._lang == "en" and (word in _NOT or word.endswith("n't")):
+        if self._lang == "en" and word.endswith("t") and _NOT.fullmatch(word):
             return self.listed("not")
         if "'" in word:
             word = self._without_clitics(word)
@@ -115,7 +114,7 @@ class Spaced:
             return ""
         if word not in self._as_written:
             word = unstretch(word, self._dictionaries)
-        if word in self._as_written or written in _ACRONYMS:
+        if word in self._as_written or (written in _ACRONYMS and self._lang == "en"):
             return self.listed(word)
         if word in self._function_words or len(word) < 2 or word.isdigit():
             return ""

@@ -18,19 +18,27 @@ _EDGE = rf"(?!(?<={_LETTER}){_LETTER})(?!(?<={_KATAKANA}){_KATAKANA})"
 
 class Terms:
     def __init__(self, lexicon: Lexicon) -> None:
-        listed = {*lexicon.stop_words, *(word for pair in lexicon.synonyms for word in pair)}
-        # A stop word or synonym that is one simple word is found later, at no cost.
-        entries = {*lexicon.terms, *(word for word in listed if not re.fullmatch(f"{_LETTER}+", word))}
-        entries -= {word for word in lexicon.stop_words if len(word) == 1} - {*lexicon.terms}
+        # Other stop words and synonyms are recognised as finished words, at no cost.
+        entries = {
+            *lexicon.terms,
+            *(word for word in lexicon.stop_words if not word.lstrip("@").replace("_", "").isalnum()),
+            *(word for pair in lexicon.synonyms for word in pair if not re.fullmatch(f"{_LETTER}+", word)),
+        }
+        self._plurals = {
+            f"{entry}s": entry for entry in entries if " " in entry and f"{entry}s" not in entries
+        }
         self._pattern = None
         if entries:
-            self._pattern = re.compile(rf"#?(?<!@){_EDGE}({_trie(sorted(entries))})(?:'?s)?{_EDGE}", re.I)
+            trie = _trie(sorted({*entries, *self._plurals}))
+            self._pattern = re.compile(rf"#?(?<!@){_EDGE}({trie})(?:'s)?{_EDGE}", re.IGNORECASE)
 
     def mark(self, text: str) -> str:
         """Turn each entry into one space-free piece that TERM encloses."""
-        if self._pattern is None:
-            return text
-        return self._pattern.sub(lambda found: f" {TERM}{plain(found[1]).replace(' ', _SPACE)}{TERM} ", text)
+        return self._pattern.sub(self._piece, text) if self._pattern else text
+
+    def _piece(self, found: re.Match[str]) -> str:
+        entry = plain(found[1])
+        return f" {TERM}{self._plurals.get(entry, entry).replace(' ', _SPACE)}{TERM} "
 
 
 def unmark(piece: str) -> str:
