@@ -19,6 +19,8 @@ from topictide.files import replacing
 FORMAT = 1
 SETTINGS_FILE = "topictide.toml"
 STORE_FILE = "topictide.sqlite"
+REPORT_FILE = "report.html"
+REJECTED_FOLDER = "rejected"
 GRAPH_PASSWORD = "TOPICTIDE_GRAPH_PASSWORD"
 CATALOG_PASSWORD = "TOPICTIDE_CATALOG_PASSWORD"
 
@@ -46,7 +48,8 @@ class Config:
         path = folder / SETTINGS_FILE
         if not path.is_file():
             raise TopictideError(
-                f"There is no workspace in {folder}.\nName one with --workspace, or start one with `topictide run FILE`."
+                f"There is no workspace in {folder}.\n"
+                "Name one with --workspace, or start one with `topictide run FILE`."
             )
         try:
             saved = tomllib.loads(path.read_text(encoding="utf-8-sig"))

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 
 import polars as pl
+import polars.selectors as cs
 
 from topictide.errors import TopictideError
 
@@ -42,8 +43,10 @@ def pseudonymiser() -> Callable[[pl.DataFrame], pl.DataFrame]:
         ]
         if "author" in frame:
             changes.append(hidden(frame["author"]))
-        if "text" in frame:
-            changes.append(pl.col("text").str.replace_all(MENTION, "@user"))
+        changes.append(cs.by_name("text", "label", require_all=False).str.replace_all(MENTION, "@user"))
+        changes.append(
+            cs.by_name("words", require_all=False).list.eval(pl.element().str.replace_all(MENTION, "@user"))
+        )
         return frame.with_columns(changes).drop("author_name", strict=False)
 
     return pseudonymise

@@ -20,11 +20,15 @@ from graphstore.embedded import EmbeddedStore
 from graphstore.sqlite import damaged
 from graphstore.store import GraphStore
 from topictide.analysis.analyze import analyze
+from topictide.checking import check
+from topictide.citing import methods
 from topictide.config import SETTINGS_FILE, Config
 from topictide.errors import TopictideError
 from topictide.exporting import export, table
 from topictide.ingestion import journal
-from topictide.ingestion.ingest import ingest, preview
+from topictide.ingestion.erasing import erase, finish_erasing
+from topictide.ingestion.ingest import ingest
+from topictide.ingestion.preview import preview
 from topictide.ingestion.rebuild import rebuild
 from topictide.main_job import demo, run
 from topictide.queries.show import show
@@ -33,6 +37,7 @@ from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import breakdown, tweets
 from topictide.queries.words import lifecycle
 from topictide.slots import Calendar
+from topictide.workers import Workers
 
 if TYPE_CHECKING:
     from topictide.words import Lexicon
@@ -51,10 +56,13 @@ class Workspace:
     ingest = ingest
     preview = preview
     rebuild = rebuild
+    erase = erase
+    check = check
     analyze = analyze
 
     status = status
     runs = runs
+    methods = methods
     volume = volume
     topics = topics
     lineages = lineages
@@ -105,7 +113,8 @@ class Workspace:
             # An embedded store that has lost its settings file is taken up again.
             config = replace(config, id=owner or config.id)
             with closing(config.open_graph()) as store:
-                store.create() if isinstance(store, EmbeddedStore) else store.stamp()
+                if isinstance(store, EmbeddedStore):
+                    store.create()
             tables.record(id=config.id)
             Lexicon.write_templates(self.folder)
             config.save()
@@ -178,6 +187,7 @@ class Workspace:
             self._writer = threading.get_ident()
             try:
                 journal.resume(self)
+                finish_erasing(self, Workers())
                 yield
             finally:
                 self._writer = None

@@ -20,6 +20,7 @@ TWEET = Node(
         "retweet_of": pl.String,
         "reply_to": pl.String,
         "kept": pl.String,  # the user's own columns, as a JSON object with sorted keys
+        "retweeted_author": pl.String,  # the original's author, by id or else by handle
         "lang": pl.String,
         "words": WORDS,
         "hashtags": WORDS,

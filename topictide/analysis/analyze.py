@@ -84,12 +84,6 @@ def analyze(
         return update_run(workspace, check_run_name(run or DEFAULT_RUN), chosen, Workers(jobs, scheduler))
 
 
-def refresh_runs(workspace: Workspace, workers: Workers) -> None:
-    """Bring every run up to date, oldest first, so that the latest stays the latest."""
-    for row in sorted(workspace.catalog.rows(RUNS), key=lambda row: row["finished"]):
-        update_run(workspace, row["run"], RunSettings.restore(row["settings"]), workers, may_be_empty=True)
-
-
 def update_run(
     workspace: Workspace, run: str, settings: RunSettings, workers: Workers, *, may_be_empty: bool = False
 ) -> Analysed:

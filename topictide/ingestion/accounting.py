@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
 
+from topictide.config import REJECTED_FOLDER
 from topictide.digests import digest
 from topictide.errors import TopictideError
 from topictide.ingestion.suppression import Suppression
 from topictide.progress import log, progress
-from topictide.readers import Batch, ReadOptions, expand, pieces
+from topictide.readers import Batch, ReadOptions, Source, expand, pieces
 from topictide.workers import Workers
 
-REJECTED_FOLDER = "rejected"
 FEW_PIECES = 8
 
 
@@ -33,9 +33,9 @@ class Account:
     counts: Counter[str] = field(default_factory=Counter)
     columns: dict[str, str] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
-    kept: set[str] = field(default_factory=set)
     digest: str = ""
-    first_reason: str = ""
+    reasons: Counter[str] = field(default_factory=Counter)
+    first_lines: dict[str, int] = field(default_factory=dict)
     rejected_file: Path | None = None
 
     @property
@@ -56,11 +56,10 @@ class Account:
         )
         self.columns |= batch.columns
         self.notes |= dict.fromkeys(batch.notes)
-        for kept in batch.tweets["kept"].drop_nulls().unique():
-            self.kept.update(json.loads(kept))
         self.digest = digest([self.digest, digest(batch.tweets.select("id"))])
-        if batch.rejected.height and not self.first_reason:
-            self.first_reason = f"line {batch.rejected['line'][0]}: {batch.rejected['reason'][0]}"
+        for line, reason in batch.rejected.select("line", "reason").iter_rows():
+            self.reasons[reason] += 1
+            self.first_lines.setdefault(reason, line)
 
     def keep_rejected(self, rejected: pl.DataFrame, folder: Path) -> None:
         mode = "ab" if self.rejected_file else "wb"
@@ -77,7 +76,11 @@ class Account:
         if replaced := self.counts["replaced"]:
             log.warning("%s: replaced %s bad bytes.", self.name, f"{replaced:,}")
         if rejected := self.counts["rejected"]:
-            message = f"{self.name}: rejected {rejected:,} of {self.read:,} records, the first at {self.first_reason}"
+            reason = self.reasons.most_common(1)[0][0]
+            message = (
+                f"{self.name}: rejected {rejected:,} of {self.read:,} records. "
+                f"At line {self.first_lines[reason]}, {reason}."
+            )
             where = f"\nAll are listed in {self.rejected_file}." if self.rejected_file else ""
             if rejected > self.posts:
                 raise TopictideError(
@@ -86,8 +89,17 @@ class Account:
             log.warning("%s%s", message, where)
 
 
+def find_files(sources: Sequence[Any]) -> list[tuple[Account, Source]]:
+    """Open an account for each file that the user's arguments name."""
+    if not sources:
+        raise TopictideError("There is nothing to read.\nName at least one file.")
+    return [
+        (Account(file.name, place), file) for place, source in enumerate(sources) for file in expand([source])
+    ]
+
+
 def read_all(
-    sources: Sequence[Any],
+    files: Sequence[tuple[Account, Source]],
     options: ReadOptions,
     take: Callable[[pl.DataFrame], None],
     *,
@@ -95,12 +107,7 @@ def read_all(
     suppression: Suppression,
     rejected_in: Path | None,
 ) -> list[Account]:
-    """Hand every tweet of the sources to `take`, and return an account of each file."""
-    if not sources:
-        raise TopictideError("There is nothing to read.\nName at least one file.")
-    files = [
-        (Account(file.name, place), file) for place, source in enumerate(sources) for file in expand([source])
-    ]
+    """Hand every tweet of the files to `take`, and return their accounts."""
     owners: deque[Account] = deque()
 
     def tasks() -> Iterator[Callable[[], Batch]]:
@@ -111,7 +118,14 @@ def read_all(
 
     with progress("Reading", "tweets") as advance:
         for batch in workers.map(tasks(), few=FEW_PIECES):
-            account, tweets = owners.popleft(), suppression.allowed(batch.tweets)
+            account, tweets = (
+                owners.popleft(),
+                suppression.allowed(
+                    batch.tweets
+                    if "retweeted_author" in batch.tweets
+                    else batch.tweets.with_columns(retweeted_author=pl.lit(None, pl.String))
+                ),
+            )
             account.enter(batch, tweets.height)
             if batch.rejected.height and rejected_in:
                 account.keep_rejected(batch.rejected, rejected_in)
@@ -120,10 +134,10 @@ def read_all(
     accounts = [account for account, _ in files]
     for account in accounts:
         account.settle()
-    for place, source in enumerate(sources):
-        own = [account for account in accounts if account.argument == place]
+    for _, brought in groupby(accounts, key=lambda account: account.argument):
+        own = list(brought)
         if not any(account.posts for account in own):
-            name = own[0].name if len(own) == 1 else source
+            name = own[0].name if len(own) == 1 else f"The folder of {own[0].name}"
             others = sum(account.read for account in own)
             detail = f", only {others:,} notices or other records" if others else ""
             raise TopictideError(

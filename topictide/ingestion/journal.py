@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from graphstore.catalog.tables import RUN_SLOTS, SLOTS
-from graphstore.schema.corpus import TWEET
+from graphstore.schema.corpus import SLOT, TWEET
 from graphstore.schema.tables import TIME
 from topictide.bundles import bundles
 from topictide.errors import TopictideError
@@ -107,7 +107,7 @@ def _clear(workspace: Workspace) -> None:
     catalog = workspace.catalog
     for run in {row["run"] for row in catalog.rows(RUN_SLOTS)}:
         workspace.store.drop_run(run)
-    workspace.store.drop_slots([row["slot"] for row in catalog.rows(SLOTS)])
+    workspace.store.drop_slots({*workspace.slot_sizes(), *workspace.store.read(SLOT)["slot"]})
     with catalog.transaction():
         catalog.remove(RUN_SLOTS, [{}])
         catalog.remove(SLOTS, [{}])

@@ -9,6 +9,7 @@ import json
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
+from topictide.digests import digest
 
 DERIVED = ("lang", "words", "hashtags")
 RECORD = pl.Schema({name: dtype for name, dtype in TWEET.columns.items() if name not in DERIVED})
@@ -24,6 +25,11 @@ def merge(records: pl.DataFrame) -> pl.DataFrame:
     return records.sort(TWEET.order)
 
 
+def slot_digest(tweets: pl.DataFrame, lexicon_digest: str) -> str:
+    """Fingerprint all that decides a slot's graph."""
+    return digest([digest(tweets.select(RECORD.names())), lexicon_digest])
+
+
 def _settle(records: pl.DataFrame) -> pl.DataFrame:
     # A platform's user id is better than a handle that stands in for one.
     has_user_id = (pl.col("author") != pl.col("author_name")).fill_null(False)
@@ -31,7 +37,7 @@ def _settle(records: pl.DataFrame) -> pl.DataFrame:
         pl.min("time"),
         pl.col("author", "author_name").sort_by(has_user_id, "author", "author_name").last(),
         pl.col("text").sort_by(pl.col("text").str.len_chars(), "text").last(),
-        pl.max("source_id", "source_lang", "retweet_of", "reply_to"),
+        pl.max("source_id", "source_lang", "retweet_of", "reply_to", "retweeted_author"),
         pl.col("kept").drop_nulls().unique(),
     )
     kept = pl.Series("kept", [_united(versions) for versions in merged["kept"].to_list()], pl.String)

@@ -5,12 +5,10 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-import msgspec
-
-from graphstore.catalog.tables import SLOTS
-from graphstore.schema.corpus import TWEET
-from topictide.analysis.analyze import refresh_runs
+from graphstore.catalog.tables import RUN_SLOTS, SLOTS
+from graphstore.schema.corpus import SLOT, TWEET
 from topictide.bundles import bundles
+from topictide.derived import refresh_derived
 from topictide.ingestion import journal
 from topictide.ingestion.merging import RECORD
 from topictide.ingestion.staging import Staging
@@ -31,7 +29,9 @@ def rebuild(
     with workspace.writing():
         old, lexicon = workspace.calendar, Lexicon.load(workspace.folder)
         calendar = Calendar(ladder_width(slot) if slot else old.width, zone(tz).key if tz else old.tz)
-        staging, sizes = Staging(workspace.folder), workspace.slot_sizes()
+        # The graph may hold slots that the catalog has lost.
+        in_graph = dict(workspace.store.read(SLOT, columns=["slot", "tweets"]).iter_rows())
+        staging, sizes = Staging(workspace.folder), in_graph | workspace.slot_sizes()
         if calendar == old:
             journal.plan(workspace, staging, calendar, also=sizes)
         else:
@@ -40,11 +40,13 @@ def rebuild(
             journal.plan(workspace, staging, calendar, fresh=True)
         with workspace.catalog.transaction():
             # No slot is taken on trust, so that a rebuild also mends what `check` finds.
-            workspace.catalog.put(SLOTS, [row | {"digest": ""} for row in workspace.catalog.rows(SLOTS)])
+            for table in (SLOTS, RUN_SLOTS):
+                mark = "recipe" if table is RUN_SLOTS else "digest"
+                workspace.catalog.put(table, [row | {mark: ""} for row in workspace.catalog.rows(table)])
             workspace.catalog.record(
                 job=journal.WRITING if calendar == old else journal.CLEARING,
                 calendar=asdict(calendar),
-                lexicon=msgspec.to_builtins(lexicon, order="deterministic"),
+                lexicon=asdict(lexicon),
             )
         journal.complete(workspace, staging, workers)
-        refresh_runs(workspace, workers)
+        refresh_derived(workspace, workers)

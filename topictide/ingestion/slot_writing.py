@@ -10,8 +10,7 @@ import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from topictide.config import Config
-from topictide.digests import digest
-from topictide.ingestion.merging import RECORD, merge
+from topictide.ingestion.merging import RECORD, merge, slot_digest
 from topictide.ingestion.suppression import Suppression
 from topictide.slot_graph import slot_graph
 from topictide.slots import Calendar
@@ -35,18 +34,21 @@ class WriteSlots:
     def __call__(self) -> list[dict[str, Any]]:
         """Return the slots' rows for the catalog. A slot that has become empty has no tweets."""
         with closing(self.config.open_graph()) as store:
-            stored = store.read(TWEET, slots=self.digests.keys(), columns=RECORD.names())
-            by_slot = self._by_slot(pl.concat([stored, self.staged]))
+            stored = store.read(TWEET, slots=self.digests.keys(), columns=["slot", *RECORD])
+            held = dict(stored["slot"].value_counts().iter_rows())
+            by_slot = self._by_slot(pl.concat([stored.drop("slot"), self.staged]))
             rows = {
                 slot: {
                     "slot": slot,
                     "tweets": tweets.height,
-                    "digest": digest([digest(tweets), self.lexicon.digest]),
+                    "digest": slot_digest(tweets, self.lexicon.digest),
                 }
                 for slot, tweets in by_slot.items()
             }
             changed = {
-                slot: by_slot[slot] for slot, row in rows.items() if row["digest"] != self.digests[slot]
+                slot: by_slot[slot]
+                for slot, row in rows.items()
+                if (row["digest"], row["tweets"]) != (self.digests[slot], held.get(slot))
             }
             if changed:
                 tweets = pl.concat(changed.values(), rechunk=True)

@@ -12,10 +12,28 @@ import polars as pl
 from graphstore.catalog import Catalog
 from graphstore.catalog.tables import ERASURES
 
-Kind = Literal["tweet", "author", "handle"]
+Kind = Literal["tweet", "author", "handle", "wording"]
+
+TYPED_RETWEET = r"(?s)^RT @([\w.@-]*\w):? (.*)"
+OPENING = 80
+"""A retweet that is known only by its text may be cut short, so its first characters stand for it."""
 
 HANDLE = pl.col("author_name").str.to_lowercase()
-RETWEETED_HANDLE = pl.col("text").str.extract(r"^RT @([\w.@-]+\w)", 1).str.to_lowercase()
+WORDING = pl.concat_str(HANDLE.fill_null(""), pl.col("text").str.head(OPENING), separator=" ")
+_retweeted_handle = pl.col("text").str.extract(TYPED_RETWEET, 1).str.to_lowercase()
+_retweeted_text = pl.col("text").str.extract(TYPED_RETWEET, 2).str.head(OPENING)
+
+FIELDS: tuple[tuple[Kind, pl.Expr], ...] = (
+    ("tweet", pl.col("id")),
+    ("tweet", pl.col("retweet_of")),
+    ("author", pl.col("author")),
+    ("author", pl.col("retweeted_author")),
+    ("handle", HANDLE),
+    ("handle", pl.col("retweeted_author").str.to_lowercase()),
+    ("handle", _retweeted_handle),
+    ("wording", _retweeted_handle + " " + _retweeted_text),
+    ("wording", " " + _retweeted_text),
+)
 
 
 def fingerprints(kind: Kind, values: Iterable[str]) -> list[str]:
@@ -34,16 +52,11 @@ class Suppression:
         """Drop the tweets that are erased, are by an erased author, or are retweets of either."""
         if not self.erased:
             return tweets
-        fields: list[tuple[Kind, pl.Expr]] = [
-            ("tweet", pl.col("id")),
-            ("tweet", pl.col("retweet_of")),
-            ("author", pl.col("author")),
-            ("handle", HANDLE),
-            ("handle", RETWEETED_HANDLE),
-        ]
         hits = []
-        for kind, field in fields:
+        for kind, field in FIELDS:
             values = tweets.select(field.drop_nulls().unique()).to_series()
-            erased = values.filter([mark in self.erased for mark in fingerprints(kind, values.to_list())])
+            erased = values.filter(
+                pl.Series([mark in self.erased for mark in fingerprints(kind, values)], dtype=pl.Boolean)
+            )
             hits.append(field.is_in(erased.implode()).fill_null(False))
         return tweets.filter(~pl.any_horizontal(hits))

@@ -1,0 +1,126 @@
+"""`check`: compare the catalog with the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS
+from graphstore.embedded import EmbeddedStore
+from graphstore.schema import TABLES
+from graphstore.schema.corpus import SLOT, TWEET
+from graphstore.schema.topics import ABOUT, HAS_AUTHOR, HAS_WORD, LINEAGE, PART_OF, TOPIC
+from topictide.bundles import bundles
+from topictide.config import Config
+from topictide.ingestion.merging import slot_digest
+from topictide.progress import progress
+from topictide.slots import slot_id
+from topictide.workers import Workers
+
+if TYPE_CHECKING:
+    from topictide.workspace import Workspace
+
+REBUILD = "Run `topictide rebuild`."
+Problem = tuple[str, str]
+
+
+def check(workspace: Workspace, *, jobs: int | None = None) -> pl.DataFrame:
+    """Read everything, and return each `problem` with its `fix`. A sound workspace has none."""
+    # The lock keeps writers out, without completing their jobs as `writing` would.
+    with workspace.catalog.lock():
+        problems = list(_problems(workspace, Workers(jobs)))
+    return pl.DataFrame(problems, {"problem": pl.String, "fix": pl.String}, orient="row")
+
+
+def _problems(workspace: Workspace, workers: Workers) -> Iterator[Problem]:
+    catalog, store = workspace.catalog, workspace.store
+    if isinstance(store, EmbeddedStore):
+        yield from (
+            (f"The store's file is damaged: {fault}", "Restore it from a backup.") for fault in store.faults()
+        )
+    if catalog.fact("job") or catalog.fact("erasing"):
+        yield (
+            "An ingest, rebuild or erase was interrupted.",
+            "Run it again. Any command that writes completes it.",
+        )
+        return
+    slots = {row["slot"]: row for row in catalog.rows(SLOTS)}
+    for slot in sorted(set(store.read(SLOT)["slot"]) - slots.keys()):
+        yield f"The graph holds slot {slot_id(slot)}, and the catalog does not.", REBUILD
+    groups, words = list(bundles(workspace.slot_sizes())), workspace.lexicon.digest
+    tasks = (_CheckSlots(workspace.config, {slot: slots[slot] for slot in group}, words) for group in groups)
+    with progress("Checking", "slots", len(slots)) as advance:
+        for group, problems in zip(groups, workers.map(tasks), strict=True):
+            yield from problems
+            advance(len(group))
+    for run in catalog.rows(RUNS):
+        yield from _run_problems(workspace, run["run"], slots)
+
+
+@dataclass(frozen=True)
+class _CheckSlots:
+    config: Config
+    slots: Mapping[datetime, dict[str, Any]]
+    lexicon_digest: str
+
+    def __call__(self) -> list[Problem]:
+        from topictide.slot_graph import slot_graph
+
+        problems = []
+        with closing(self.config.open_graph()) as store:
+            for slot, row in self.slots.items():
+                tweets, name = store.read(TWEET, slots=[slot]).drop("slot"), slot_id(slot)
+                if (tweets.height, slot_digest(tweets, self.lexicon_digest)) != (
+                    row["tweets"],
+                    row["digest"],
+                ):
+                    problem = f"Slot {name} has {tweets.height:,} tweets, not the {row['tweets']:,} that were stored."
+                    problems.append((problem, "Ingest its files again, then run `topictide rebuild`."))
+                    continue
+                for table, rows in slot_graph(slot, tweets).rows.items():
+                    if table is not TWEET and not store.read(table, slots=[slot]).drop("slot").equals(rows):
+                        problems.append(
+                            (f"{table.name} of slot {name} does not follow from its tweets.", REBUILD)
+                        )
+        return problems
+
+
+def _run_problems(
+    workspace: Workspace, run: str, slots: Mapping[datetime, dict[str, Any]]
+) -> Iterator[Problem]:
+    store, rows = workspace.store, workspace.catalog.rows(RUN_SLOTS, run=run)
+    if any(not row["digest"] for row in rows):
+        yield f"The analysis of run {run} was interrupted.", "Run that `topictide analyze` again."
+        return
+    whole = {table: store.read(table, run=run) for table in TABLES if table.by_run and not table.by_slot}
+    topics = store.read(TOPIC, run=run)
+    sound = dict(topics["slot"].value_counts().iter_rows()) == {
+        row["slot"]: row["topics"] for row in rows if row["topics"]
+    }
+    sound &= set(whole[PART_OF]["topic"]) == set(topics["id"]) and set(whole[PART_OF]["lineage"]) == set(
+        whole[LINEAGE]["id"]
+    )
+    # In a slot whose tweets have changed since, a run is out of date, which `status` reports.
+    current = {
+        row["slot"]: slots[row["slot"]]["tweets"]
+        for row in rows
+        if row["digest"] == slots.get(row["slot"], {}).get("digest")
+    }
+    for group in bundles(current):
+        own = topics.filter(pl.col("slot").is_in(group))
+        about, words, authors = (
+            store.read(table, run=run, slots=group, columns=["topic"])
+            for table in (ABOUT, HAS_WORD, HAS_AUTHOR)
+        )
+        sound &= (about.height, authors.height, words["topic"].n_unique()) == (
+            own["tweets"].sum(),
+            own["authors"].sum(),
+            own.height,
+        )
+    if not sound:
+        yield f"The graph does not hold the topics that the catalog records for run {run}.", REBUILD
