@@ -6,6 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+FEWEST_AUTHORS = 30
+"""Fewer accounts than this in a slot are news outlets or the like, and make no audience."""
+
 
 @dataclass(frozen=True)
 class Tweets:

@@ -6,25 +6,16 @@ import math
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import polars as pl
 
 from graphstore.schema.tables import TIME
 from topictide.errors import TopictideError
+from topictide.readers.options import zone
 
 UP_TO_AN_HOUR = ("1m", "2m", "5m", "10m", "15m", "30m", "1h")
 LADDER = (*UP_TO_AN_HOUR, "2h", "3h", "6h", "12h", "1d", "1w", "1mo", "3mo", "1y", "5y", "10y")
 SPELLINGS = {"60m": "1h", "24h": "1d", "7d": "1w", "1q": "3mo", "12mo": "1y"}
-
-
-def zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise TopictideError(
-            f"There is no time zone {name!r}.\nUse a name such as UTC or Asia/Tokyo."
-        ) from None
 
 
 def ladder_width(text: str) -> str:

@@ -107,17 +107,17 @@ class Workspace:
         self.folder.mkdir(parents=True, exist_ok=True)
         with closing(config.open_catalog()) as tables, tables.lock():
             tables.upgrade()
-            owner = tables.fact("id")
-            if graph and owner:
+            if graph and tables.fact("claimed"):
                 raise _not_ours(config)
-            # An embedded store that has lost its settings file is taken up again.
-            config = replace(config, id=owner or config.id)
+            # An id that is recorded already is that of a creation cut short, or of a store without its settings.
+            config = replace(config, id=tables.fact("id") or config.id)
+            tables.record(id=config.id)
             with closing(config.open_graph()) as store:
                 if isinstance(store, EmbeddedStore):
                     store.create()
-            tables.record(id=config.id)
             Lexicon.write_templates(self.folder)
             config.save()
+            tables.record(claimed=True)
         return self
 
     def close(self) -> None:

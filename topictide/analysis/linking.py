@@ -8,6 +8,7 @@ from datetime import datetime
 
 import polars as pl
 
+from analytics.topics import FEWEST_AUTHORS
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import BECOMES, HAS_AUTHOR, HAS_WORD, TOPIC
 from graphstore.store import GraphStore
@@ -33,7 +34,12 @@ class LinkSlots:
         slots = self.draft.slots[start : self.places.stop]
         with closing(self.config.open_graph()) as store:
             tables = [self._by_slot(store, table, slots) for table in (TOPIC, HAS_WORD, HAS_AUTHOR)]
-        profiles = [following.profile(*rows) for rows in zip(*tables, strict=True)]
+        profiles = [
+            following.profile(
+                topics, words, authors if authors["author"].n_unique() >= FEWEST_AUTHORS else authors.clear()
+            )
+            for topics, words, authors in zip(*tables, strict=True)
+        ]
         links = (
             following.link(profiles[max(place - following.REACH, 0) : place], profiles[place])
             for place in range(self.places.start - start, len(profiles))

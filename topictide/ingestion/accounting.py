@@ -118,14 +118,7 @@ def read_all(
 
     with progress("Reading", "tweets") as advance:
         for batch in workers.map(tasks(), few=FEW_PIECES):
-            account, tweets = (
-                owners.popleft(),
-                suppression.allowed(
-                    batch.tweets
-                    if "retweeted_author" in batch.tweets
-                    else batch.tweets.with_columns(retweeted_author=pl.lit(None, pl.String))
-                ),
-            )
+            account, tweets = owners.popleft(), suppression.allowed(batch.tweets)
             account.enter(batch, tweets.height)
             if batch.rejected.height and rejected_in:
                 account.keep_rejected(batch.rejected, rejected_in)

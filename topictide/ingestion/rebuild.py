@@ -12,7 +12,8 @@ from topictide.derived import refresh_derived
 from topictide.ingestion import journal
 from topictide.ingestion.merging import RECORD
 from topictide.ingestion.staging import Staging
-from topictide.slots import Calendar, ladder_width, zone
+from topictide.readers.options import zone
+from topictide.slots import Calendar, ladder_width
 from topictide.workers import Workers
 
 if TYPE_CHECKING:
