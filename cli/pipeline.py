@@ -28,11 +28,17 @@ def run(
     name: RunName = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Keep up with the files as they grow, until Ctrl-C.")
+    ] = False,
     format: Output = Format.table,
     **options: Any,
 ) -> None:
     """Ingest files, find their topics and lineages, and write report.html."""
     space = opened(workspace)
+    for step in space.follow(*files, run=name, jobs=jobs, scheduler=scheduler, **options) if follow else ():
+        if step.stored:
+            typer.echo(f"Stored {step.stored:,} new tweets.", err=True)
     lineages = space.run(*files, run=name, jobs=jobs, scheduler=scheduler, **options)
     print_frame(lineages, format, tz=space.calendar.tz, brief=LINEAGE_COLUMNS)
 

@@ -3,3 +3,7 @@
 
 class StoreError(Exception):
     """A store cannot be reached, opened or written. The message names the cause and the fix."""
+
+
+class BusyError(StoreError):
+    """Another command is writing to the workspace."""

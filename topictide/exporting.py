@@ -14,6 +14,7 @@ from graphstore.schema.topics import ABOUT
 from topictide import privacy
 from topictide.bundles import bundles
 from topictide.errors import TopictideError
+from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import OWN_ID, kept_columns, presented
 from topictide.runs import consistent, run_name
 from topictide.tabular import write_table
@@ -44,10 +45,10 @@ def _assignments(workspace: Workspace, run: str | None) -> Iterator[pl.DataFrame
 
 EXPORTS: dict[str, Callable[[Workspace, str | None], Iterator[pl.DataFrame]]] = {
     "tweets": _tweets,
-    "topics": lambda workspace, run: iter([workspace.topics(run=run)]),
+    "topics": lambda workspace, run: iter([topics(workspace, run=run)]),
     "assignments": _assignments,
-    "transitions": lambda workspace, run: iter([workspace.transitions(run=run)]),
-    "lineages": lambda workspace, run: iter([workspace.lineages(run=run, hidden=True)]),
+    "transitions": lambda workspace, run: iter([transitions(workspace, run=run)]),
+    "lineages": lambda workspace, run: iter([lineages(workspace, run=run, hidden=True)]),
 }
 
 

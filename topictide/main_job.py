@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from graphstore.catalog.tables import EVENTS
+from topictide.analysis.analyze import Analysed
 from topictide.analysis.settings import RunSettings
 from topictide.errors import TopictideError
 from topictide.progress import log
@@ -29,18 +30,27 @@ def run(
     **options: Any,
 ) -> pl.DataFrame:
     """Ingest, analyse and write `report.html`, with the options of those steps. Return the main lineages."""
+    reading, settings = split_options(options)
+    counts = workspace.ingest(*sources, jobs=jobs, scheduler=scheduler, **reading)
+    log.info("Read %s records and stored %s new tweets.", f"{counts.read:,}", f"{counts.stored:,}")
+    with workspace.writing():
+        done = workspace.analyze(run, jobs=jobs, scheduler=scheduler, **settings)
+        present(workspace, done)
+    return workspace.lineages(run=done.run, limit=MAIN_LINEAGES)
+
+
+def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Tell the options of ingest from the settings of a run."""
     # `lang` tells ingest the language of the tweets. As a filter it would then pass them all.
     names = {field.name for field in fields(RunSettings)} - {"lang"}
-    settings = {name: options.pop(name) for name in names & options.keys()}
-    with workspace.writing(create=True):
-        counts = workspace.ingest(*sources, jobs=jobs, scheduler=scheduler, **options)
-        log.info("Read %s records and stored %s new tweets.", f"{counts.read:,}", f"{counts.stored:,}")
-        done = workspace.analyze(run, jobs=jobs, scheduler=scheduler, **settings)
-        log.info(
-            "Found %s topics and %s lineages in %s slots.",
-            *(f"{n:,}" for n in (done.topics, done.lineages, done.slots)),
-        )
-        return workspace.lineages(run=done.run, limit=MAIN_LINEAGES)
+    reading = {name: value for name, value in options.items() if name not in names}
+    return reading, {name: options[name] for name in names & options.keys()}
+
+
+def present(workspace: Workspace, done: Analysed) -> None:
+    """Do what follows an analysis in the main job."""
+    counts = (f"{count:,}" for count in (done.topics, done.lineages, done.slots))
+    log.info("Found %s topics and %s lineages in %s slots.", *counts)
 
 
 def demo(workspace: Workspace, *, lang: str = "ja", seed: int = 0, jobs: int | None = None) -> pl.DataFrame:

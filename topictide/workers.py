@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import threading
 import time
@@ -15,6 +16,7 @@ from typing import TypeVar
 
 from topictide.errors import TopictideError
 from topictide.extras import require
+from topictide.progress import log
 
 T = TypeVar("T")
 
@@ -64,7 +66,11 @@ def _processes(jobs: int | None) -> Iterator[tuple[Executor, int]]:
 
     size = jobs or loky.cpu_count()
     executor = loky.get_reusable_executor(
-        size, timeout=IDLE_SECONDS, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | _passwords()
+        size,
+        timeout=IDLE_SECONDS,
+        initializer=_serve,
+        initargs=(os.getpid(), log.getEffectiveLevel()),
+        env=ONE_THREAD | _passwords(),
     )
     try:
         yield executor, size
@@ -83,7 +89,7 @@ def _passwords() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name.startswith("TOPICTIDE_")}
 
 
-def _serve(parent: int) -> None:
+def _serve(parent: int, level: int) -> None:
     """Leave Ctrl-C to the parent, and end with it: its lock is gone then, and nothing may be written."""
     import signal
 
@@ -94,6 +100,8 @@ def _serve(parent: int) -> None:
             time.sleep(0.05)
         os._exit(1)
 
+    log.setLevel(level)
+    log.addHandler(logging.StreamHandler())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 

@@ -30,6 +30,7 @@ from topictide.ingestion.erasing import erase, finish_erasing
 from topictide.ingestion.ingest import ingest
 from topictide.ingestion.preview import preview
 from topictide.ingestion.rebuild import rebuild
+from topictide.live import follow
 from topictide.main_job import demo, run
 from topictide.queries.show import show
 from topictide.queries.status import runs, status, volume
@@ -52,6 +53,7 @@ class Workspace:
     """
 
     run = run
+    follow = follow
     demo = demo
     ingest = ingest
     preview = preview

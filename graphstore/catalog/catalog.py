@@ -15,7 +15,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from graphstore import sqlite
 from graphstore.catalog.tables import FACTS, REVISION, VERSION_TABLE
-from graphstore.errors import StoreError
+from graphstore.errors import BusyError, StoreError
 
 ADVISORY_LOCK = int.from_bytes(b"topictid")
 CONNECT_SECONDS = 10
@@ -111,9 +111,7 @@ class Catalog:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Be the only writer. The system frees the lock when its holder dies."""
-        busy = StoreError(
-            "Another command is writing to this workspace.\nWait until it ends, then try again."
-        )
+        busy = BusyError("Another command is writing to this workspace.\nWait until it ends, then try again.")
         if isinstance(self.place, Path):
             try:
                 held = FileLock(self.place.with_suffix(".lock")).acquire(blocking=False)

@@ -14,7 +14,11 @@ FIELDS = {
     "transitions": "source target weight word_overlap author_overlap",
     "lineages": "lineage label start end tweets kind",
 }
-READERS = {"csv": pl.read_csv, "jsonl": partial(pl.read_ndjson, infer_schema_length=None), "parquet": pl.read_parquet}
+READERS = {
+    "csv": pl.read_csv,
+    "jsonl": partial(pl.read_ndjson, infer_schema_length=None),
+    "parquet": pl.read_parquet,
+}
 
 
 @pytest.mark.parametrize("ending", READERS)

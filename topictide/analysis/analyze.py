@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import platform
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -73,26 +73,36 @@ def analyze(
 
     Naming a run that exists, with no settings, keeps the ones that it has.
     """
-    given = {name: value for name, value in settings.items() if value is not None}
     with workspace.writing():
-        recorded = workspace.catalog.rows(RUNS, run=run) if run and not given else []
-        chosen = (
-            RunSettings.restore(recorded[0]["settings"])
-            if recorded
-            else RunSettings.parse(given, workspace.calendar)
-        )
-        return update_run(workspace, check_run_name(run or DEFAULT_RUN), chosen, Workers(jobs, scheduler))
+        chosen = settings_for(workspace, run, settings)
+        return update_run(workspace, run or DEFAULT_RUN, chosen, Workers(jobs, scheduler))
+
+
+def settings_for(workspace: Workspace, run: str | None, settings: Mapping[str, Any]) -> RunSettings:
+    given = {name: value for name, value in settings.items() if value is not None}
+    recorded = workspace.catalog.rows(RUNS, run=check_run_name(run)) if run else []
+    if recorded and not given:
+        return RunSettings.restore(recorded[0]["settings"])
+    return RunSettings.parse(given, workspace.calendar)
 
 
 def update_run(
-    workspace: Workspace, run: str, settings: RunSettings, workers: Workers, *, may_be_empty: bool = False
+    workspace: Workspace,
+    run: str,
+    settings: RunSettings,
+    workers: Workers,
+    *,
+    may_be_empty: bool = False,
+    only: Container[datetime] | None = None,
 ) -> Analysed:
+    """Analyse the slots that have changed, of all slots or `only` these, and publish the run."""
     from topictide.analysis.finishing import finish
 
     started, catalog, store = time.perf_counter(), workspace.catalog, workspace.store
     method = METHODS[settings.method]
     method.load()
-    digests = slots_in_range(catalog.rows(SLOTS), workspace.calendar, settings.since, settings.until)
+    slots = [row for row in catalog.rows(SLOTS) if only is None or row["slot"] in only]
+    digests = slots_in_range(slots, workspace.calendar, settings.since, settings.until)
     recipe = settings.recipe if method.scope == "slot" else digest([settings.recipe, list(digests.values())])
 
     def current(rows: Rows) -> Rows:

@@ -68,7 +68,8 @@ class RunSettings:
         """Read settings as a user gives them: times may be text, and lists may be written with commas."""
         times = {name: calendar.time(given[name]) for name in ("since", "until") if name in given}
         lists = {name: _listed(value) for name, value in given.items() if getattr(cls, name, None) == ()}
-        return cls(**given | times | lists)
+        values: dict[str, Any] = {**given, **times, **lists}
+        return cls(**values)
 
     @classmethod
     def restore(cls, recorded: dict[str, Any]) -> RunSettings:

@@ -28,8 +28,9 @@ class Account:
     """What became of one file's records."""
 
     name: str
-    argument: int
-    """Which of the user's arguments brought the file. A folder brings many."""
+    argument: int | None
+    """Which of the user's arguments brought the file. The newest lines of a followed file have none, and
+    need not hold posts."""
     counts: Counter[str] = field(default_factory=Counter)
     columns: dict[str, str] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
@@ -82,7 +83,7 @@ class Account:
                 f"At line {self.first_lines[reason]}, {reason}."
             )
             where = f"\nAll are listed in {self.rejected_file}." if self.rejected_file else ""
-            if rejected > self.posts:
+            if rejected > self.posts and self.argument is not None:
                 raise TopictideError(
                     f"{message}{where}\nNothing was stored. Mend the file, or name its columns with --time and --text."
                 )
@@ -127,9 +128,9 @@ def read_all(
     accounts = [account for account, _ in files]
     for account in accounts:
         account.settle()
-    for _, brought in groupby(accounts, key=lambda account: account.argument):
+    for argument, brought in groupby(accounts, key=lambda account: account.argument):
         own = list(brought)
-        if not any(account.posts for account in own):
+        if argument is not None and not any(account.posts for account in own):
             name = own[0].name if len(own) == 1 else f"The folder of {own[0].name}"
             others = sum(account.read for account in own)
             detail = f", only {others:,} notices or other records" if others else ""

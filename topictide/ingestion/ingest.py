@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
@@ -16,10 +17,12 @@ from topictide.ingestion.suppression import Suppression
 from topictide.progress import log
 from topictide.readers import ReadOptions
 from topictide.slots import Calendar, choose_width, ladder_width
+from topictide.words import Lexicon
 from topictide.workers import Workers
 
 if TYPE_CHECKING:
     from topictide.ingestion.accounting import Account
+    from topictide.readers import Source
     from topictide.workspace import Workspace
 
 
@@ -44,11 +47,23 @@ def ingest(
     **options: Any,
 ) -> Ingested:
     """Store the tweets of files, folders or data frames. `options` are those of `ReadOptions`."""
-    from topictide.ingestion.accounting import find_files, read_all
-    from topictide.words import Lexicon
+    from topictide.ingestion.accounting import find_files
 
-    workers, width = Workers(jobs, scheduler), slot and ladder_width(slot)
-    files, reading = find_files(sources), read_options(workspace, options)
+    return store_files(
+        workspace, find_files(sources), read_options(workspace, options), slot, Workers(jobs, scheduler)
+    )
+
+
+def store_files(
+    workspace: Workspace,
+    files: Sequence[tuple[Account, Source]],
+    reading: ReadOptions,
+    slot: str | None,
+    workers: Workers,
+) -> Ingested:
+    from topictide.ingestion.accounting import read_all
+
+    width = slot and ladder_width(slot)
     with workspace.writing(create=True):
         catalog, staging = workspace.catalog, Staging(workspace.folder)
         recorded = workspace.calendar if catalog.fact("calendar") else None

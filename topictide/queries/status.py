@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -13,7 +13,7 @@ from topictide.runs import stale_slots
 if TYPE_CHECKING:
     from topictide.workspace import Workspace
 
-RUN_FIELDS = {
+RUN_FIELDS: dict[str, Any] = {
     "run": pl.String,
     "method": pl.String,
     "seed": pl.Int64,
@@ -39,11 +39,11 @@ def status(workspace: Workspace) -> dict[str, pl.DataFrame]:
         "last": max(sizes, default=None),
         "state": "being written, or interrupted" if catalog.fact("job") else "complete",
     }
-    sources = {"name": pl.String, "records": pl.Int64, "ingested": TIME}
+    files = pl.DataFrame(catalog.rows(SOURCES), {"name": pl.String, "records": pl.Int64, "ingested": TIME})
     return {
         "workspace": pl.DataFrame([summary]),
         "runs": workspace.runs(),
-        "files": pl.DataFrame(catalog.rows(SOURCES), schema=pl.Schema(sources)),
+        "files": files.group_by("name", maintain_order=True).agg(pl.sum("records"), pl.max("ingested")),
     }
 
 

@@ -1,0 +1,35 @@
+"""How every kernel is compiled: once, into numba's cache, with a word to the user meanwhile.
+
+The cache lies beside the source or, where that folder is read-only, in the user's cache folder.
+"""
+
+import functools
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import event
+
+
+def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """`numba.njit`, with the cache on."""
+    compile = numba.njit(cache=True, **options)
+    return compile(function) if function else compile
+
+
+@functools.cache
+def _announce() -> None:
+    logging.getLogger("topictide").info("Compiling the numerical code. This happens once after installing.")
+
+
+class _Announcer(event.Listener):
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("analytics."):
+            _announce()
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
