@@ -1,0 +1,148 @@
+// Moves between views without reloading Vega, and makes the controls work.
+
+import { drawFigures } from "./figures.js";
+
+const root = document.documentElement;
+let pending;
+
+function complain(message) {
+  document.querySelector(".toast")?.remove();
+  const toast = Object.assign(document.createElement("p"), { className: "toast", textContent: message, role: "alert" });
+  toast.addEventListener("click", () => toast.remove());
+  document.body.append(toast);
+}
+
+async function ask(url, options = {}) {
+  try {
+    return await fetch(url, options);
+  } catch (error) {
+    if (error.name !== "AbortError") complain("The explorer does not answer. Is `topictide explore` still running?");
+  }
+}
+
+// The room inside a panel, which the server lays figures out for.
+function figureWidth() {
+  const padding = parseFloat(getComputedStyle(root).getPropertyValue("--padding"));
+  return Math.floor(document.querySelector(".panels").clientWidth - 2 * padding - 2);
+}
+
+async function go(url, { body, scroll } = {}) {
+  pending?.abort();
+  const mine = (pending = new AbortController());
+  const restoring = scroll !== undefined;
+  root.setAttribute("aria-busy", "true");
+  const headers = { "X-Figure-Width": figureWidth() };
+  const response = await ask(url, { method: body ? "POST" : "GET", body, headers, signal: mine.signal });
+  const text = await response?.text().catch(() => null);
+  if (mine.signal.aborted) return;
+  if (text && response.headers.get("Content-Type").startsWith("text/html")) {
+    const [from, to] = [new URL(location), new URL(response.url)];
+    to.hash = new URL(url, location).hash;
+    if (!restoring && to.href !== from.href) {
+      history.replaceState({ scroll: scrollY }, "");
+      history.pushState({ scroll: 0 }, "", to);
+    }
+    const stays = from.pathname === to.pathname && from.searchParams.get("id") === to.searchParams.get("id");
+    show(new DOMParser().parseFromString(text, "text/html"), scroll ?? (stays ? scrollY : 0), !restoring && to.hash);
+    await enliven();
+    if (restoring) scrollTo(0, scroll);
+  } else if (text) {
+    complain(text);
+  }
+  if (pending === mine) root.removeAttribute("aria-busy");
+}
+
+async function enliven() {
+  const panels = [...document.querySelectorAll("[data-script]")];
+  await Promise.all(panels.map(async (panel) => (await import(`./${panel.dataset.script}`)).default(panel)));
+  await drawFigures();
+}
+
+function show(page, scroll, anchor) {
+  const focused = document.activeElement.id;
+  // A figure keeps the height of the one that it replaces until it is drawn, so that the page holds still.
+  for (const figure of page.querySelectorAll("figure")) {
+    const old = document.getElementById(figure.closest(".panel").id)?.querySelector("figure");
+    if (old) figure.style.setProperty("--expected", `${old.offsetHeight}px`);
+  }
+  document.querySelector(".toast")?.remove();
+  document.title = page.title;
+  document.getElementById("page").replaceWith(page.getElementById("page"));
+  scrollTo(0, scroll);
+  if (anchor) document.getElementById(decodeURIComponent(anchor.slice(1)))?.scrollIntoView();
+  (document.getElementById(focused) ?? document.querySelector("main")).focus({ preventScroll: true });
+}
+
+// Fetching first lets a failure, such as a missing font, show as a message and not as a broken file.
+async function download(link) {
+  link.closest("details").open = false;
+  root.setAttribute("aria-busy", "true");
+  const response = await ask(link.href);
+  if (response?.ok) {
+    const href = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement("a"), { href, download: new URL(link.href).searchParams.get("download") }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } else if (response) {
+    complain(await response.text());
+  }
+  root.removeAttribute("aria-busy");
+}
+
+const plain = (event) => !(event.ctrlKey || event.metaKey || event.altKey || event.shiftKey || event.button);
+
+document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
+  const link = event.target.closest("a[href^='/']");
+  const button = event.target.closest("button");
+  if (link && plain(event)) {
+    event.preventDefault();
+    link.hasAttribute("download") ? download(link) : go(link.href);
+  } else if (button?.dataset.toggle) {
+    const part = button.closest(".panel, .heading").querySelector(button.dataset.toggle);
+    part.hidden = !part.hidden;
+    button.setAttribute("aria-expanded", !part.hidden);
+    part.querySelector("input[type=text]")?.select();
+  } else if (button?.hasAttribute("data-copy")) {
+    const query = button.closest(".cypher").querySelector("pre");
+    getSelection().selectAllChildren(query);
+    navigator.clipboard?.writeText(query.textContent).then(() => (button.textContent = "Copied"));
+  }
+});
+
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = event.target;
+  const fields = new URLSearchParams(new FormData(form, event.submitter));
+  form.method === "post" ? go(form.action, { body: fields }) : go(`${form.action}?${fields}`);
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.type !== "range") return;
+  const [value, text] = JSON.parse(target.dataset.options)[target.value];
+  target.nextElementSibling.value = value;
+  target.parentElement.querySelector("output").textContent = text;
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-live] :is(select, [type=range])")) target.form.requestSubmit();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.activeElement.blur();
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
+  const target = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === event.key);
+  if (!target) return;
+  event.preventDefault();
+  target.matches("input") ? target.focus() : target.click();
+});
+
+// Vega would follow a mark's link by loading a whole page.
+document.addEventListener("drawn", ({ detail: { view } }) => {
+  view._handler.handleHref = (event, _item, href) => {
+    if (href.startsWith("/")) plain(event) ? go(href) : open(href);
+  };
+});
+
+history.scrollRestoration = "manual";
+addEventListener("popstate", (event) => go(location.href, { scroll: event.state?.scroll ?? 0 }));
+enliven().finally(() => pending || root.removeAttribute("aria-busy"));

@@ -1,0 +1,109 @@
+"""One request for a page: whose workspace, which run, and with what parameters."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+from graphstore.catalog.tables import LABELS, RUNS
+from topictide.errors import TopictideError
+from topictide.runs import ID, parse_id, run_name
+from topictide.slots import UP_TO_AN_HOUR, Calendar, zone
+
+if TYPE_CHECKING:
+    from topictide.workspace import Workspace
+
+T = TypeVar("T")
+
+REMEMBERED = 48
+
+
+@dataclass(frozen=True)
+class Visit:
+    workspace: Workspace
+    path: str = "/"
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    report: bool = False
+    """The page is for the report, where there are no other pages to link to."""
+    tweets: bool = True
+    """The page may hold tweet text and author names."""
+
+    @cached_property
+    def run(self) -> str:
+        """The run of the `id` in the address, else the chosen run, else the latest."""
+        named = ID.fullmatch(self.text("id"))
+        return run_name(self.workspace, named["run"] if named else self.text("run") or None)
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return self.workspace.calendar
+
+    @cached_property
+    def runs(self) -> list[str]:
+        """The names of the runs, the latest last."""
+        rows = sorted(self.workspace.catalog.rows(RUNS), key=lambda row: row["finished"])
+        return [row["run"] for row in rows]
+
+    def text(self, name: str, default: str = "") -> str:
+        return self.parameters.get(name, "").strip() or default
+
+    def number(self, name: str, default: float) -> float:
+        try:
+            number = float(self.text(name) or default)
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise TopictideError(f"{self.text(name)!r} is not a number.\nCorrect `{name}` in the address.")
+        return number
+
+    def time(self, name: str) -> datetime | None:
+        return self.calendar.time(text) if (text := self.text(name)) else None
+
+    def url(self, path: str, **parameters: object) -> str | None:
+        """Return the address of a view, in the same run. The report has none."""
+        if self.report:
+            return None
+        if "id" not in parameters and len(self.runs) > 1:
+            parameters = {"run": self.run} | parameters
+        query = urlencode({name: value for name, value in parameters.items() if value}, safe="/:,")
+        return f"{path}?{query}" if query else path
+
+    def here(self, **changes: object) -> str | None:
+        """Return this page's address with some parameters changed. None removes one."""
+        return self.url(self.path, **{**self.parameters, **changes})
+
+    def link(self, id: str) -> str | None:
+        """Return the address of a topic or lineage."""
+        return self.url("/lineage" if parse_id(id)[2] else "/topic", id=id)
+
+    def when(self, time: datetime, *, exact: bool = False) -> str:
+        """Write a time in the workspace's zone, as finely as its slots need unless `exact`."""
+        local, width = time.astimezone(self._zone), self.calendar.width
+        day = f"{local.day} {local:%b} {local.year}"
+        if exact or width in UP_TO_AN_HOUR or width.endswith("h"):
+            return f"{day}, {local:%H:%M}"
+        return str(local.year) if width.endswith("y") and (local.month, local.day) == (1, 1) else day
+
+    def remember(self, query: Callable[..., T], *arguments: Hashable) -> T:
+        """Return `query(workspace, *arguments)`, computed again only once a run or a label has changed."""
+        return _remembered(self.workspace, self._state, query, arguments)
+
+    @cached_property
+    def _zone(self) -> ZoneInfo:
+        return zone(self.calendar.tz)
+
+    @cached_property
+    def _state(self) -> Hashable:
+        catalog = self.workspace.catalog
+        return self.workspace.store.stamp(), repr((catalog.rows(RUNS), catalog.rows(LABELS)))
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _remembered(workspace: Workspace, state: Hashable, query: Any, arguments: tuple[Hashable, ...]) -> Any:
+    return query(workspace, *arguments)

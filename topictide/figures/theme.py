@@ -1,0 +1,76 @@
+"""The look that all figures share."""
+
+from __future__ import annotations
+
+import copy
+import json
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import polars as pl
+import polars.selectors as cs
+
+if TYPE_CHECKING:
+    import altair as alt
+
+Spec: TypeAlias = dict[str, Any]
+Chart: TypeAlias = "alt.TopLevelMixin | Spec"
+"""An Altair chart, or its Vega-Lite as a dict, which is quicker to build where a click waits for it."""
+
+# Paul Tol's muted colours, which stay distinct under the common kinds of colour blindness.
+PALETTE = ("#332288", "#CC6677", "#44AA99", "#DDCC77", "#882255", "#88CCEE", "#117733", "#AA4499", "#999933")
+ACCENT, CONTRAST = "#0B6A8A", "#D9772B"
+INK, MUTED, FAINT, GRID = "#1B2530", "#5A6673", "#B9C2CB", "#E9EDF1"
+JAPANESE_FONT = "Hiragino Sans, Yu Gothic, Noto Sans CJK JP, sans-serif"
+FONT = f"Helvetica, Arial, Liberation Sans, {JAPANESE_FONT}"
+WIDTH = 900
+"""Pixels across a figure, where no window says otherwise."""
+
+_GUIDE = {"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 11, "titleFontSize": 11}
+CONFIG: Spec = {
+    "font": FONT,
+    "background": "white",
+    "view": {"stroke": None, "continuousHeight": 240},
+    "mark": {"color": ACCENT},
+    "text": {"color": INK},
+    "title": {"anchor": "start", "color": INK, "fontSize": 14, "subtitleColor": MUTED},
+    "axis": _GUIDE | {"titleFontWeight": 400, "domainColor": FAINT, "tickColor": FAINT, "gridColor": GRID},
+    "axisY": {"domain": False, "ticks": False, "labelPadding": 6},
+    "axisYQuantitative": {"tickCount": 4},
+    "legend": _GUIDE | {"orient": "bottom", "titleFontWeight": 400, "labelLimit": 300},
+    "range": {"category": list(PALETTE), "heatmap": {"scheme": "blues"}, "ramp": {"scheme": "blues"}},
+}
+
+
+def values(rows: pl.DataFrame) -> Spec:
+    """Turn rows into the `data` of a chart that is written as a dict. Times become milliseconds."""
+    return {"values": json.loads(rows.with_columns(cs.datetime().dt.epoch("ms")).write_json())}
+
+
+def specification(chart: Chart, width: int = WIDTH) -> Spec:
+    """Return a chart's Vega-Lite with its data and the theme, `width` across unless it sets its own."""
+    if isinstance(chart, dict):
+        spec = dict(chart)
+    else:
+        import altair as alt
+
+        with alt.data_transformers.enable("default", max_rows=None), alt.theme.enable("none"):
+            spec = chart.to_dict(validate=False)
+    views = [dict(view) for view in spec.get("vconcat", [spec])]
+    if all(("mark" in view or "layer" in view) and "width" not in view for view in views):
+        views = [view | {"width": width} for view in views]
+        spec = spec | {"vconcat": views} if "vconcat" in spec else views[0]
+        spec.setdefault("autosize", {"type": "fit-x", "contains": "padding"})
+    config = copy.deepcopy(CONFIG)
+    for name, own in spec.get("config", {}).items():
+        config[name] = config.get(name, {}) | own if isinstance(own, dict) else own
+    return spec | {"config": config}
+
+
+def themed(chart: Chart) -> alt.TopLevelMixin:
+    """Return an Altair chart that carries the theme, for a notebook."""
+    import altair as alt
+
+    spec = specification(chart)
+    kinds = {"layer": alt.LayerChart, "vconcat": alt.VConcatChart, "hconcat": alt.HConcatChart}
+    kind = next((kind for key, kind in kinds.items() if key in spec), alt.Chart)
+    return kind.from_dict(spec, validate=False)
