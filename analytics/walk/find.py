@@ -10,7 +10,7 @@ from analytics.topics import Topics, Tweets
 from analytics.walk.assignment import set_viral_apart, to_topics
 from analytics.walk.em import Communities, merge_duplicates, run_em
 from analytics.walk.graph import Graph, find_bylines
-from analytics.walk.grouping import count_seeds, group_texts
+from analytics.walk.grouping import count_seeds, group_texts, worth_keeping
 from analytics.walk.influence import text_weights
 from analytics.walk.mixture import specificity
 from analytics.walk.settings import WalkSettings
@@ -95,7 +95,10 @@ def fit_walk(tweets: Tweets, settings: WalkSettings, seed: int) -> Walk:
         groups = group_texts(texts, bylines.keep_words(bylines.frequencies > 1), settings.topics, rng)
         telling = specificity(texts, groups)
         graph = Graph(texts, bylines, telling, texts.entry_weights * telling[texts.words])
-        edges, start = graph.edges(), graph.communities_of(groups)
+        edges, start = (
+            graph.edges(),
+            graph.communities_of(groups, worth_keeping(texts, groups, settings.topics)),
+        )
     return Walk(everything, chosen, words, graph, _settle(edges, start, len(texts), settings))
 
 

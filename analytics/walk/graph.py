@@ -49,15 +49,15 @@ class Graph:
         """Return authors × words."""
         return self.bylines.to_matrix(self._credit).T.tocsr() @ self.texts.to_matrix(self.values)
 
-    def communities_of(self, groups: NDArray[np.int64]) -> Communities:
-        """Return a state of the EM with one community for each group of texts."""
+    def communities_of(self, groups: NDArray[np.int64], kept: NDArray[np.int64]) -> Communities:
+        """Return a state of the EM with one community for each kept group. The EM finds the other texts a home."""
         strengths = self.texts.sum_by_text(self.values)
         shares = (OPENNESS * np.bincount(groups, strengths) / strengths.sum()).astype(np.float32)
         authors = self.bylines.sum_by_group(self._credit * strengths[self.bylines.owners], groups)
         words = self.texts.sum_by_group(self.values, groups)
         for side in (authors, words):
             side += side.sum(axis=1, keepdims=True) * shares
-        return Communities.from_weights(authors, words)
+        return Communities.from_weights(authors[:, kept], words[:, kept])
 
     def word_scores(self, communities: Communities) -> NDArray[np.float32]:
         """Return words × communities: g_w ln v_k(w), with v smoothed by the mixture's prior."""

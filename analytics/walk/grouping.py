@@ -3,17 +3,20 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.walk.evidence import undo_chance_splits
 from analytics.walk.merging import merge_groups
 from analytics.walk.mixture import sharpen, specificity
 from analytics.walk.seeding import seed_groups
-from analytics.walk.texts import Texts, renumber
+from analytics.walk.texts import Texts
 
 SEEDS_PER_ROOT = 3
 MOST_SEEDS = 400
 FIRST_SWEEPS = 4
 # Merging in stages lets texts move between them, before an early mistake draws more groups in.
-THRESHOLDS = (0.3, 0.2, 0.15, 0.12)
+THRESHOLDS = (0.3, 0.2, 0.15, 0.12, 0.12)
 SWEEPS = 2
+# A group must weigh this many times the root of the slot's weight: 1 text of 100, or 10 of 10,000.
+LEAST_PER_ROOT = 0.1
 
 
 def count_seeds(texts: int) -> int:
@@ -26,7 +29,7 @@ def group_texts(
 ) -> NDArray[np.int64]:
     """Return each text's group: cut the slot too finely, then merge and sharpen in turn.
 
-    With a `count`, merging stops there, and only that many of the largest groups are kept.
+    With a `count`, merging stops at that many groups.
     """
     seeds = max(count_seeds(len(texts)), 2 * (count or 0))
     groups = seed_groups(texts, min(seeds, len(texts)), rng)
@@ -35,10 +38,11 @@ def group_texts(
     for threshold in THRESHOLDS:
         groups = merge_groups(texts, audiences, groups, threshold, count or 1)
         groups = sharpen(texts, groups, specificity(texts, groups), SWEEPS, rng)
-    if count and groups.max() >= count:
-        largest = np.argsort(-np.bincount(groups, texts.weights), kind="stable")[:count]
-        homeless = ~np.isin(groups, largest)
-        groups[homeless] = rng.choice(largest, homeless.sum())
-        groups = renumber(groups)
-        groups = sharpen(texts, groups, specificity(texts, groups), FIRST_SWEEPS, rng)
-    return groups
+    return groups if count else undo_chance_splits(texts, audiences, groups)
+
+
+def worth_keeping(texts: Texts, groups: NDArray[np.int64], count: int | None) -> NDArray[np.int64]:
+    """Return the `count` largest groups, or by default those too large to be a few texts that happen to agree."""
+    sizes = np.bincount(groups, texts.weights)
+    largest = np.argsort(-sizes, kind="stable")
+    return largest[: count or max(1, np.count_nonzero(sizes >= LEAST_PER_ROOT * sizes.sum() ** 0.5))]

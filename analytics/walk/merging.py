@@ -22,30 +22,37 @@ def merge_groups(
     `audiences` holds the same texts, with their returning authors for words.
     """
     labels = np.arange(groups.max() + 1)
-    _agglomerate(_likeness(texts, groups), _shared_authors(audiences, groups), threshold, fewest, labels)
+    _agglomerate(_likeness(texts, groups), shared_authors(audiences, groups), threshold, fewest, labels)
     return renumber(labels[groups])
 
 
 def _likeness(texts: Texts, groups: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Sum the dot products of the texts of each two groups, after taking away the slot's mean text.
+    """Sum the dot products of the texts of each two groups, less what chance gives, as in modularity.
 
-    Without the mean, words that the whole slot shares join nothing. No text is paired with itself, so a
-    small group's noise does not pass for a subject, and one threshold suits every size of group.
+    Words that the whole slot shares then join nothing. No text is paired with itself, so a small
+    group's noise does not pass for a subject, and one threshold suits every size of group.
     """
-    products = _pair_sums(texts, texts.unit_vectors * texts.entry_weights, groups)
-    sizes = np.bincount(groups, texts.weights)
-    shares, totals = sizes / sizes.sum(), products.sum(axis=1)
-    expected = shares[:, None] * (totals - shares * totals.sum() / 2)
-    return products - expected - expected.T
+    products = pair_sums(texts, texts.unit_vectors * texts.entry_weights, groups)
+    totals = products.sum(axis=1)
+    return products - totals[:, None] * totals / max(totals.sum(), LEAST_COHESION)
 
 
-def _shared_authors(audiences: Texts, groups: NDArray[np.int64]) -> NDArray[np.float64]:
+def shared_authors(audiences: Texts, groups: NDArray[np.int64]) -> NDArray[np.float64]:
     """Spread one unit for each author over the pairs of groups in which that author's pairs of texts lie."""
     posted = np.bincount(audiences.words)[audiences.words]
-    return _pair_sums(audiences, 1 / np.sqrt(posted * (posted - 1.0)), groups)
+    return pair_sums(audiences, 1 / np.sqrt(posted * (posted - 1.0)), groups)
 
 
-def _pair_sums(texts: Texts, values: NDArray, groups: NDArray[np.int64]) -> NDArray[np.float64]:
+@njit(cache=True)
+def audiences_differ(authors: NDArray, first: int, second: int) -> bool:
+    """Say whether two groups are clearly written by different people, given `shared_authors`."""
+    one, other = authors[first, first], authors[second, second]
+    return min(one, other) >= LOYAL_AUTHORS and authors[first, second] < SHARED_AUDIENCE * np.sqrt(
+        one * other
+    )
+
+
+def pair_sums(texts: Texts, values: NDArray, groups: NDArray[np.int64]) -> NDArray[np.float64]:
     """Return groups × groups: the sum of dot products over all pairs of different texts."""
     sums = np.diag(-np.bincount(groups, texts.sum_by_text(values**2)))
     _add_gram(texts.sum_by_group(values, groups), sums)
@@ -78,15 +85,10 @@ def _agglomerate(likeness: NDArray, authors: NDArray, threshold: float, fewest: 
             if labels[first] != first:
                 continue
             for second in range(first):
-                if (
-                    likeness[first, second] > highest * norms[first] * norms[second]
-                    and labels[second] == second
-                ):
-                    one, other = authors[first, first], authors[second, second]
-                    apart = authors[first, second] < SHARED_AUDIENCE * np.sqrt(one * other)
-                    if not (apart and min(one, other) >= LOYAL_AUTHORS):
-                        highest = likeness[first, second] / (norms[first] * norms[second])
-                        kept, joined = second, first
+                scale = norms[first] * norms[second]
+                alike = likeness[first, second] > highest * scale and labels[second] == second
+                if alike and not audiences_differ(authors, first, second):
+                    highest, kept, joined = likeness[first, second] / scale, second, first
         if kept < 0:
             break
         for sums in (likeness, authors):

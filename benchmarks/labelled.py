@@ -1,0 +1,61 @@
+"""Real posts as slots, with the product's words, for every benchmark that finds topics."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+from sklearn.metrics import adjusted_mutual_info_score
+
+from analytics.coherence import coherence
+from analytics.features import feature_words
+from analytics.topics import Topics
+from benchmarks.harness import data
+from topictide.matrices import SlotMatrices, to_matrices
+from topictide.words import tokenise
+
+SETS = ("crisislex26", "pheme", "gop-debate", "google-news")
+TOP_WORDS = 10
+
+
+@dataclass(frozen=True)
+class Slot:
+    posts: pl.DataFrame
+    """`text`, `author`, `words`, and in a labelled set `time` and `label`."""
+    matrices: SlotMatrices
+
+    @classmethod
+    def of(cls, posts: pl.DataFrame) -> "Slot":
+        return cls(posts, to_matrices(posts))
+
+    @property
+    def classes(self) -> int:
+        return self.posts["label"].drop_nulls().n_unique()
+
+    def ami(self, topics: Topics) -> float:
+        """Score the posts that have a label. Those with no topic count as one more topic."""
+        labels = self.posts["label"]
+        found = topics.best[labels.is_not_null().to_numpy()]
+        return float(adjusted_mutual_info_score(labels.drop_nulls().rank("dense").to_numpy(), found))
+
+    def npmi(self, topics: Topics) -> float:
+        words = feature_words(topics).top(TOP_WORDS).by_topic(topics.words.shape[0])
+        return float(coherence(self.matrices.tweets.counts, words)[1].mean())
+
+
+def with_words(posts: pl.DataFrame) -> pl.DataFrame:
+    unknown = pl.repeat(None, len(posts), dtype=pl.String, eager=True)
+    return posts.with_columns(tokenise(posts["text"].fill_null(""), unknown)["words"])
+
+
+def read_labelled(name: str) -> pl.DataFrame:
+    posts = pl.read_csv(data() / "labelled" / f"{name}.csv.gz", infer_schema=False)
+    return with_words(posts.with_columns(pl.col("time").str.to_datetime(time_zone="UTC")))
+
+
+def by_time(posts: pl.DataFrame, width: str, fewest: int) -> Iterator[Slot]:
+    """Yield the slots that hold `fewest` posts of each of two labels, since AMI says nothing about one."""
+    for _, within in posts.sort("time", maintain_order=True).group_by(
+        pl.col("time").dt.truncate(width), maintain_order=True
+    ):
+        if (within["label"].drop_nulls().unique_counts() >= fewest).sum() > 1:
+            yield Slot.of(within)
