@@ -1,0 +1,1 @@
+"""Epidemics in series of counts. Time is measured in steps of the series, and NaN is a missing count."""

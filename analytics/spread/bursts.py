@@ -1,0 +1,125 @@
+"""The main burst of one series: where it is, and whether it stands alone above the noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.spread.smoothing import bridged, smooth
+
+Floats = NDArray[np.float64]
+
+FINEST = 5_000
+"""A burst lasts at least this fraction of its series, so that one batch of posts is not taken for it."""
+SHORT = 150
+"""A series of no more steps than this is fitted whole, unless it has another burst."""
+FOOT = 0.05
+VALLEY = 0.35
+REBOUND = 0.25
+"""A second peak rises from its valley by this share of the first one's height."""
+CLEAR = 5.0
+"""A rise of this many standard errors is not noise."""
+LEAST_RATIO = 1.3
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The steps from `start` up to `stop`: a burst, with some background on both sides."""
+
+    start: int
+    stop: int
+    peak: int
+    width: int
+    """About how many steps the burst stays above half of its height."""
+
+
+def main_burst(counts: Floats) -> Stretch:
+    counts = bridged(counts)
+    first, width = _strongest(counts)
+    level = smooth(smooth(counts, width // 6), width // 6)
+    peak = first + int(level[first : first + width].argmax())
+    floor = np.quantile(level[max(peak - 5 * width, 0) : peak + 5 * width + 1], 0.15)
+    height = (level - floor) / max(level[peak] - floor, 1e-9)
+    sides = height[peak::-1], height[peak:]
+    feet = [int(np.append(side <= FOOT, True).argmax()) for side in sides]
+    margin = len(counts) if len(counts) <= SHORT else max(sum(feet) // 3, width, 4)
+    before, after = (_until_valley(side[: foot + margin]) for side, foot in zip(sides, feet, strict=True))
+    return Stretch(peak - before + 1, peak + after, peak, width)
+
+
+def _strongest(counts: Floats) -> tuple[int, int]:
+    """Return the start and width of the steps that stand highest above their flanks.
+
+    Height counts for more than width, or a slow trend would outweigh the bursts that ride on it.
+    """
+    steps = len(counts)
+    totals = np.cumulative_sum(counts, include_initial=True)
+    best = (-np.inf, 0, 1)
+    for width in np.unique(
+        np.geomspace(max(steps // FINEST, 1), max(steps // 2, 1), 25).astype(int)
+    ).tolist():
+        first = np.arange(0, steps - width + 1, max(width // 8, 1))
+        first = np.append(first, steps - width)
+        left, right = np.maximum(first - 2 * width, 0), np.minimum(first + 3 * width, steps)
+        inside = totals[first + width] - totals[first]
+        flanks = (totals[right] - totals[left] - inside) / np.maximum(right - left - width, 1)
+        strength = ((inside - 2 * np.sqrt(np.abs(inside) + 1)) / width - flanks) * width ** (1 / 3)
+        best = max(best, (strength.max(), int(first[strength.argmax()]), width))
+    return best[1:]
+
+
+def _until_valley(side: Floats) -> int:
+    """Count the steps away from a peak up to the low point before another one, or all if there is none."""
+    lowest = np.minimum.accumulate(side)
+    rebounds = np.flatnonzero(
+        (lowest < VALLEY) & (side - np.maximum(lowest, 0) > REBOUND * (1 + 2 * lowest.clip(0)))
+    )
+    return int(side[: rebounds[0]].argmin()) + 1 if len(rebounds) else len(side)
+
+
+def stands_out(counts: Floats, width: int) -> bool:
+    """Whether the highest part of a series is clearly above its lower parts."""
+    level, scores = _levels(counts, width // 2)
+    low = np.quantile(level, 0.2)
+    return bool(scores.max() - np.quantile(scores, 0.2) >= CLEAR and level.max() >= LEAST_RATIO * low)
+
+
+def second_peak(counts: Floats, width: int) -> int | None:
+    """Return the step of another peak that is too high and too clear to ignore."""
+    for reach in sorted({width // 3, width // 8}, reverse=True):
+        level, scores = _levels(counts, reach)
+        top = int(level.argmax())
+        height = level[top] - np.quantile(level, 0.15)
+        rise = np.where(_above_valley(scores, top) >= CLEAR, _above_valley(level, top), 0)
+        if rise.max() > REBOUND * height:
+            return int(rise.argmax())
+    return None
+
+
+def _above_valley(level: Floats, top: int) -> Floats:
+    """Return how far each step is above the lowest one between it and `top`, or above the usual level."""
+    valleys = np.append(np.minimum.accumulate(level[top::-1])[:0:-1], np.minimum.accumulate(level[top:]))
+    return level - np.maximum(valleys, np.quantile(level, 0.25))
+
+
+def _levels(counts: Floats, reach: int) -> tuple[Floats, Floats]:
+    """Return moving means, and the same on a scale where their standard error is 1 at any height."""
+    level = smooth(counts, reach)
+    size = _scatter(counts)
+    shifted = np.maximum(level - min(level.min(), 0), 0) + 0.375 / (2 * reach + 1)
+    return level, 2 / size * np.arcsinh(size * np.sqrt(shifted)) * np.sqrt(2 * reach + 1)
+
+
+def _scatter(counts: Floats) -> float:
+    """Estimate the noise beyond Poisson's, as a share of the level, from how jagged the series is."""
+    seen = counts[~np.isnan(counts)]
+    seen = seen - min(seen.min(initial=0), 0)
+    level = smooth(seen, 1)[1:-1]
+    busy = level >= min(3, level.max(initial=0))
+    if busy.sum() < 3:
+        return 0.3
+    sizes = np.geomspace(0.01, 3, 60)[:, None]
+    steadied = 2 / sizes * np.arcsinh(sizes * np.sqrt(seen + 0.375))
+    # The mean of |x| is 0.8 for a standard normal x, and a second difference has variance 6.
+    jagged = np.abs(np.diff(steadied, 2)[:, busy]).mean(axis=1) / (0.8 * np.sqrt(6))
+    return float(sizes[np.append(jagged[:-1] <= 1, True).argmax(), 0])

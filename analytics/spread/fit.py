@@ -1,0 +1,58 @@
+"""Fitting an epidemic to one burst."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analytics.spread.models import Assumptions, Epidemic, Model, PaperEpidemic
+from analytics.spread.sampler import Chains, Crowd, Effort, anneal, sample
+from analytics.spread.sir import Floats
+
+DECISIVE = 3.0
+"""Counts are read as prevalence, unasked, if that gains this much log likelihood."""
+RUNS = 2_000
+PAPER_RUNS = 500
+PAPER_EFFORT = Effort(chains=4, steps=10_000, doublings=0)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    model: Epidemic
+    chains: Chains
+    score: float
+    """−AIC/2."""
+    runs: Floats
+    """The points from which curves are drawn."""
+
+
+def fit_epidemic(counts: Floats, assumptions: Assumptions, rng: np.random.Generator) -> Posterior:
+    """Fit SIR with priors scaled to the counts."""
+    model = Epidemic(counts, replace(assumptions, prevalence=bool(assumptions.prevalence)))
+    crowd = annealed(model, rng)
+    if assumptions.prevalence is None:
+        other = Epidemic(counts, replace(assumptions, prevalence=True))
+        if (other_crowd := annealed(other, rng)).score > crowd.score + DECISIVE:
+            model, crowd = other, other_crowd
+    return posterior(model, crowd, Effort(), RUNS, rng)
+
+
+def fit_as_paper(
+    counts: Floats, assumptions: Assumptions, step: float, rng: np.random.Generator
+) -> Posterior:
+    """Fit SIR with the paper's priors and effort. `step` is a step's length in the priors' unit of time."""
+    model = PaperEpidemic(counts, assumptions, step)
+    return posterior(model, annealed(model, rng), PAPER_EFFORT, PAPER_RUNS, rng)
+
+
+def annealed(model: Model, rng: np.random.Generator) -> Crowd:
+    return anneal(model.log_likelihood, model.dimensions, rng)
+
+
+def posterior(
+    model: Epidemic, crowd: Crowd, effort: Effort, runs: int, rng: np.random.Generator
+) -> Posterior:
+    chains = sample(model.log_likelihood, crowd, effort, rng)
+    points = chains.thinned(runs, rng)
+    return Posterior(model, chains, Crowd(points, model.log_likelihood(points)).score, points)

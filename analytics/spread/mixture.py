@@ -1,0 +1,58 @@
+"""A mixture of Student distributions, fitted to points, from which the sampler proposes new ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+FREEDOM = 6
+ITERATIONS = 12
+
+
+@dataclass(frozen=True)
+class Mixture:
+    weights: NDArray[np.float64]
+    centres: NDArray[np.float64]
+    roots: NDArray[np.float64]
+    """The Cholesky factor of each part's covariance."""
+
+    @classmethod
+    def fit(cls, points: NDArray[np.float64], parts: int) -> Mixture:
+        """Fit by EM, from slices along the longest axis, which is where a posterior bends."""
+        count, dimensions = points.shape
+        overall = np.cov(points.T) + 1e-14 * np.eye(dimensions)
+        along = points @ np.linalg.eigh(overall)[1][:, -1]
+        shares = np.eye(parts)[:, along.argsort().argsort() * parts // count]
+        for _ in range(ITERATIONS if parts > 1 else 1):
+            sizes = shares.sum(axis=1) + 1e-9
+            centres = shares @ points / sizes[:, None]
+            offsets = points - centres[:, None]
+            # A little of the overall covariance keeps a part with few points from collapsing.
+            scatters = (offsets * shares[..., None]).mT @ offsets + overall
+            mixture = cls(
+                sizes / sizes.sum(), centres, np.linalg.cholesky(scatters / (sizes + 1)[:, None, None])
+            )
+            densities = mixture._log_densities(points)
+            shares = np.exp(densities - densities.max(axis=0))
+            shares /= shares.sum(axis=0)
+        return mixture
+
+    def draw(self, count: int, rng: np.random.Generator) -> NDArray[np.float64]:
+        part = rng.choice(len(self.weights), count, p=self.weights)
+        normal = rng.standard_normal((count, self.centres.shape[1]))
+        stretch = np.sqrt(FREEDOM / rng.chisquare(FREEDOM, (count, 1)))
+        return self.centres[part] + stretch * np.einsum("nij,nj->ni", self.roots[part], normal)
+
+    def log_density(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Up to a constant."""
+        densities = self._log_densities(points)
+        top = densities.max(axis=0)
+        return top + np.log(np.exp(densities - top).sum(axis=0))
+
+    def _log_densities(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        whitened = (points - self.centres[:, None]) @ np.linalg.inv(self.roots).mT
+        distances = np.einsum("kni,kni->kn", whitened, whitened)
+        heights = np.log(self.weights) - np.log(self.roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        return heights[:, None] - (FREEDOM + points.shape[1]) / 2 * np.log1p(distances / FREEDOM)

@@ -1,0 +1,88 @@
+"""Reasons not to trust a fit."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from analytics.spread.bursts import second_peak, stands_out
+from analytics.spread.fit import Posterior, annealed
+from analytics.spread.models import Model, Shock
+from analytics.spread.noise import log_likelihoods
+from analytics.spread.sir import Floats
+from analytics.spread.smoothing import smooth
+
+LEAST_TOTAL = 50
+LEAST_STEPS = 6
+LEAST_GAIN = 6.0
+"""A burst explains the counts better than a flat line does, by this much of −AIC/2."""
+FALLEN = 0.85
+"""The peak is past when nineteen in twenty posterior curves have fallen to this share of it."""
+MISS = 0.25
+"""A curve fits poorly if it stays this share of its height away from the counts, beyond their noise."""
+
+
+class Verdict(StrEnum):
+    """In order of precedence."""
+
+    TOO_FEW = "too few posts"
+    NO_BURST = "no burst"
+    SEVERAL_PEAKS = "several peaks"
+    PEAK_NOT_SEEN = "peak not yet seen"
+    SHOCK = "outside shock"
+    NOT_CONVERGED = "not converged"
+    POOR_FIT = "poor fit"
+    OK = "ok"
+
+
+def judge(posterior: Posterior, series: Floats, width: int, rng: np.random.Generator) -> list[Verdict]:
+    """Return all that is wrong with a fit, the gravest first, or just OK.
+
+    `series` is the whole of which the fitted counts are a stretch, and `width` is that of their burst.
+    """
+    model = posterior.model
+    counts = model.counts
+    if np.nansum(np.abs(counts)) < LEAST_TOTAL or np.isfinite(counts).sum() < LEAST_STEPS:
+        return [Verdict.TOO_FEW]
+    shock = annealed(Shock(counts, model.assumptions), rng).score
+    explained = max(posterior.score, shock) - _flat_score(model)
+    several = second_peak(series, width) is not None
+    # A burst of a few steps looks like noise to `stands_out`, which has no model of its shape.
+    clear = stands_out(series, width) or (explained >= 3 * LEAST_GAIN and _doubles(counts))
+    if not clear or (explained < LEAST_GAIN and not several):
+        return [Verdict.NO_BURST]
+    curves = model.curves(posterior.runs, len(counts))
+    last = np.flatnonzero(np.isfinite(counts))[-1]
+    rising = np.mean(curves[:, last] > FALLEN * curves.max(axis=1)) > 0.05
+    faults = {
+        Verdict.SEVERAL_PEAKS: several,
+        Verdict.PEAK_NOT_SEEN: rising,
+        Verdict.SHOCK: shock > posterior.score and not rising,
+        Verdict.NOT_CONVERGED: not posterior.chains.converged,
+        Verdict.POOR_FIT: _misses(
+            counts, np.median(curves + model.background(posterior.runs)[:, None], 0), width
+        ),
+    }
+    return [fault for fault, found in faults.items() if found] or [Verdict.OK]
+
+
+def _doubles(counts: Floats) -> bool:
+    return bool(np.nanmax(counts) >= 2 * np.nanquantile(counts, 0.2))
+
+
+def _flat_score(model: Model) -> float:
+    counts, gaussian = model.counts, model.assumptions.gaussian
+    scatters = np.geomspace(0.005, 8, 80) * (np.nanstd(counts) + 1e-9 if gaussian else 1)
+    means = np.full((len(scatters), len(counts)), np.nanmean(counts))
+    return float(log_likelihoods(counts, means, scatters, gaussian).max()) - 2
+
+
+def _misses(counts: Floats, curve: Floats, width: int) -> bool:
+    """Whether the residuals have a large hump, judged against how they differ from step to step."""
+    seen = np.isfinite(counts)
+    residuals, curve = (counts - curve)[seen], curve[seen]
+    reach = max(width // 4, 1)
+    sizes = np.abs(curve) + 0.1 * np.abs(curve).max() + 1e-9
+    relative = residuals / sizes
+    error = np.sqrt(np.mean(np.diff(relative) ** 2) / 2 / (2 * reach + 1))
+    large = np.abs(smooth(residuals, reach)) > MISS * np.ptp(smooth(counts, reach))
+    return bool((large & (np.abs(smooth(relative, reach)) > 4 * error)).any())

@@ -1,0 +1,1 @@
+"""Finding bursts, and fitting, comparing and forecasting their epidemics."""

@@ -1,0 +1,155 @@
+"""What `spread` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from graphstore.schema.spread import ESTIMATES
+from topictide.spread.settings import SpreadSettings
+
+if TYPE_CHECKING:
+    import altair as alt
+
+ENDS = ("", "_low", "_high")
+FORECASTS = {"forecast": "SIR", "last_value": "last value", "decay": "exponential decay"}
+NAMES = {
+    "beta": "β",
+    "gamma": "γ",
+    "r0": "R₀",
+    "growth": "growth, β − γ",
+    "s0": "S₀",
+    "i0": "I₀",
+    "background": "background",
+    "peak": "time of the peak",
+    "height": "height of the peak",
+    "final_size": "final size",
+}
+RATES = ("beta", "gamma", "growth")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fit:
+    """The epidemic of one subject."""
+
+    row: Mapping[str, Any]
+    """The verdict, and each estimate with its `_low` and `_high`."""
+    curves: pl.DataFrame
+    """Each window's `count`, with bands for the expected `curve` and for `predicted` counts."""
+    settings: SpreadSettings
+    words: tuple[str, ...]
+    window: str
+    tz: str
+
+    def record(self) -> dict[str, Any]:
+        return nested(self.row)
+
+    def estimates(self) -> pl.DataFrame:
+        """Return the estimates as text, for people to read."""
+        units = dict.fromkeys(RATES, f"per {self.row['unit']}") | {"peak": self.tz if self.dated else ""}
+        units |= dict.fromkeys(("background", "height"), f"in {self.window}")
+        rows = pl.DataFrame(
+            {
+                "estimate": title,
+                "median": self.text(name),
+                "95% interval": f"{self.text(name + '_low')} to {self.text(name + '_high')}",
+                "unit": units.get(name, ""),
+                "observed": self.text(f"observed_{name}"),
+            }
+            for name, title in NAMES.items()
+        )
+        return rows if "observed_peak" in self.row else rows.drop("observed")
+
+    def scores(self) -> pl.DataFrame:
+        """Return the `error` and `coverage` of the forecast and its baselines, if there was a rest to score."""
+        rows = [
+            (title, self.row[f"{name}_error"], self.row[f"{name}_coverage"])
+            for name, title in FORECASTS.items()
+            if f"{name}_error" in self.row
+        ]
+        return pl.DataFrame(rows, {"forecast": str, "error": float, "coverage": float}, orient="row")
+
+    def description(self) -> str:
+        """Say what was fitted, and how well the chains agree."""
+        row = self.row
+        text = (
+            f"{row['reading'].capitalize()} in windows of {self.window}, from {self.text('start')} to "
+            f"{self.text('end')}. R-hat {row['r_hat']:.3f}, {row['effective_size']:,} effective draws."
+        )
+        return text + (f" {row['died_out']:.0%} of stochastic runs die out." if "died_out" in row else "")
+
+    @property
+    def dated(self) -> bool:
+        return isinstance(self.row["start"], datetime)
+
+    def interval(self, name: str) -> str:
+        return "{} ({} to {})".format(*(self.text(name + end) for end in ENDS))
+
+    def text(self, name: str) -> str:
+        match value := self.row.get(name):
+            case None:
+                return ""
+            case datetime():
+                step = self.curves["time"].diff().drop_nulls().dt.total_seconds().to_numpy().max(initial=0)
+                shown = 10 if step >= 86_400 else 16 if step >= 300 else 19
+                return value.astimezone(ZoneInfo(self.tz)).isoformat(" ")[:shown]
+        if name in ("start", "end") or "peak" in name:
+            return f"{value:.6g}"
+        return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The epidemics of one or more subjects."""
+
+    fits: tuple[Fit, ...]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """A row for each subject. Times are text if some subjects have dates and others plain numbers."""
+        from topictide.tabular import iso_times
+
+        rows = [pl.DataFrame([dict(fit.row)]) for fit in self.fits]
+        mixed = len({fit.dated for fit in self.fits}) > 1
+        return pl.concat(map(iso_times, rows) if mixed else rows, how="diagonal_relaxed")
+
+    def comparison(self) -> pl.DataFrame:
+        """Return the subjects side by side as text, for people to read."""
+        return pl.DataFrame(
+            {
+                "subject": fit.row["label"],
+                "verdict": fit.row["verdict"],
+                **{NAMES[name]: fit.interval(name) for name in ("r0", "beta", "gamma", "growth")},
+                "per": fit.row["unit"],
+                "peak": fit.text("peak"),
+                "final size": fit.text("final_size"),
+            }
+            for fit in self.fits
+        )
+
+    def figure(self) -> alt.TopLevelMixin:
+        """Draw the posterior bands over the counts, and the estimates of several subjects side by side."""
+        from topictide.figures import themed
+        from topictide.figures.spread import spread_figure
+
+        return themed(spread_figure(self.fits))
+
+
+def nested(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Gather each estimate of a row into its `median`, `low` and `high`, and write times as ISO 8601."""
+    plain = {
+        name: value.isoformat().replace("+00:00", "Z") if isinstance(value, datetime) else value
+        for name, value in row.items()
+    }
+    for name in ESTIMATES:
+        plain[name] = {
+            "median": plain[name],
+            "low": plain.pop(f"{name}_low"),
+            "high": plain.pop(f"{name}_high"),
+        }
+    return plain
