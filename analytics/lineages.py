@@ -1,14 +1,24 @@
 """Chain linked topics into lineages, and name what happens to them."""
 
 from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from analytics.transitions import affinity
 
-LEAST_CONTINUATION = 0.35
+Signature = list[tuple[int, float]]
+"""A topic's top words, each with its weight."""
+
+LEAST_CONTINUATION = 0.3
 """The affinity with which a topic can carry on a lineage."""
+LEAST_LIKENESS = 0.35
+"""The cosine that a topic needs with the whole of a lineage, which stops a drift by many small steps."""
+LIKENESS_WORTH = 0.5
+"""What that cosine adds to the affinity when lineages compete for a topic."""
 PAUSE_COST = 0.03
 """The share of a link's affinity lost for each slot that it skips."""
 
@@ -27,23 +37,64 @@ class Transitions:
         return affinity(self.word_overlap, self.author_overlap)
 
 
-def chain(slot: NDArray[np.int64], links: Transitions) -> NDArray[np.int64]:
+class _Past:
+    """The sum of the signatures of a lineage's topics so far, each weighted by its size."""
+
+    def __init__(self) -> None:
+        self.words: dict[int, float] = {}
+        self.length = 0.0
+
+    def likeness(self, signature: Signature) -> float:
+        known = self.words.get
+        return sum([known(word, 0.0) * weight for word, weight in signature]) / self.length
+
+    def add(self, signature: Signature, size: float, likeness: float) -> "_Past":
+        for word, weight in signature:
+            self.words[word] = self.words.get(word, 0.0) + size * weight
+        self.length = (self.length**2 + 2 * self.length * size * likeness + size**2) ** 0.5
+        return self
+
+
+def _signatures(top_words: csr_array) -> list[Signature]:
+    """Weight each topic's words by how few topics have them, and scale them to length 1."""
+    topics, words = top_words.shape[0], top_words.indices
+    topic = np.arange(topics).repeat(np.diff(top_words.indptr))
+    weights = top_words.data * np.log1p(topics / np.bincount(words)[words])
+    weights /= np.sqrt(np.bincount(topic, weights**2))[topic]
+    entries = list(zip(words.tolist(), weights.tolist(), strict=True))
+    return [entries[start:stop] for start, stop in pairwise(top_words.indptr.tolist())]
+
+
+def chain(
+    slot: NDArray[np.int64], size: NDArray[np.int64], top_words: csr_array, links: Transitions
+) -> NDArray[np.int64]:
     """Return, for each topic, the first topic of its lineage.
 
-    `slot` numbers each topic's slot among those that have topics. Slot by slot, the strongest links pair
-    lineages with topics, so a lineage has at most one topic in a slot.
+    `slot` numbers each topic's slot among those that have topics, `size` is positive, and `top_words` is
+    topics × words. Slot by slot, lineages bid for the topics that they link to, and the highest bids pair
+    them off. A lineage therefore has at most one topic in a slot.
     """
-    skipped = slot[links.target] - slot[links.source] - 1
-    score = links.affinity * (1 - PAUSE_COST) ** skipped
-    order = np.lexsort((links.source, links.target, -score, slot[links.target]))
+    signatures, sizes, first = _signatures(top_words), size.tolist(), list(range(len(slot)))
+    pasts: dict[int, _Past] = {}
+    strength = links.affinity * (1 - PAUSE_COST) ** (slot[links.target] - slot[links.source] - 1)
+    order = np.argsort(links.target, kind="stable")
     order = order[links.affinity[order] >= LEAST_CONTINUATION]
-    first = list(range(len(slot)))
-    reached = slot.tolist()
-    for source, target in zip(links.source[order].tolist(), links.target[order].tolist(), strict=True):
-        lineage = first[source]
-        if first[target] == target and reached[lineage] < reached[target]:
-            first[target] = lineage
-            reached[lineage] = reached[target]
+    columns = (
+        column[order].tolist() for column in (slot[links.target], links.source, links.target, strength)
+    )
+    for _, arriving in groupby(zip(*columns, strict=True), itemgetter(0)):
+        bids = []
+        for _, source, target, offer in arriving:
+            if (lineage := first[source]) not in pasts:
+                pasts[lineage] = _Past().add(signatures[lineage], sizes[lineage], 0)
+            if (likeness := pasts[lineage].likeness(signatures[target])) >= LEAST_LIKENESS:
+                bids.append((-offer - LIKENESS_WORTH * likeness, lineage, target, likeness))
+        continued = set()
+        for _, lineage, target, likeness in sorted(bids):
+            if first[target] == target and lineage not in continued:
+                first[target] = lineage
+                continued.add(lineage)
+                pasts[lineage].add(signatures[target], sizes[target], likeness)
     return np.array(first, np.int64)
 
 

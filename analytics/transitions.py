@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -39,11 +40,17 @@ class Entries:
         here = np.arange(len(matches)).repeat(matches)
         return here, np.arange(len(here)) + (first - matches.cumsum() + matches).repeat(matches)
 
-    def dot(self, other: "Entries", here: NDArray[np.int64], there: NDArray[np.int64]) -> NDArray[np.float64]:
-        """Return self · otherᵀ, given their `pairs`."""
-        cell = self.topic[here] * other.topics + other.topic[there]
-        sums = np.bincount(cell, self.value[here] * other.value[there], self.topics * other.topics)
-        return sums.astype(np.float64, copy=False).reshape(self.topics, other.topics)
+    @cached_property
+    def keys(self) -> NDArray[np.uint64]:
+        return np.unique(self.key)
+
+    def columns(self, keys: NDArray[np.uint64]) -> NDArray[np.float64]:
+        """Return the dense topics × keys matrix of some of its sorted keys."""
+        column = keys.searchsorted(self.key)
+        column[np.append(keys, self.key[:1])[column] != self.key] = len(keys)
+        dense = np.zeros((self.topics, len(keys) + 1))
+        dense[self.topic, column] = self.value
+        return dense[:, :-1]
 
 
 class Links(NamedTuple):
@@ -58,20 +65,23 @@ class Links(NamedTuple):
 
 
 def directions(words: Entries) -> Entries:
-    """Turn word weights into the unit vectors that are compared: p_k(w) / √Σ_j p_j(w), scaled to length 1.
+    """Turn word weights into the unit vectors that are compared: p_k(w)^1.25 / √Σ_j p_j(w), at length 1.
 
-    This is the χ² metric. A word that n topics share counts 1/n as much as a topic's own word.
+    As in the χ² metric, a word that n topics share counts 1/n as much as a topic's own word. The power above
+    1 quietens the long tail of words seen once, which would hide the likeness of two small topics.
     """
     share = words.value / np.bincount(words.topic, words.value)[words.topic]
     word = np.unique(words.key, return_inverse=True)[1]
-    value = share / np.sqrt(np.bincount(word, share)[word])
+    value = share**1.25 / np.sqrt(np.bincount(word, share)[word])
     value /= np.sqrt(np.bincount(words.topic, value**2))[words.topic]
     return Entries(words.topics, words.topic, words.key, value)
 
 
 def word_overlap(before: Entries, after: Entries) -> NDArray[np.float64]:
     """Return the cosines, earlier topics × later topics, of two slots' `directions`."""
-    return before.dot(after, *before.pairs(after))
+    shared = np.intersect1d(before.keys, after.keys, assume_unique=True)
+    # Rounding keeps ties exact, whatever the order of summation.
+    return (before.columns(shared) @ after.columns(shared).T).round(10)
 
 
 def author_overlap(before: Entries, after: Entries) -> NDArray[np.float64]:
@@ -87,7 +97,8 @@ def author_overlap(before: Entries, after: Entries) -> NDArray[np.float64]:
     earlier, later = _members(before, here), _members(after, there)
     chance = np.outer(earlier, later) / authors
     spread = np.sqrt(np.outer(earlier * (1 - earlier / authors), later * (1 - later / authors)))
-    return (before.dot(after, here, there) - chance) / (spread + 1)
+    shared = np.bincount(before.topic[here] * after.topics + after.topic[there], minlength=chance.size)
+    return (shared.reshape(chance.shape) - chance) / (spread + 1)
 
 
 def _members(authors: Entries, positions: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -118,6 +118,18 @@ def test_many_voices_are_more_salient_than_copies_or_one_loud_account():
     assert found.sort("salience")["id"][-1] == "main/000/L2"
 
 
+def test_a_passing_story_is_more_salient_than_louder_everyday_chatter():
+    chatter = topic("coin price market", range(200), tweets=200, texts=200)
+    story = topic("coin pizza day", range(200, 300), tweets=100, texts=100)
+    found, _, _ = follow(*[[chatter, story] if slot in (9, 10) else [chatter] for slot in range(30)])
+    assert found.sort("salience")["id"][-1] == "main/009/L1"
+
+
+def test_labels_lead_with_the_words_that_tell_lineages_apart():
+    found, _, _ = follow([topic(f"coin {word}") for word in ("pizza", "mining", "wallet")])
+    assert found["label"].to_list() == ["pizza · coin", "mining · coin", "wallet · coin"]
+
+
 def test_row_order_changes_nothing():
     before = tables(0, [topic("rain cloud goal", range(9)), topic("goal match", range(9, 20))])
     after = tables(1, [topic("rain goal", range(5, 15)), topic("match team goal", range(15, 30))])

@@ -5,17 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+from scipy.sparse import csr_array
 
 from analytics.lineages import Transitions, chain, find_events
+from analytics.salience import burstiness, duration, own_words, salience
 from analytics.transitions import Entries, Slot, find_links
 from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF
+from topictide.analysis.describing import label
 
 REACH = 8
 """How many earlier slots with topics a topic may link back to."""
-LABEL_WORDS = 4
 LINEAGE_WORDS = 10
-STABLE_SHARE = 0.2
+STABLE_SHARE = 1 / 3
 """The share of the run's slots over which a stable lineage spreads its tweets."""
+STABLE_SLOTS = 2.5
+"""The fewest slots that make a lineage stable, however short the run."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,67 @@ def lineages(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[pl.DataFr
     """Return a run's LINEAGE and PART_OF rows, given all its TOPIC rows, with `slot`, and BECOMES rows."""
     if topics.is_empty():
         return LINEAGE.empty(), PART_OF.empty()
-    topics = _trace(topics.sort("slot", "rank"), transitions)
+    topics = topics.sort("slot", "rank")
+    slot = topics["slot"].rle_id().to_numpy().astype(np.int64)
+    links = _numbered(topics, transitions)
+    top_words, vocabulary = _top_words(topics)
+    first = chain(slot, topics["texts"].to_numpy(), top_words, links)
+    topics = topics.with_columns(
+        lineage=topics["id"].str.replace(r"(\d+)$", "L${1}").gather(first),
+        latest=slot == slot[-1],
+        **vars(find_events(slot, first, links)),
+    )
+    lineage, voices = np.unique(first, return_inverse=True)[1], _voices(topics)
+    words, bursty = own_words(lineage, voices, top_words), burstiness(slot, voices, top_words)
+    stable = duration(lineage, topics["tweets"].to_numpy()) >= max(
+        STABLE_SLOTS, STABLE_SHARE * (slot[-1] + 1)
+    )
+    named = _best_words(words, vocabulary)
+    described = _summarise(topics).with_columns(
+        kind=pl.Series(["flash", "stable"]).gather(stable.astype(np.int64)),
+        salience=salience(lineage, voices, topics["npmi"].to_numpy(), words, bursty).round(6),
+        words=named,
+        label=pl.Series([label(own) for own in named.to_list()]),
+        hidden=False,
+    )
+    return LINEAGE.conform(described), PART_OF.conform(topics.select("lineage", topic="id", events=_events()))
+
+
+def _numbered(topics: pl.DataFrame, transitions: pl.DataFrame) -> Transitions:
+    ids = pl.Enum(topics["id"])
+    source, target = (
+        transitions[end].cast(ids).to_physical().to_numpy().astype(np.int64) for end in ("source", "target")
+    )
+    return Transitions(
+        source, target, transitions["word_overlap"].to_numpy(), transitions["author_overlap"].to_numpy()
+    )
+
+
+def _top_words(topics: pl.DataFrame) -> tuple[csr_array, pl.Series]:
+    """Return topics × words, with weights that fall with a word's place, and the word of each column."""
+    lengths = topics["words"].list.len().to_numpy().astype(np.int64)
+    words = topics["words"].filter(lengths > 0).explode()
+    vocabulary = words.unique().sort()
+    column = words.cast(pl.Enum(vocabulary)).to_physical().to_numpy().astype(np.int64)
+    starts = np.concatenate([[0], lengths.cumsum()])
+    place = np.arange(len(words)) - starts[:-1].repeat(lengths)
+    return csr_array((1 / (place + 3), column, starts), (len(topics), len(vocabulary))), vocabulary
+
+
+def _voices(topics: pl.DataFrame) -> np.ndarray:
+    """Count the people who put each topic in their own words. Copies and loud accounts add nothing."""
+    people = pl.min_horizontal("texts", pl.when(pl.col("authors") > 0).then("authors"))
+    return topics.select(people * (1 - pl.col("top_author_share").fill_null(0) / 2)).to_series().to_numpy()
+
+
+def _best_words(words: csr_array, vocabulary: pl.Series) -> pl.Series:
+    scored = words.tocoo()
+    ranked = vocabulary.gather(scored.col[np.lexsort((scored.col, -scored.data, scored.row))])
+    lists = pl.Series(pa.LargeListArray.from_arrays(words.indptr, ranked.to_arrow()))
+    return lists.list.head(LINEAGE_WORDS)
+
+
+def _events() -> pl.Expr:
     happened = {
         "birth": pl.col("starts") & (pl.col("parents") == 0),
         "split": pl.col("parents") == 1,
@@ -72,82 +137,25 @@ def lineages(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[pl.DataFr
         "return": pl.col("returns"),
         "end": pl.col("stops") & ~pl.col("latest"),
     }
-    events = pl.concat_list(pl.when(test).then(pl.lit(name)) for name, test in happened.items())
-    parts = topics.select("lineage", topic="id", events=events.list.drop_nulls())
-    described = _summarise(topics).join(_name(topics), on="lineage", how="left")
-    described = described.with_columns(
-        pl.col("label").fill_null(""), pl.col("words").fill_null([]), id="lineage", hidden=False
-    )
-    return LINEAGE.conform(described), PART_OF.conform(parts)
-
-
-def _trace(topics: pl.DataFrame, transitions: pl.DataFrame) -> pl.DataFrame:
-    """Add each topic's lineage and the fields of `Events`."""
-    numbers = topics.select("id").with_row_index("number")
-    for end in ("source", "target"):
-        transitions = transitions.join(numbers, left_on=end, right_on="id").drop(end).rename({"number": end})
-    links = Transitions(
-        transitions["source"].to_numpy().astype(np.int64),
-        transitions["target"].to_numpy().astype(np.int64),
-        transitions["word_overlap"].to_numpy(),
-        transitions["author_overlap"].to_numpy(),
-    )
-    slot = topics["slot"].rle_id().to_numpy().astype(np.int64)
-    first = chain(slot, links)
-    return topics.with_columns(
-        lineage=topics["id"].str.replace(r"(\d+)$", "L${1}").gather(first),
-        latest=slot == slot[-1],
-        **vars(find_events(slot, first, links)),
-    )
-
-
-def _voices() -> pl.Expr:
-    """Count the people who put a topic in their own words. Copies and loud accounts add nothing."""
-    authors = pl.when(pl.col("authors") > 0).then("authors")
-    return pl.min_horizontal("texts", authors) * (1 - pl.col("top_author_share").fill_null(0).fill_nan(0) / 2)
+    return pl.concat_list(
+        pl.when(test).then(pl.lit(name)) for name, test in happened.items()
+    ).list.drop_nulls()
 
 
 def _summarise(topics: pl.DataFrame) -> pl.DataFrame:
-    tweets = pl.col("tweets").cast(pl.Float64)
-    stable = max(2.5, STABLE_SHARE * topics["slot"].n_unique())
-    totals = (
-        topics.with_columns(voices=_voices())
-        .group_by("lineage")
-        .agg(
-            pl.col("tweets", "texts", "voices").sum(),
-            pl.col("parents").first(),
-            pl.col("heirs", "latest").last(),
-            start=pl.col("slot").first(),
-            end=pl.col("slot").last(),
-            peak=pl.col("slot").get(tweets.arg_max()),
-            slots=pl.len(),
-            duration=(tweets.sum() ** 2 / (tweets**2).sum()).fill_nan(1),
-        )
+    """Return each lineage's span, totals, origin and fate, in the order of their first topics."""
+    totals = topics.group_by(id="lineage", maintain_order=True).agg(
+        pl.col("tweets", "texts").sum(),
+        pl.col("parents").first(),
+        pl.col("heirs", "latest").last(),
+        start=pl.col("slot").first(),
+        end=pl.col("slot").last(),
+        peak=pl.col("slot").get(pl.col("tweets").arg_max()),
+        slots=pl.len(),
     )
     return totals.with_columns(
-        kind=pl.when(pl.col("duration") >= stable).then(pl.lit("stable")).otherwise(pl.lit("flash")),
         origin=pl.col("parents").replace_strict({0: "birth", 1: "split"}, default="merge"),
         fate=pl.when("latest")
         .then(pl.lit("ongoing"))
         .otherwise(pl.col("heirs").replace_strict({0: "end", 1: "merge"}, default="split")),
-        salience=(pl.col("voices") / pl.col("duration").sqrt()).round(3),
-    )
-
-
-def _name(topics: pl.DataFrame) -> pl.DataFrame:
-    """Choose each lineage's words: high in its big topics, and in few other lineages."""
-    ranked = topics.select(
-        "lineage", "texts", word=pl.col("words"), place=pl.int_ranges(pl.col("words").list.len())
-    ).explode("word", "place")
-    scored = (
-        ranked.drop_nulls()
-        .group_by("lineage", "word")
-        .agg(score=(pl.col("texts") * (1000 // (pl.col("place") + 3))).sum())
-        .with_columns(pl.col("score") * (pl.col("score") / pl.col("score").sum().over("word")) ** 0.25)
-    )
-    return (
-        scored.sort("score", "word", descending=[True, False])
-        .group_by("lineage")
-        .agg(words=pl.col("word").head(LINEAGE_WORDS))
-        .with_columns(label=pl.col("words").list.head(LABEL_WORDS).list.join(" "))
     )

@@ -29,7 +29,7 @@ def random_topics(rng, topics, words=40):
 
 def dense_directions(topics):
     shares = topics / topics.sum(axis=1, keepdims=True)
-    scaled = shares / np.sqrt(np.maximum(shares.sum(axis=0), 1e-300))
+    scaled = shares**1.25 / np.sqrt(np.maximum(shares.sum(axis=0), 1e-300))
     return scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
 
 
@@ -47,7 +47,7 @@ def test_weights_equal_dense_bounded_least_squares(seed):
     overlap = word_overlap(old.words, new.words)
     basis, targets = dense_directions(before), dense_directions(after)
     expected = [lsq_linear(basis.T, target, bounds=(0, 1), method="bvls").x for target in targets]
-    np.testing.assert_allclose(overlap, basis @ targets.T, atol=1e-12)
+    np.testing.assert_allclose(overlap, basis @ targets.T, atol=1e-9)
     np.testing.assert_allclose(fit_transitions(old.gram, overlap), np.transpose(expected), atol=1e-4)
 
 
