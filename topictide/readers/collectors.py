@@ -25,8 +25,12 @@ def _twarc(fields: Fields) -> Fields:
 
 
 def _twint(fields: Fields) -> Fields:
-    # twint writes the collector's local time, and its zone in a column of its own.
-    return {"time": pl.concat_str(fields["time"], fields["zone"], separator=" ", ignore_nulls=True)}
+    # twint writes the collector's local time. Its zone may be a name in any language, and then the id is surer.
+    local = pl.concat_str(fields["time"], fields["zone"], separator=" ")
+    return {
+        "time": pl.when(fields["zone"].str.contains(r"^([+-]\d{4}|UTC)$")).then(local),
+        "timed_by_id": pl.lit(True),
+    }
 
 
 def _rtweet(fields: Fields) -> Fields:

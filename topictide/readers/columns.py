@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from statistics import median_high
 
 import polars as pl
 
@@ -93,14 +94,12 @@ class Layout:
             fields["time"] = (
                 pl.when(apart)
                 .then(day + " " + clock)
-                .when(~day.str.contains(":") & clock.str.contains(r"\d{4}.*:"))
+                .when(~day.str.contains(":") & clock.str.contains(r"\d{4}.*:|^\d{10}"))
                 .then(clock)
                 .otherwise(fields["time"])
             )
         if _key(roles.get("time", "")) == "year":
             fields["time"] = fields["time"].str.replace(r"^\s*(\d{4})(\.0)?\s*$", "${1}-01-01")
-        if self.collector:
-            fields |= COLLECTORS[self.collector].adjust(fields)
         fields |= {kept_column(name): column[source] for name, source in self.kept}
         fields |= {
             "row": pl.lit(rows, pl.Int64),
@@ -108,6 +107,8 @@ class Layout:
             "escaped": pl.lit(True),
             "timed_by_id": pl.lit("time" not in roles),
         }
+        if self.collector:
+            fields |= COLLECTORS[self.collector].adjust(fields)
         header = pl.all_horizontal(
             column[name].str.strip_chars(' "\ufeff').eq_missing(name.strip()) for name in roles.values()
         )
@@ -141,9 +142,9 @@ def choose(
     def named(name: str, flag: str) -> str:
         if name not in header and _key(name) and _key(name) in by_key:
             return by_key[_key(name)]
-        if name in header or (sparse and flag == "keep"):
+        if name in header or (sparse and flag not in ("time", "text")):
             return name
-        raise MissingColumnError(f"has no column {name!r}. {_listed(header)} Name one with --{flag}.")
+        raise MissingColumnError(f"has no column {name!r}. {_listed(header)}\nName one with --{flag}.")
 
     given = {role: named(name, role) for role, name in options.named.items()}
     roles = {
@@ -183,8 +184,10 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[in
             continue
     # No row will do, so the message is about the likeliest: the first that is as full as most.
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = sorted(count for count in filled if count)
-    index = next(index for index, count in enumerate(filled) if count >= usual[len(usual) // 2])
+    if not any(filled):
+        raise MissingColumnError("has no header.\nAdd a first line such as id,time,author,text.")
+    usual = median_high(count for count in filled if count)
+    index = next(index for index, count in enumerate(filled) if count >= usual)
     return index, choose(rows[index], options, rows[index + 1] if index + 1 < len(rows) else ())
 
 
@@ -196,13 +199,11 @@ def _listed(header: Sequence[str]) -> str:
 
 def _missing(role: str, header: Sequence[str], sample: Sequence[str | None]) -> str:
     if any(map(looks_like_time, header)):
-        return (
-            f"has no header. {_listed(header)} Add a first line that names them, such as id,time,author,text."
-        )
+        return f"has no header. {_listed(header)}\nAdd a first line that names them, such as id,time,author,text."
     values = {name.strip(): value for name, value in zip(header, sample, strict=False) if value}
     times = [name for name, value in values.items() if looks_like_time(value)]
     prose = [name for name, value in values.items() if " " in value.strip() or not value.isascii()]
     texts = sorted((name for name in prose if name not in times), key=lambda name: -len(values[name]))
     likely = [name for name in (times if role == "time" else texts) if name.isprintable() and len(header) > 1]
     example = "COLUMN" if not likely else f'"{likely[0]}"' if " " in likely[0] else likely[0]
-    return f"has no {role} column. {_listed(header)} Name one with --{role} {example}."
+    return f"has no {role} column. {_listed(header)}\nName one with --{role} {example}."

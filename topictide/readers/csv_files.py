@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
+from statistics import median_high
 
 import polars as pl
 import pyarrow as pa
@@ -137,7 +138,7 @@ def _header(data: bytes, options: ReadOptions) -> tuple[Dialect, list[str], Layo
 
 
 def _typical_width(rows: list[tuple[list[str], int]]) -> int:
-    return sorted(len(fields) for fields, _ in rows)[len(rows) // 2] if rows else 0
+    return median_high(len(fields) for fields, _ in rows) if rows else 0
 
 
 def _scan(dialect: Dialect, data: bytes, ended: bool) -> tuple[int, list[Span]]:

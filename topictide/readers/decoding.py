@@ -50,7 +50,6 @@ class Text:
         """The line on which `pending` starts."""
         self._ahead = b""
         self._replaced = 0
-        self._name = source.name
         self._options = options
         self._steps = self._decode(source)
 
@@ -93,37 +92,57 @@ class Text:
         return step or b""
 
     def _decode(self, source: Source) -> Iterator[bytes]:
-        line, returns_end_lines = 1, None
-        for text in self._texts(source):
+        returns_end_lines = None
+        for step in self._transcoded(source):
             if returns_end_lines is None:
-                text = text.removeprefix("\ufeff")
-                returns_end_lines = bool(re.match(r"[^\r\n]*+\r++[^\n]", text))  # as Excel for Mac writes
+                step = step.removeprefix(codecs.BOM_UTF8)
+                returns_end_lines = bool(re.match(rb"[^\r\n]*+\r++[^\n]", step))  # as Excel for Mac writes
             if returns_end_lines:
-                text = text.replace("\r", "\n")
-            try:
-                step = text.encode()
-            except UnicodeEncodeError as error:
-                if not self._options.replace_bad_bytes:
-                    raise self._undecodable(line + text.count("\n", 0, error.start)) from None
-                text, count = re.subn("[\ud800-\udfff]", "\ufffd", text)
-                self._replaced += count
-                step = text.encode()
-            line += _count_lines(step)
+                step = step.replace(b"\r", b"\n")
             yield step.replace(b"\0", b" ") if b"\0" in step else step
 
-    def _texts(self, source: Source) -> Iterator[str]:
-        decoder = codecs.getincrementaldecoder(self._options.encoding)("topictide.mark")
-        with source.open() as stream:
-            try:
-                while step := stream.read(_STEP):
-                    yield decoder.decode(step)
-                yield decoder.decode(b"", final=True)
-            except UnicodeError as error:  # UTF-16 with no byte order mark
-                raise self._undecodable(1) from error
+    def _transcoded(self, source: Source) -> Iterator[bytes]:
+        for step in _decoded(source, self._options):
+            if isinstance(step, bytes):
+                yield step
+                continue
+            if _BAD_BYTE in step and not self._options.replace_bad_bytes:
+                raise _undecodable(source, self._options, _first_bad_line(source, self._options))
+            self._replaced += step.count(_BAD_BYTE)
+            yield step.replace(_BAD_BYTE, "\ufffd").encode(errors="replace")
 
-    def _undecodable(self, line: int) -> TopictideError:
-        return TopictideError(
-            f"{self._name} is not valid {self._options.encoding} text (line {line}). Name its encoding with "
-            "--encoding: usually cp932 for Japanese, cp1252 for Western European, or utf-16 for Excel's "
-            '"Unicode Text". If none fits, --replace-bad-bytes reads the rest and counts what it replaces.'
-        )
+
+def _decoded(source: Source, options: ReadOptions) -> Iterator[bytes | str]:
+    """Yield text, or the bytes themselves where they are sound UTF-8, which saves encoding them again."""
+    codec = codecs.lookup(options.encoding)
+    decoder = codec.incrementaldecoder("topictide.mark")
+    with source.open() as stream:
+        try:
+            while step := stream.read(_STEP):
+                if codec.name != "utf-8":
+                    yield decoder.decode(step)
+                    continue
+                whole = decoder.getstate()[0] + step
+                text = "" if whole.isascii() else decoder.decode(step)
+                yield text if _BAD_BYTE in text else whole[: len(whole) - len(decoder.getstate()[0])]
+            yield decoder.decode(b"", final=True)
+        except UnicodeError as error:  # UTF-16 with no byte order mark
+            raise _undecodable(source, options, 1) from error
+
+
+def _first_bad_line(source: Source, options: ReadOptions) -> int:
+    line = 1
+    for step in _decoded(source, options):
+        before, bad, _ = (step.decode() if isinstance(step, bytes) else step).partition(_BAD_BYTE)
+        line += before.count("\n")
+        if bad:
+            break
+    return line
+
+
+def _undecodable(source: Source, options: ReadOptions, line: int) -> TopictideError:
+    return TopictideError(
+        f"{source.name} is not valid {options.encoding} text (line {line}).\nName its encoding with "
+        "--encoding: usually cp932 for Japanese, cp1252 for Western European, or utf-16 for Excel's "
+        '"Unicode Text". If none fits, --replace-bad-bytes reads the rest and counts what it replaces.'
+    )

@@ -3,14 +3,16 @@
 import os
 import re
 import sys
+import weakref
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from topictide.config import REJECTED_FOLDER, SETTINGS_FILE
 from topictide.errors import TopictideError
 from topictide.readers.columns import names_text
 from topictide.readers.frames import as_polars, is_workbook
@@ -22,31 +24,40 @@ _DATA = re.compile(r"\.(csv|tsv|tab|json|jsonl|ndjson|parquet|pq|xlsx|xlsm|xls|o
 _PERHAPS_DATA = re.compile(r"(^[^.]+|\.(txt|log|dat|out|[\d_-]+))" + _COMPRESSED, re.I)
 _ARCHIVE_TWEETS = re.compile(r"^((community-)?tweets?(-part\d+)?|\d{4}_\d\d)\.js" + _COMPRESSED, re.I)
 _HIDDEN = (".", "~$", "__MACOSX", "_SUCCESS")
+_FEW_MEMBERS = 100
+
+_ZipOpener = Callable[[], AbstractContextManager[zipfile.ZipFile]]
 
 
-def expand(sources: Any) -> list[Source]:
-    """Return one source for each file or data frame, in a fixed order."""
+def expand(sources: Any, *, may_be_empty: bool = False) -> list[Source]:
+    """Return one source for each file or data frame, in a fixed order.
+
+    `may_be_empty` is for folders that are still being filled. They may hold no data yet, and an archive
+    that is not yet whole is passed over.
+    """
     several = isinstance(sources, Iterable) and not isinstance(sources, str) and not _is_frame(sources)
-    return [source for given in (sources if several else [sources]) for source in _expand_one(given)]
+    return [
+        source for one in (sources if several else [sources]) for source in _expand_one(one, may_be_empty)
+    ]
 
 
 def _is_frame(given: object) -> bool:
     return type(given).__name__ in ("DataFrame", "LazyFrame", "Table") or hasattr(given, "to_parquet")
 
 
-def _expand_one(given: Any) -> list[Source]:
+def _expand_one(given: Any, may_be_empty: bool) -> list[Source]:
     if isinstance(given, Source):
         return [given]
     if _is_frame(given):
         return [Source("the data frame", None, as_polars(given))]
     if not isinstance(given, str | os.PathLike):
-        raise TopictideError(f"A {type(given).__name__} cannot be ingested. Give a path or a data frame.")
+        raise TopictideError(f"A {type(given).__name__} cannot be ingested.\nGive a path or a data frame.")
     if str(given) == "-":
         return _unzipped(spooled("standard input", sys.stdin.buffer))
     path = Path(given).expanduser()
     try:
         if path.is_dir():
-            found = _chosen(dict(_walk(path)))
+            found = _chosen(dict(_walk(path)), may_be_empty)
         elif path.is_fifo():
             with path.open("rb") as pipe:
                 found = _unzipped(spooled(str(path), pipe))
@@ -55,12 +66,12 @@ def _expand_one(given: Any) -> list[Source]:
         else:
             found = _unzipped(_file(path))
     except FileNotFoundError as error:
-        raise TopictideError(f"{error.filename} does not exist. Check the path.") from None
+        raise TopictideError(f"{error.filename} does not exist.\nCheck the path.") from None
     except OSError as error:
         raise TopictideError(f"{error.filename or path} cannot be read: {error.strerror}.") from error
-    if not found:
+    if not found and not may_be_empty:
         raise TopictideError(
-            f"{path} holds no CSV, TSV, JSON, Parquet or Excel file. If its files have other endings, "
+            f"{path} holds no CSV, TSV, JSON, Parquet or Excel file.\nIf its files have other endings, "
             "name the files themselves."
         )
     return found
@@ -75,44 +86,61 @@ def _walk(folder: Path) -> Iterator[tuple[PurePosixPath, Source]]:
         raise error
 
     for parent, folders, files in os.walk(folder, onerror=fail):
-        if "topictide.toml" in files:
-            folders.clear()
-            continue
-        folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
+        # People keep their posts beside a workspace's files, so the folder that they name is read anyway.
+        own = (REJECTED_FOLDER,) if SETTINGS_FILE in files else ()
+        folders[:] = [
+            name
+            for name in folders
+            if not (name.startswith(_HIDDEN) or name in own or Path(parent, name, SETTINGS_FILE).exists())
+        ]
         for path in (Path(parent, name) for name in files):
-            if path.is_file():
-                yield PurePosixPath(path.relative_to(folder).as_posix()), _file(path)
+            with suppress(FileNotFoundError):  # a collector may rename a file after it is listed
+                if path.is_file():
+                    yield PurePosixPath(path.relative_to(folder).as_posix()), _file(path)
 
 
 def _unzipped(source: Source) -> list[Source]:
     if not source.opening().startswith((b"PK\3\4", b"PK\5\6")) or is_workbook(source):
         return [source]
-    with source.open_seekable() as stream, zipfile.ZipFile(stream) as archive:
+    with ExitStack() as closing:
+        archive = closing.enter_context(_open_zip(source))
+        opener: _ZipOpener = partial(_open_zip, source)
+        if len(archive.infolist()) > _FEW_MEMBERS:
+            # Reading a long directory again for each member takes quadratic time, so this zip stays open.
+            opener = partial(nullcontext[zipfile.ZipFile], archive)
+            weakref.finalize(opener, closing.pop_all().close)
         members = {
             PurePosixPath(member.filename): Source(
-                f"{source.name}/{member.filename}", member.file_size, partial(_member, source, member)
+                f"{source.name}/{member.filename}", member.file_size, partial(_member, opener, member)
             )
             for member in archive.infolist()
             if not member.is_dir()
         }
-    workspaces = {path.parent for path in members if path.name == "topictide.toml"}
+    workspaces = {path.parent for path in members if path.name == SETTINGS_FILE}
     return _chosen({path: member for path, member in members.items() if workspaces.isdisjoint(path.parents)})
 
 
 @contextmanager
-def _member(source: Source, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+def _open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
     with source.open_seekable() as stream, zipfile.ZipFile(stream) as archive:
+        yield archive
+
+
+@contextmanager
+def _member(opener: _ZipOpener, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+    with opener() as archive:
         try:
             opened = archive.open(member)
         except RuntimeError as error:
             raise TopictideError(
-                f"{source.name} is encrypted or compressed in an unusual way. Unpack it and name the folder."
+                f"{member.filename} is encrypted, or zipped in an unusual way.\n"
+                "Unpack the zip file and name the folder."
             ) from error
         with opened:
             yield opened
 
 
-def _chosen(files: Mapping[PurePosixPath, Source]) -> list[Source]:
+def _chosen(files: Mapping[PurePosixPath, Source], may_be_unfinished: bool = False) -> list[Source]:
     """Pick the files of a folder or zip file that may hold posts."""
     chosen = []
     for path, source in sorted(files.items()):
@@ -123,8 +151,10 @@ def _chosen(files: Mapping[PurePosixPath, Source]) -> list[Source]:
             chosen.append(replace(source, owner=_owner(account)) if account else source)
         elif path.name == "tweets.csv" and path.parent / "data/js/tweet_index.js" in files:
             continue  # a Grailbird archive's poorer copy of its own tweets
-        elif _DATA.search(path.name) or (_PERHAPS_DATA.search(path.name) and _opens_like_data(source)):
-            chosen += _unzipped(source)
+        else:
+            with suppress(TopictideError) if may_be_unfinished else nullcontext():
+                if _DATA.search(path.name) or (_PERHAPS_DATA.search(path.name) and _opens_like_data(source)):
+                    chosen += _unzipped(source)
     return chosen
 
 

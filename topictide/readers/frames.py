@@ -65,7 +65,7 @@ def cut_parquet(source: Source, options: ReadOptions, size: int) -> Iterator[Cal
                 line += rows.num_rows
         except (pa.ArrowException, pl.exceptions.PolarsError) as error:
             raise TopictideError(
-                f"{source.name} is not a sound Parquet file ({error}). Write it again."
+                f"{source.name} is not a sound Parquet file ({error}).\nWrite it again."
             ) from error
 
 
@@ -103,7 +103,7 @@ def cut_workbook(source: Source, options: ReadOptions, size: int) -> Iterator[Ca
             found.append((table, layout, body["line"]))
     except fastexcel.FastExcelError as error:
         raise TopictideError(
-            f"{source.name} cannot be opened as a workbook ({str(error).splitlines()[0]}). "
+            f"{source.name} cannot be opened as a workbook ({str(error).splitlines()[0]}).\n"
             "Save it again as xlsx or CSV, without a password."
         ) from error
     if skipped and not found:

@@ -45,9 +45,14 @@ def cut(text: Text, source: Source, options: ReadOptions, size: int) -> Iterator
         yield from _cut_objects(text, source, options, size)
         return
     while text.pending or not text.ended:
-        text.read_lines(size)
-        if text.pending:
-            yield partial(_read_lines, text.take(len(text.pending)), options, source.owner)
+        # Small blocks stay in the processor's cache, and are never copied into one large one.
+        blocks, room = [], size
+        while room > 0 and (text.pending or not text.ended):
+            text.read_lines(1)
+            blocks.append(text.take(len(text.pending)))
+            room -= len(blocks[-1].data)
+        if room < size:
+            yield partial(_read_lines, blocks, options, source.owner)
 
 
 def _run_together(start: bytes) -> bool:
@@ -56,9 +61,12 @@ def _run_together(start: bytes) -> bool:
     return bool((depths[:-1] == 0).any() and depths.min() == 0)
 
 
-def _read_lines(block: Block, options: ReadOptions, owner: Owner) -> Raw:
-    lines = io.BytesIO(block.data).readlines()  # several times as fast as bytes.split
-    return read_records(lines, lambda row: block.line + row, options, owner, block.replaced)
+def _read_lines(blocks: list[Block], options: ReadOptions, owner: Owner) -> Raw:
+    lines: list[bytes] = []
+    for block in blocks:
+        lines += io.BytesIO(block.data)  # several times as fast as bytes.split
+    replaced = sum(block.replaced for block in blocks)
+    return read_records(lines, lambda row: blocks[0].line + row, options, owner, replaced)
 
 
 def _cut_objects(text: Text, source: Source, options: ReadOptions, size: int) -> Iterator[Callable[[], Raw]]:
@@ -75,7 +83,7 @@ def _cut_objects(text: Text, source: Source, options: ReadOptions, size: int) ->
             raise _broken(source, text, int(positions[depths.argmin()]))
         if len(rest) > MAX_RECORD_BYTES:
             raise TopictideError(
-                f"{source.name}, line {_line(text, end)}: {RECORD_TOO_LARGE}, or its JSON is broken. "
+                f"{source.name}, line {_line(text, end)}: {RECORD_TOO_LARGE}, or its JSON is broken.\n"
                 "Save the posts as one array, or one to a line."
             )
         if text.ended:
@@ -105,7 +113,7 @@ def _line(text: Text, position: int) -> int:
 def _broken(source: Source, text: Text, position: int) -> TopictideError:
     return TopictideError(
         f"{source.name} has an unmatched quote or brace near line {_line(text, position)}, which hides the "
-        "records after it. Correct the JSON there."
+        "records after it.\nCorrect the JSON there."
     )
 
 

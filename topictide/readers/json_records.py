@@ -40,7 +40,7 @@ def read_records(
     found = _Found(options, len(records))
     # Most of a v1.1 tweet is never used, and decoding straight into its struct skips all that.
     shortcut = not options.named and not options.keep
-    decode_status, posts = twitter_v1.DECODER.decode, found.posts
+    decode_status = twitter_v1.DECODER.decode
     for row, record in enumerate(records):
         if shortcut and len(record) <= MAX_RECORD_BYTES:
             try:
@@ -48,9 +48,8 @@ def read_records(
             except (msgspec.DecodeError, RecursionError):
                 pass  # another shape, or a fault that the general path explains
             else:
-                if post := status.post():
-                    posts.append((row, *post))
-                    found.formats[twitter_v1.NAME] = None
+                if status.text or status.full_text:
+                    found.statuses[row] = status
                     continue
         if record.strip(b" \t\r\n,"):
             found.add(row, record)
@@ -81,6 +80,7 @@ class _Found:
         self.inner: dict[int, tuple[int, object]] = {}
         """Each record of a page has a row of its own, after the last: the page's row, and the record."""
         self._rows = rows
+        self.statuses: dict[int, twitter_v1.Status] = {}
         self.posts: list[tuple[Any, ...]] = []
         self.notices: list[Notice] = []
         self.rejected: list[tuple[int, str]] = []
@@ -148,17 +148,30 @@ class _Found:
         schema = post_schema(self.options.keep)
         columns = zip(*self.posts, strict=True) if self.posts else None
         frames = [pl.DataFrame(columns and dict(zip(schema, columns, strict=True)), schema)]
+        if self.statuses:
+            fields: dict[str, list[Any]] = {
+                "row": list(self.statuses),
+                **twitter_v1.columns(list(self.statuses.values())),
+            }
+            series = [pl.Series(name, values, schema[name]) for name, values in fields.items()]
+            flags = [name for name in schema if name not in fields]
+            series += [
+                pl.Series(name, np.full(len(self.statuses), Post._field_defaults[name])) for name in flags
+            ]
+            frames.append(pl.DataFrame(series))
         for layout, rows in self._tables.items():
             numbers, *cells = zip(*rows, strict=True)
             table = pl.DataFrame(
                 dict(zip(layout.columns, cells, strict=True)), dict.fromkeys(layout.columns, pl.String)
             )
             frames.append(layout.posts(table, pl.Series(numbers)))
-        return pl.concat(frames)
+        filled = [frame for frame in frames if frame.height] or frames[:1]
+        return pl.concat(filled).sort("row") if len(filled) > 1 else filled[0]
 
     def columns(self) -> dict[str, str]:
         tables = [layout.describe() for layout in self._tables]
-        formats = dict.fromkeys([*self.formats, *(table["format"] for table in tables)])
+        quick = [twitter_v1.NAME] if self.statuses else []
+        formats = dict.fromkeys([*quick, *self.formats, *(table["format"] for table in tables)])
         return (
             (tables[0] if tables else self.options.named) | {"format": ", ".join(formats)} if formats else {}
         )

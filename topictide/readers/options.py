@@ -50,7 +50,7 @@ class ReadOptions:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except LookupError:
             raise TopictideError(
-                f"{self.encoding!r} is not a text encoding. Give --encoding one such as cp932 or cp1252."
+                f"{self.encoding!r} is not a text encoding.\nGive --encoding one such as cp932 or cp1252."
             ) from None
         if self.date_order not in (None, *get_args(DateOrder)):
             raise TopictideError(f"--date-order is dmy, mdy or ymd, not {self.date_order!r}.")

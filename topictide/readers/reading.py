@@ -17,7 +17,8 @@ from topictide.readers.sources import Source
 from topictide.readers.survey import Settled, Survey
 
 PIECE_BYTES = 8 * 2**20
-_FIRST_LOOK_BYTES = 2**18
+_OPENING_BYTES = 2**16
+_FIRST_LOOK_BYTES = 2**17
 
 _OTHER_FILES = {
     b"%PDF": "a PDF file",
@@ -59,13 +60,14 @@ def _cut(source: Source, options: ReadOptions, size: int) -> Iterator[Callable[[
     kinds = [kind for start, kind in _OTHER_FILES.items() if opening.startswith(start)]
     if kinds or opening[257:263] in (b"ustar\0", b"ustar "):
         raise TopictideError(
-            f"{source.name} is {kinds[0] if kinds else 'a tar archive'}. "
+            f"{source.name} is {kinds[0] if kinds else 'a tar archive'}.\n"
             "Unpack or save its posts as CSV, JSON Lines, Parquet or xlsx, and ingest that."
         )
     text = Text(source, options)
-    text.read(2**16)
+    text.read(_OPENING_BYTES)
     if json_files.is_json(text.pending):
-        return json_files.cut(text, source, options, size)
+        # A JSON post takes many more bytes than a row, and each piece has a cost of its own.
+        return json_files.cut(text, source, options, 2 * size)
     return csv_files.cut(text, options, size)
 
 
@@ -83,8 +85,18 @@ def _settle(source: Source, options: ReadOptions) -> Settled:
         survey = Survey()
         for read in _cut(source, options, PIECE_BYTES):
             survey.add(read().posts)
-    unseen = [
-        name for name in options.keep if first.posts.height == first.posts[kept_column(name)].null_count()
-    ]
-    notes = tuple(f"The first records have nothing in {name!r}, which --keep names." for name in unseen)
-    return replace(survey.settle(source.name, options.date_order), notes=notes)
+    return replace(survey.settle(source.name, options.date_order), notes=_unused(first.posts, options))
+
+
+def _unused(posts: pl.DataFrame, options: ReadOptions) -> tuple[str, ...]:
+    """Warn of a likely slip in a name. A JSON file has no header to check it against."""
+    named = [(f"--keep {name}", pl.col(kept_column(name))) for name in options.keep]
+    if options.id:
+        named.append((f"--id {options.id}", pl.col("id")))
+    if options.author:
+        named.append((f"--author {options.author}", pl.coalesce("author", "author_name")))
+    return tuple(
+        f"The first records have nothing for {flag}."
+        for flag, column in named
+        if posts.height and not posts.select(column.count()).item()
+    )

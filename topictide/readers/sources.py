@@ -57,7 +57,7 @@ class Source:
             if isinstance(error, OSError) and error.strerror:
                 raise TopictideError(f"{self.name} cannot be read: {error.strerror}.") from error
             raise TopictideError(
-                f"{self.name} is damaged or cut short ({error}). "
+                f"{self.name} is damaged or cut short ({error}).\n"
                 "Copy it again, or decompress what is left of it and ingest that."
             ) from error
 

@@ -1,6 +1,6 @@
 """Settle what one value cannot: the order of day and month, and whether ids were rounded.
 
-Both come from counts over the whole file, so they do not depend on where it is cut or how it is sorted.
+Both come from counts over the whole file, so they do not depend on where it is cut.
 """
 
 from collections import Counter
@@ -69,7 +69,7 @@ class Survey:
         if self._may_start_with_year():
             raise TopictideError(
                 f"{name} has dates such as {next(iter(self.dates.values()))!r}, which may start with the "
-                "year. Say which with --date-order ymd, dmy or mdy."
+                "year.\nSay which with --date-order ymd, dmy or mdy."
             )
         day_first = [value for (first, second, _), value in self.dates.items() if second <= 12 < first <= 31]
         month_first = [
@@ -78,7 +78,7 @@ class Survey:
         if day_first and month_first:
             raise TopictideError(
                 f"{name} has dates with the day first, such as {day_first[0]!r}, and with the month first, "
-                f"such as {month_first[0]!r}. Correct them, or reject one kind with --date-order dmy or mdy."
+                f"such as {month_first[0]!r}.\nCorrect them, or reject one kind with --date-order dmy or mdy."
             )
         if day_first or month_first:
             return "dmy" if day_first else "mdy"
@@ -86,6 +86,6 @@ class Survey:
             if first != second and 0 < min(first, second) <= max(first, second) <= 12:
                 raise TopictideError(
                     f"{name} has dates such as {value!r}, and none that shows whether the day or the month "
-                    "comes first. Say which with --date-order dmy or --date-order mdy."
+                    "comes first.\nSay which with --date-order dmy or --date-order mdy."
                 )
         return None

@@ -184,6 +184,8 @@ def parse_times(values: pl.Series, tz: str, order: DateOrder | None) -> pl.Serie
         fits = left["value"].str.contains(f"(?-u)^{pattern}$")
         if fits.any():
             read = left.filter(fits).select("index", time=reading.dt.convert_time_zone("UTC"))
+            if read["time"].count() == len(values):
+                return read["time"]
             times.scatter(read["index"], read["time"])
             left = left.filter(times.gather(left["index"]).is_null())
     if not left.is_empty():

@@ -69,7 +69,7 @@ class _Text(msgspec.Struct, gc=False):
 
 
 class Status(_Text, kw_only=True, gc=False):
-    """A tweet exactly as the API writes it. `post` is a quick `read`, and the tests hold them equal."""
+    """A tweet exactly as the API writes it."""
 
     created_at: str
     lang: str | None = None
@@ -77,24 +77,28 @@ class Status(_Text, kw_only=True, gc=False):
     in_reply_to_status_id_str: str | None = None
     in_reply_to_status_id: int | None = None
 
-    def post(self) -> Post | None:
-        original = self.retweeted_status
-        said = original or self
-        text = said.extended_tweet.full_text if said.extended_tweet else said.full_text or said.text
-        if not text:
-            return None
-        reply_to = self.in_reply_to_status_id_str or self.in_reply_to_status_id
-        return Post(
-            self.id_str,
-            self.created_at,
-            text,
-            self.user.id_str,
-            self.user.screen_name,
-            self.lang,
-            original.id_str if original else None,
-            str(reply_to) if reply_to else None,
-            original.user.id_str if original else None,
-        )
-
 
 DECODER = msgspec.json.Decoder(Status)
+
+
+def columns(statuses: list[Status]) -> dict[str, list[str | None]]:
+    """Do what `read` does, a field at a time, which is far quicker. The tests hold the two equal."""
+    originals = [status.retweeted_status for status in statuses]
+    said = [status.retweeted_status or status for status in statuses]
+    return {
+        "id": [status.id_str for status in statuses],
+        "time": [status.created_at for status in statuses],
+        "text": [
+            one.extended_tweet.full_text if one.extended_tweet else one.full_text or one.text for one in said
+        ],
+        "author": [status.user.id_str for status in statuses],
+        "author_name": [status.user.screen_name for status in statuses],
+        "lang": [status.lang for status in statuses],
+        "retweet_of": [one.id_str if one else None for one in originals],
+        "reply_to": [
+            one.in_reply_to_status_id_str
+            or (str(one.in_reply_to_status_id) if one.in_reply_to_status_id else None)
+            for one in statuses
+        ],
+        "retweeted_author": [one.user.id_str if one else None for one in originals],
+    }
