@@ -1,0 +1,131 @@
+"""Tokenising speed, beside the loops that people write with the same libraries."""
+
+import bz2
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.harness import data, publish, table, timed
+from topictide.words import tokenise
+
+REPEATS = 3
+NOISE = re.compile(r"https?://\S+|@\w+")
+
+
+def japanese(folder: Path) -> pl.Series:
+    files = (bz2.decompress(path.read_bytes()) for path in sorted(folder.glob("events/stream-2013-*")))
+    posts = (json.loads(line) for file in files for line in file.splitlines() if line.strip())
+    stream = [post["text"] for post in posts if post.get("lang") == "ja"]
+    return pl.concat([pl.Series(stream), column(folder / "formats/twint-ja.csv.gz", "tweet")])
+
+
+def column(path: Path, name: str) -> pl.Series:
+    return pl.read_csv(path, columns=[name], infer_schema=False, n_rows=170_000)[name].drop_nulls()
+
+
+SETS: dict[str, tuple[str, Callable[[Path], pl.Series]]] = {
+    "stream-2013 and twint-ja": ("ja", japanese),
+    "bitcoin-2018, first 170,000": (
+        "en",
+        lambda folder: column(folder / "events/bitcoin-2018.csv.zst", "Text"),
+    ),
+    "gop-debate": ("en", lambda folder: column(folder / "labelled/gop-debate.csv.gz", "text")),
+    "spanish-news-tweets": (
+        "es",
+        lambda folder: pl.read_ndjson(folder / "news/spanish-news-tweets.json.gz")["text"],
+    ),
+}
+
+
+def fugashi_loop(texts: list[str]) -> list[list[str]]:
+    import fugashi
+
+    tagger = fugashi.Tagger()
+    kept = {"名詞", "動詞", "形容詞", "形状詞"}
+    return [
+        [
+            word.feature.orthBase or word.surface
+            for word in tagger(NOISE.sub(" ", text))
+            if word.feature.pos1 in kept
+        ]
+        for text in texts
+    ]
+
+
+def simplemma_loop(texts: list[str], lang: str) -> list[list[str]]:
+    import simplemma
+
+    from topictide.words.function_words import FUNCTION_WORDS
+
+    word, stop = re.compile(r"\w\w+"), FUNCTION_WORDS[lang]
+    return [
+        [simplemma.lemmatize(w, lang) for w in word.findall(NOISE.sub(" ", text).lower()) if w not in stop]
+        for text in texts
+    ]
+
+
+def measure(name: str, way: str) -> list[float]:
+    """Tweets per CPU second over the whole set, and over its second half alone. Needs a fresh process."""
+    lang, read = SETS[name]
+
+    def work(texts: pl.Series) -> object:
+        if way == "loop":
+            return fugashi_loop(texts.to_list()) if lang == "ja" else simplemma_loop(texts.to_list(), lang)
+        return tokenise(
+            texts, pl.repeat(lang if way == "stated" else None, len(texts), dtype=pl.String, eager=True)
+        )
+
+    texts = read(data())
+    half = len(texts) // 2
+    first, second = timed(lambda: work(texts[:half])).cpu, timed(lambda: work(texts[half:])).cpu
+    return [len(texts) / (first + second), (len(texts) - half) / second]
+
+
+def best_speed(name: str, way: str) -> list[float]:
+    command = [sys.executable, "-m", "benchmarks.tokenising", name, way]
+    runs = [json.loads(subprocess.check_output(command)) for _ in range(REPEATS)]
+    return [max(speeds) for speeds in zip(*runs, strict=True)]
+
+
+def main() -> None:
+    whole: list[dict[str, object]] = []
+    warm: list[dict[str, object]] = []
+    for name, (_, read) in SETS.items():
+        size = len(read(data()))
+        speeds = zip(*(best_speed(name, way) for way in ("loop", "stated", "detected")), strict=True)
+        for rows, tweets, (loop, stated, detected) in zip(
+            (whole, warm), (size, size - size // 2), speeds, strict=True
+        ):
+            rows.append(
+                {"Data": name, "Tweets": tweets, "Plain loop": loop, "topictide": stated}
+                | {"Ratio": f"{stated / loop:.1f}×", "topictide, detecting the language": detected}
+            )
+    five = SETS["gop-debate"][1](data()).head(5), pl.Series(["en"] * 5)
+    tokenise(*five)
+    fixed = timed(lambda: [tokenise(*five) for _ in range(200)]).cpu / 200
+    publish(
+        "tokenising",
+        "Tokenising",
+        f"Tweets per CPU second, the best of {REPEATS} fresh processes. The plain loop removes links and\n"
+        "mentions. For Japanese it then reads fugashi's `.feature`. For English and Spanish it splits with\n"
+        "a regular expression, drops function words and calls `simplemma.lemmatize`, which has a cache.\n"
+        "Both sides are told the language, except in the last column. topictide works out a repeated text\n"
+        "once, and also does everything in [Words](../words.md).",
+        "## The whole set, with the loading of dictionaries",
+        table(whole),
+        "## The second half of the set, after the first",
+        table(warm),
+        f"A call with five tweets takes {fixed * 1000:.1f} ms.",
+    )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        print(measure(*sys.argv[1:]))
+    else:
+        main()
