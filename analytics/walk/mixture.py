@@ -9,6 +9,8 @@ from analytics.walk.texts import Texts, renumber
 # Every group starts with a prior count of each word: this much on average, and more for frequent words.
 PRIOR = 0.2
 PRIOR_SKEW = 0.4
+# The size of a group with no texts, which gives a text that fits nowhere the chance of a fresh start.
+EMPTY = 0.1
 # The least information, in nats, that a word is taken to carry, and the power that tempers the rest.
 LEAST_INFORMATION = 0.1
 TEMPER = 0.7
@@ -47,17 +49,16 @@ def sharpen(
     text's words, g is `telling`, n counts the group's words and β is the prior.
     """
     groups, priors = groups.copy(), word_priors(texts)
-    counts = texts.sum_by_group(texts.entry_weights, groups)
     lengths = texts.sum_by_text(telling[texts.words])
     sizes = np.bincount(groups, texts.weights)
     totals = np.bincount(groups, texts.weights * lengths) + (telling * priors).sum() + lengths.mean() / 2
     cells = texts.words, groups[texts.owners]
-    logs = np.zeros_like(counts)
-    logs[cells] = np.log1p(counts[cells] / priors[texts.words])
+    logs = texts.sum_by_group(texts.entry_weights / priors[texts.words], groups)
+    logs[cells] = np.log1p(logs[cells])
     for _ in range(sweeps):
         order = rng.permutation(len(texts))
         text_arrays = texts.starts, texts.words, texts.weights, lengths
-        if not _sweep(*text_arrays, telling, priors, order, groups, sizes, totals, counts, logs):
+        if not _sweep(*text_arrays, telling, priors, order, groups, sizes, totals, logs):
             break
     return renumber(groups)
 
@@ -74,28 +75,33 @@ def _sweep(
     groups: NDArray,
     sizes: NDArray,
     totals: NDArray,
-    counts: NDArray,
     logs: NDArray,
 ) -> int:
-    """Return how many texts moved. `logs` holds ln(1 + n/β), which is 0 for most cells."""
+    """Return how many texts moved.
+
+    `logs` holds ln(1 + n/β); a second table for n would double the cache misses.
+    """
     count, moved = len(sizes), 0
     scores, log_sizes, log_totals = np.empty((3, count), np.float32)
     for k in range(count):
-        log_sizes[k], log_totals[k] = np.log(sizes[k] + 0.1), np.log(totals[k])
+        log_sizes[k], log_totals[k] = np.log(sizes[k] + EMPTY), np.log(totals[k])
     for text in order:
         old, weight, length = groups[text], weights[text], np.float32(lengths[text])
         for k in range(count):
             scores[k] = log_sizes[k] - length * log_totals[k]
-        highest = np.log(sizes[old] - weight + 0.1) - length * np.log(totals[old] - weight * length)
         for entry in range(starts[text], starts[text + 1]):
             word = words[entry]
             say = telling[word]
             for k in range(count):
                 scores[k] += say * logs[word, k]
-            highest += say * np.log1p(max(counts[word, old] - weight, np.float32(0)) / priors[word])
-        new = old
+        staying = np.log(sizes[old] - weight + EMPTY) - length * np.log(totals[old] - weight * length)
+        for entry in range(starts[text], starts[text + 1]):
+            word = words[entry]
+            staying += telling[word] * _shifted(logs[word, old], -weight / priors[word])
+        new, highest = old, np.float32(staying)
+        scores[old] = highest
         for k in range(count):
-            if scores[k] > highest and k != old:
+            if scores[k] > highest:
                 new, highest = k, scores[k]
         if new == old:
             continue
@@ -103,9 +109,13 @@ def _sweep(
         for k, change in ((old, -weight), (new, weight)):
             sizes[k] += change
             totals[k] += change * length
-            log_sizes[k], log_totals[k] = np.log(sizes[k] + 0.1), np.log(totals[k])
+            log_sizes[k], log_totals[k] = np.log(sizes[k] + EMPTY), np.log(totals[k])
             for entry in range(starts[text], starts[text + 1]):
                 word = words[entry]
-                counts[word, k] = max(counts[word, k] + change, np.float32(0))
-                logs[word, k] = np.log1p(counts[word, k] / priors[word])
+                logs[word, k] = _shifted(logs[word, k], change / priors[word])
     return moved
+
+
+@njit(cache=True, fastmath=True)
+def _shifted(log: np.float32, change: np.float32) -> np.float32:
+    return np.log(max(np.exp(log) + change, np.float32(1)))
