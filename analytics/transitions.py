@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import nnls
+
+from analytics.compiling import kernel
 
 LEAST_WEIGHT = 0.2
 """A topic is new when no earlier topic explains this much of it."""
@@ -15,6 +16,8 @@ LEAST_RETURN = 0.4
 """The word overlap that a link across a pause needs. More slots offer more chance likenesses."""
 CLOSER = 0.1
 """How much better an older topic must fit than a newer one to be linked as well."""
+_MOST_SWEEPS = 2000
+_SETTLED = 1e-8
 
 
 @dataclass(frozen=True)
@@ -110,17 +113,30 @@ def _members(authors: Entries, positions: NDArray[np.int64]) -> NDArray[np.int64
 def fit_transitions(gram: NDArray[np.float64], overlap: NDArray[np.float64]) -> NDArray[np.float64]:
     """Explain each later topic as a mix of earlier ones.
 
-    With unit rows, `gram` is before·beforeᵀ and `overlap` is before·afterᵀ. Returns T in [0, 1], shaped like
-    `overlap`, that minimises ‖after − Tᵀ·before‖. The fit of a unit vector by non-negative unit vectors has
-    no weight above 1, so only the lower bound needs enforcing.
+    `gram` is before·beforeᵀ and `overlap` is before·afterᵀ, for rows of length 1. Returns T in [0, 1], shaped
+    like `overlap`, that minimises ‖after − Tᵀ·before‖.
     """
-    # The ridge lets identical topics share a weight instead of making the problem singular.
-    ridged = gram + 1e-6 * np.eye(len(gram))
-    lower = np.linalg.cholesky(ridged)
-    weights = np.zeros_like(overlap)
-    for topic, target in enumerate(np.linalg.solve(lower, overlap).T):
-        weights[:, topic] = nnls(lower.T, target)[0]
-    return weights
+    weights = np.zeros(overlap.T.shape)
+    _descend(gram, overlap.T.copy(), weights)
+    return weights.T
+
+
+@kernel
+def _descend(gram: NDArray, unexplained: NDArray, weights: NDArray) -> None:
+    """Coordinate descent. Most weights stay at 0, and those cost one comparison in each sweep."""
+    for later in range(len(weights)):
+        for _ in range(_MOST_SWEEPS):
+            moved = 0.0
+            for earlier in range(len(gram)):
+                old = weights[later, earlier]
+                step = min(1.0, max(0.0, old + unexplained[later, earlier])) - old
+                if step:
+                    weights[later, earlier] += step
+                    moved += abs(step)
+                    for other in range(len(gram)):
+                        unexplained[later, other] -= step * gram[earlier, other]
+            if moved < _SETTLED:
+                break
 
 
 def affinity(words: NDArray[np.float64], authors: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -12,7 +12,7 @@ from analytics.lineages import Transitions, chain, find_events
 from analytics.salience import burstiness, duration, own_words, salience
 from analytics.transitions import Entries, Slot, find_links
 from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF
-from topictide.analysis.describing import label
+from topictide.naming import label
 
 REACH = 8
 """How many earlier slots with topics a topic may link back to."""

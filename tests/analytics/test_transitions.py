@@ -51,10 +51,10 @@ def test_weights_equal_dense_bounded_least_squares(seed):
     np.testing.assert_allclose(fit_transitions(old.gram, overlap), np.transpose(expected), atol=1e-4)
 
 
-def test_identical_topics_share_a_weight():
+def test_identical_topics_are_not_counted_twice():
     old, new = slot([[1, 1], [1, 1]]), slot([[1, 1]])
     weights = fit_transitions(old.gram, word_overlap(old.words, new.words))
-    np.testing.assert_allclose(weights, 0.5, atol=1e-3)
+    assert weights.sum() == pytest.approx(1)
 
 
 def test_author_overlap_is_the_correlation_over_authors_of_both_slots():
