@@ -75,6 +75,9 @@ def test_a_file_that_is_cut_short_says_so(read, packer):
 def test_a_damaged_parquet_file(read):
     with pytest.raises(TopictideError, match="Parquet"):
         read(parquet(FRAME)[:-25])
+    FRAME.write_parquet(buffer := io.BytesIO(), compression="uncompressed")
+    with pytest.raises(TopictideError, match="Parquet"):
+        read(buffer.getvalue().replace(b"Fog", b"F\xffg"))
 
 
 def test_a_folder_or_zip_gives_only_its_data(tmp_path):

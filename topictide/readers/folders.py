@@ -107,7 +107,7 @@ def _unzipped(source: Source) -> list[Source]:
         opener: _ZipOpener = partial(_open_zip, source)
         if len(archive.infolist()) > _FEW_MEMBERS:
             # Reading a long directory again for each member takes quadratic time, so this zip stays open.
-            opener = partial(nullcontext[zipfile.ZipFile], archive)
+            opener = lambda: nullcontext(archive)  # noqa: E731
             weakref.finalize(opener, closing.pop_all().close)
         members = {
             PurePosixPath(member.filename): Source(

@@ -52,7 +52,7 @@ def cut_parquet(source: Source, options: ReadOptions, size: int) -> Iterator[Cal
             first = next(file.iter_batches(1), None)
             if first is None:
                 return
-            flat = _flat(pl.DataFrame(first))
+            flat = _checked(first)
             layout = choose(flat.columns, options, _sample(flat))
             needed = [
                 name
@@ -61,12 +61,17 @@ def cut_parquet(source: Source, options: ReadOptions, size: int) -> Iterator[Cal
             ]
             line = 1
             for rows in file.iter_batches(max(size // _BYTES_PER_ROW, 1), columns=needed, use_threads=False):
-                yield from _slices(_flat(pl.DataFrame(rows)), layout, size, line)
+                yield from _slices(_checked(rows), layout, size, line)
                 line += rows.num_rows
-        except (pa.ArrowException, pl.exceptions.PolarsError) as error:
+        except (pa.ArrowException, pl.exceptions.PolarsError, UnicodeError) as error:
             raise TopictideError(
                 f"{source.name} is not a sound Parquet file ({error}).\nWrite it again."
             ) from error
+
+
+def _checked(rows: pa.RecordBatch) -> pl.DataFrame:
+    rows.validate(full=True)  # neither library checks that a file's strings are UTF-8
+    return _flat(pl.DataFrame(rows))
 
 
 def is_workbook(source: Source) -> bool:
