@@ -7,9 +7,10 @@ that hold all the words named. A topic of fewer than two words scores 0.
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from analytics.compiling import kernel
 
 # gensim's smoothing, so that figures can be compared with published ones.
 EPSILON = 1e-12
@@ -72,7 +73,7 @@ def _count_pairs(counts: csr_array, top_words: Sequence[NDArray]) -> tuple[NDArr
     return together, filled[:, :, None] & filled[:, None, :]
 
 
-@njit(cache=True)
+@kernel
 def _intersect(starts: NDArray, texts: NDArray, ranked: NDArray, marks: NDArray, together: NDArray) -> None:
     for topic in range(ranked.shape[0]):
         for rank in range(ranked.shape[1]):

@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+
+from analytics.compiling import kernel
 
 # Products of two such numbers stay clear of denormals, which are a hundred times slower.
 FLOOR = np.float32(1e-15)
 # Communities whose word distributions have this Bhattacharyya coefficient are one community.
 SAME = 0.95
+DEAD_SHARE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,14 @@ def run_em(
         u_k(a)   = [α Σ_w X_aw / X_·w v_k(w) + Σ_w X_aw r(k|a,w)] / (α + π_k)
         v_k(w)   = [α Σ_a X_aw / X_a· u_k(a) + Σ_a X_aw r(k|a,w)] / (α + π_k)
 
-    The likelihood need not rise, so it stops early when a step moves less than `tolerance` of π·v.
+    The likelihood need not rise, so it stops early when two steps running each move less
+    than `tolerance` of π·v. One is not enough, because a change in u reaches v a step later.
     """
     edges = (graph.data / graph.data.sum()).astype(np.float32)
     starts, columns = graph.indptr.astype(np.int64), graph.indices.astype(np.int32)
     strengths = np.bincount(columns, edges, graph.shape[1]).astype(np.float32)
     shares, authors, words = start.shares, start.authors.copy(), start.words
+    calm_steps = 0
     for _ in range(iterations):
         held, walked = np.zeros_like(words), np.zeros_like(words)
         _step(starts, columns, edges, strengths, np.float32(alpha), shares, authors, words, held, walked)
@@ -64,21 +68,25 @@ def run_em(
         shares = np.maximum(held.sum(axis=0, dtype=np.float64).astype(np.float32), FLOOR)
         authors /= alpha + shares
         words = np.maximum((held + walked) / (alpha + shares), FLOOR)
-        if tolerance and np.abs(words * shares - before).sum() < 2 * tolerance:
+        calm_steps = (
+            calm_steps + 1 if tolerance and np.abs(words * shares - before).sum() < 2 * tolerance else 0
+        )
+        if calm_steps == 2:
             break
     return Communities(shares, authors, words)
 
 
 def merge_duplicates(communities: Communities) -> Communities:
-    """Join communities that have the same words. A large α makes them alike, but removes none."""
-    roots = np.sqrt(communities.words)
+    """Drop communities with no share left, and join those that a large α has made alike."""
+    alive = np.flatnonzero(communities.shares > DEAD_SHARE)
+    roots = np.sqrt(communities.words[:, alive])
     # einsum stays on one thread, whatever BLAS would do.
     count, labels = connected_components(csr_array(np.einsum("wk,wl->kl", roots, roots) > SAME))
-    joining = csr_array((communities.shares, (np.arange(len(labels)), labels)), (len(labels), count))
+    joining = csr_array((communities.shares[alive], (alive, labels)), (len(communities.shares), count))
     return Communities.from_weights(communities.authors @ joining, communities.words @ joining)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _step(
     starts: NDArray,
     columns: NDArray,

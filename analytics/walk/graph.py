@@ -6,13 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analytics.topics import Tweets
+from analytics.topics import FEWEST_AUTHORS, Tweets
 from analytics.walk.em import Communities
 from analytics.walk.mixture import word_priors
 from analytics.walk.texts import Texts
 
-# So few accounts are news outlets or the like. Each covers everything, and tells nothing of a topic.
-FEWEST_AUTHORS = 30
 # The EM cannot grow a zero, so every node starts with this much of its weight spread over all communities.
 OPENNESS = 0.05
 

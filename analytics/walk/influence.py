@@ -1,9 +1,9 @@
 """How much say each text has in the topics, so that copies, spam and one loud account cannot own a slot."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from analytics.compiling import kernel
 from analytics.topics import Tweets
 
 # A text's sketch is its first few words in a random order of the vocabulary. Two texts that share a
@@ -46,7 +46,7 @@ def _near_copies(tweets: Tweets, rng: np.random.Generator) -> NDArray[np.float64
     return alike / SKETCHES
 
 
-@njit(cache=True)
+@kernel
 def _sketch(starts: NDArray, ranks: NDArray, sketches: NDArray) -> None:
     """Write the sum of each text's lowest ranks below 1. A text with too few keeps the value it has."""
     for text in range(len(sketches)):

@@ -1,9 +1,9 @@
 """Join groups that are about the same thing, unless different people write them."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from analytics.compiling import kernel
 from analytics.walk.texts import Texts, renumber
 
 # A group with no cohesion of its own, such as a single text, is taken to have this much.
@@ -43,7 +43,7 @@ def shared_authors(audiences: Texts, groups: NDArray[np.int64]) -> NDArray[np.fl
     return pair_sums(audiences, 1 / np.sqrt(posted * (posted - 1.0)), groups)
 
 
-@njit(cache=True)
+@kernel
 def audiences_differ(authors: NDArray, first: int, second: int) -> bool:
     """Say whether two groups are clearly written by different people, given `shared_authors`."""
     one, other = authors[first, first], authors[second, second]
@@ -59,7 +59,7 @@ def pair_sums(texts: Texts, values: NDArray, groups: NDArray[np.int64]) -> NDArr
     return sums
 
 
-@njit(cache=True)
+@kernel
 def _add_gram(table: NDArray, gram: NDArray) -> None:
     """Add tableᵀ·table, skipping the zeros that make up most of it."""
     filled = np.empty(len(gram), np.int64)
@@ -73,7 +73,7 @@ def _add_gram(table: NDArray, gram: NDArray) -> None:
                 gram[filled[first], filled[second]] += table[row, filled[first]] * table[row, filled[second]]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _agglomerate(likeness: NDArray, authors: NDArray, threshold: float, fewest: int, labels: NDArray) -> None:
     count = len(labels)
     norms = np.empty(count)

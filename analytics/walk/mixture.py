@@ -1,9 +1,9 @@
 """One group per text: a mixture of multinomials in which telling words count for more."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from analytics.compiling import kernel
 from analytics.walk.texts import Texts, renumber
 
 # Every group starts with a prior count of each word: this much on average, and more for frequent words.
@@ -63,7 +63,7 @@ def sharpen(
     return renumber(groups)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _sweep(
     starts: NDArray,
     words: NDArray,
@@ -116,6 +116,6 @@ def _sweep(
     return moved
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _shifted(log: np.float32, change: np.float32) -> np.float32:
     return np.log(max(np.exp(log) + change, np.float32(1)))

@@ -1,9 +1,9 @@
 """Many small groups of similar texts, by spherical k-means that moves one text at a time."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from analytics.compiling import kernel
 from analytics.walk.texts import Texts, renumber
 
 SWEEPS = 5
@@ -24,7 +24,7 @@ def seed_groups(texts: Texts, count: int, rng: np.random.Generator) -> NDArray[n
     return renumber(groups)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _sweep(
     starts: NDArray,
     words: NDArray,

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from analytics.compiling import kernel
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def renumber(groups: NDArray[np.int64]) -> NDArray[np.int64]:
     return (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
 
 
-@njit(cache=True)
+@kernel
 def _tally(words: NDArray, groups: NDArray, values: NDArray, table: NDArray) -> None:
     for entry in range(len(words)):
         table[words[entry], groups[entry]] += values[entry]
