@@ -54,7 +54,7 @@ def audiences_differ(authors: NDArray, first: int, second: int) -> bool:
 
 def pair_sums(texts: Texts, values: NDArray, groups: NDArray[np.int64]) -> NDArray[np.float64]:
     """Return groups × groups: the sum of dot products over all pairs of different texts."""
-    sums = np.diag(-np.bincount(groups, texts.sum_by_text(values**2)))
+    sums = np.diag(-np.bincount(groups, texts.sum_by_text(values**2)).astype(np.float64))
     _add_gram(texts.sum_by_group(values, groups), sums)
     return sums
 
