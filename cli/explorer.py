@@ -1,10 +1,11 @@
 """Commands that draw."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cli.options import HERE, Folder, opened
+from cli.options import HERE, Folder, Run, opened
 
 app = typer.Typer()
 
@@ -28,3 +29,19 @@ def explore(
 
     with explore(opened(workspace), host=host, port=port, token=token, browser=browser) as explorer:
         explorer.wait()
+
+
+@app.command()
+def report(
+    workspace: Folder = HERE,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="The workspace's report.html by default."),
+    ] = None,
+    run: Run = None,
+    tweets: Annotated[bool, typer.Option("--tweets", help="Quote typical tweets, and name authors.")] = False,
+) -> None:
+    """Write a report: one HTML file that works offline."""
+    from topictide.report import report
+
+    print(report(opened(workspace), output, run=run, tweets=tweets))

@@ -68,6 +68,11 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
     def lost(request: Request, _: Exception) -> Response:
         return _failure(Visit(workspace, request.url.path), "There is no such page.\nCheck its address.", 404)
 
+    @app.exception_handler(500)
+    def broken(request: Request, _: Exception) -> Response:
+        message = "Something went wrong in topictide.\nThe terminal that runs the explorer has the details."
+        return _failure(Visit(workspace, request.url.path), message, 500)
+
     return app
 
 
@@ -133,7 +138,7 @@ def _download(page: Page, name: str, width: int) -> Response:
         if ending in PICTURES:
             return Response(render(panel.chart(width), ending, width), 200, headers, PICTURES[ending])
     if panel and panel.rows is not None and ending in WRITERS:
-        WRITERS[ending](iter([panel.rows]), file := io.BytesIO())
+        WRITERS[ending](iter([panel.all_rows() if panel.all_rows else panel.rows]), file := io.BytesIO())
         return Response(file.getvalue(), 200, headers, "application/octet-stream")
     raise TopictideError(f"This page has no {name} to download.\nUse the links on the page.")
 

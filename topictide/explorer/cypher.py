@@ -4,12 +4,18 @@ import json
 import re
 from collections.abc import Collection
 from datetime import UTC, datetime
-from textwrap import dedent
 
 
 def cypher(query: str, **parameters: object) -> str:
     """Write each `$name` of a query as a literal."""
-    return re.sub(r"\$(\w+)", lambda found: _literal(parameters[found[1]]), dedent(query).strip())
+    return re.sub(r"\$(\w+)", lambda found: _literal(parameters[found[1]]), _unindented(query))
+
+
+def _unindented(query: str) -> str:
+    """Remove the first line's indent from the lines that have it. Pieces that were pasted in do not."""
+    query = query.lstrip("\n")
+    indent = query[: len(query) - len(query.lstrip(" "))]
+    return "\n".join(line.removeprefix(indent) for line in query.splitlines()).strip()
 
 
 def _literal(value: object) -> str:

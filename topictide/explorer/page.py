@@ -63,6 +63,8 @@ class Column:
     format: str = ""
     """A format specification for numbers, such as `.0%`."""
     bar: bool = False
+    swatch: Callable[[Row], str] | None = None
+    """Gives the colour of a dot to stand before the value."""
     minor: bool = False
     """A narrow window leaves it out."""
 
@@ -78,6 +80,8 @@ class Panel:
     """Draws the figure for a width in pixels."""
     rows: pl.DataFrame | None = None
     """The data to download. With no rows, the panel shows `empty` in place of its figure and table."""
+    all_rows: Callable[[], pl.DataFrame] | None = None
+    """Gives the data to download, where `rows` is one page of it."""
     columns: Sequence[Column | str] = ()
     """The columns of `rows` to show as a table."""
     template: str | None = None

@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
+
+import polars as pl
 
 from graphstore.catalog.tables import LABELS, RUNS
 from topictide.errors import TopictideError
-from topictide.runs import ID, parse_id, run_name
+from topictide.figures.courses import RunTables
+from topictide.runs import ID, run_name
 from topictide.slots import UP_TO_AN_HOUR, Calendar, zone
 
 if TYPE_CHECKING:
@@ -50,6 +53,16 @@ class Visit:
         rows = sorted(self.workspace.catalog.rows(RUNS), key=lambda row: row["finished"])
         return [row["run"] for row in rows]
 
+    @cached_property
+    def tables(self) -> RunTables:
+        """The run's topics, lineages and transitions."""
+        tables = self.remember(RunTables.read, self.run)
+        return tables if self.tweets else tables.without_mentions()
+
+    @cached_property
+    def volume(self) -> pl.DataFrame:
+        return self.workspace.volume()
+
     def text(self, name: str, default: str = "") -> str:
         return self.parameters.get(name, "").strip() or default
 
@@ -80,7 +93,8 @@ class Visit:
 
     def link(self, id: str) -> str | None:
         """Return the address of a topic or lineage."""
-        return self.url("/lineage" if parse_id(id)[2] else "/topic", id=id)
+        path = "/lineage" if id.rpartition("/")[2].startswith("L") else "/topic"
+        return None if self.report else f"{path}?id={quote(id)}"
 
     def when(self, time: datetime, *, exact: bool = False) -> str:
         """Write a time in the workspace's zone, as finely as its slots need unless `exact`."""
@@ -89,6 +103,12 @@ class Visit:
         if exact or width in UP_TO_AN_HOUR or width.endswith("h"):
             return f"{day}, {local:%H:%M}"
         return str(local.year) if width.endswith("y") and (local.month, local.day) == (1, 1) else day
+
+    def period(self, first: datetime, last: datetime) -> str:
+        """Write a range of times, naming their day once."""
+        start, end = self.when(first), self.when(last)
+        day, comma, _ = start.partition(", ")
+        return start if start == end else f"{start} to {end.removeprefix(day + comma)}"
 
     def remember(self, query: Callable[..., T], *arguments: Hashable) -> T:
         """Return `query(workspace, *arguments)`, computed again only once a run or a label has changed."""

@@ -39,6 +39,45 @@ CONFIG: Spec = {
     "legend": _GUIDE | {"orient": "bottom", "titleFontWeight": 400, "labelLimit": 300},
     "range": {"category": list(PALETTE), "heatmap": {"scheme": "blues"}, "ramp": {"scheme": "blues"}},
 }
+PIXELS: Spec = {"type": "quantitative", "scale": None}
+"""For a channel whose field is laid out already."""
+
+
+def colour(place: int) -> str:
+    """Return the colour of the lineage with this place in its run, which it keeps in every view."""
+    return PALETTE[place % len(PALETTE)]
+
+
+def tint(colour: str, strength: float) -> str:
+    return _mixed(colour, strength, 255)
+
+
+def pastel(colour: str) -> str:
+    """Lighten a colour until dark text reads on it."""
+    return tint(colour, min(0.9, 92 / (255 - _lightness(colour))))
+
+
+def shade(colour: str) -> str:
+    """Darken a colour until text in it reads on white."""
+    return _mixed(colour, min(1, 95 / _lightness(colour)), 0)
+
+
+def _lightness(colour: str) -> float:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return 0.21 * red + 0.72 * green + 0.07 * blue
+
+
+def _mixed(colour: str, strength: float, grey: int) -> str:
+    return "#" + bytes(round(grey + (part - grey) * strength) for part in bytes.fromhex(colour[1:])).hex()
+
+
+def own(field: str) -> Spec:
+    """Encode colours that the data spells out."""
+    return {"field": field, "type": "nominal", "scale": None}
+
+
+def tooltip(*fields: str) -> list[Spec]:
+    return [{"field": field} for field in fields]
 
 
 def values(rows: pl.DataFrame) -> Spec:
@@ -61,16 +100,16 @@ def specification(chart: Chart, width: int = WIDTH) -> Spec:
         spec = spec | {"vconcat": views} if "vconcat" in spec else views[0]
         spec.setdefault("autosize", {"type": "fit-x", "contains": "padding"})
     config = copy.deepcopy(CONFIG)
-    for name, own in spec.get("config", {}).items():
-        config[name] = config.get(name, {}) | own if isinstance(own, dict) else own
+    for name, given in spec.get("config", {}).items():
+        config[name] = config.get(name, {}) | given if isinstance(given, dict) else given
     return spec | {"config": config}
 
 
-def themed(chart: Chart) -> alt.TopLevelMixin:
+def themed(chart: Chart, width: int = WIDTH) -> alt.TopLevelMixin:
     """Return an Altair chart that carries the theme, for a notebook."""
     import altair as alt
 
-    spec = specification(chart)
+    spec = specification(chart, width)
     kinds = {"layer": alt.LayerChart, "vconcat": alt.VConcatChart, "hconcat": alt.HConcatChart}
     kind = next((kind for key, kind in kinds.items() if key in spec), alt.Chart)
     return kind.from_dict(spec, validate=False)

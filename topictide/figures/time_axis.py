@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -77,7 +78,7 @@ class TimeAxis:
 
     def x(self, field: str, **axis: Any) -> Any:
         """Return the `x` encoding of a column of times. `axis` changes properties of the axis."""
-        ticks = self._ticks()
+        ticks = self._ticks
         guide = {
             "values": list(ticks),
             "labelExpr": f"{json.dumps({str(at): text for at, text in ticks.items()})}['' + time(datum.value)]",
@@ -87,8 +88,7 @@ class TimeAxis:
             "grid": False,
             "title": f"Time ({self.tz})",
         }
-        scale = {"type": "utc", "domain": [milliseconds(self.start), milliseconds(self.end)], "nice": False}
-        return {"field": field, "type": "temporal", "scale": scale, "axis": guide | axis}
+        return {"field": field, "type": "temporal", "scale": self._scale, "axis": guide | axis}
 
     def text(self, column: str) -> pl.Expr:
         """Write a column of times as local text, for tooltips."""
@@ -106,10 +106,10 @@ class TimeAxis:
 
     def layers(self, *, labels: bool = True) -> list[Spec]:
         """Return the marks as Vega-Lite layers. Labels stand above the plot, in as many rows as they need."""
-        if not (rows := self._placed()):
+        if not (rows := self._placed):
             return []
         shared = {
-            "x": {"field": "time", "type": "temporal", "scale": {"type": "utc"}},
+            "x": {"field": "time", "type": "temporal", "scale": self._scale},
             "tooltip": [{"field": "text", "title": "Mark"}, {"field": "when", "title": "Time"}],
             "href": {"field": "href"},
         }
@@ -128,6 +128,11 @@ class TimeAxis:
         layers = [(rule | {"opacity": 0.7}, top), (text, lettered)][: 1 + labels]
         return [{"data": {"values": rows}, "mark": mark, "encoding": shared | own} for mark, own in layers]
 
+    @property
+    def _scale(self) -> Spec:
+        return {"type": "utc", "domain": [milliseconds(self.start), milliseconds(self.end)], "nice": False}
+
+    @cached_property
     def _placed(self) -> list[dict[str, Any]]:
         """Give each mark a row and a side. From the right, so that no rule runs through a label."""
         across, span = self.width - AXIS_ROOM, (self.end - self.start).total_seconds() or 1
@@ -161,6 +166,7 @@ class TimeAxis:
             )
         return placed
 
+    @cached_property
     def _ticks(self) -> dict[int, list[str]]:
         """Label round local times. A second line gives the day or year where it changes."""
         wanted = (self.end - self.start).total_seconds() * TICK_ROOM / max(self.width - AXIS_ROOM, TICK_ROOM)

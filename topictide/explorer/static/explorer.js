@@ -136,10 +136,39 @@ document.addEventListener("keydown", (event) => {
   target.matches("input") ? target.focus() : target.click();
 });
 
+let dragged = false;
+
+function zoomByDragging(figure, view) {
+  figure.onpointerdown = (down) => {
+    dragged = false;
+    if (down.pointerType === "touch" || down.button) return;
+    const { left } = figure.getBoundingClientRect();
+    const brush = Object.assign(document.createElement("div"), { className: "brush" });
+    const edges = (event) => [down.clientX - left, event.clientX - left].sort((a, b) => a - b);
+    const move = (event) => {
+      const [from, to] = edges(event);
+      dragged ||= to - from > 8;
+      Object.assign(brush.style, { left: `${from}px`, width: `${to - from}px` });
+      if (dragged) figure.append(brush);
+    };
+    addEventListener("pointermove", move);
+    addEventListener("pointerup", (up) => {
+      removeEventListener("pointermove", move);
+      if (!dragged) return;
+      const time = (x) => `${view.scale("x").invert(x - view.origin()[0]).toISOString().slice(0, 19)}Z`;
+      const [since, until] = edges(up).map(time);
+      const run = document.querySelector(".run select");
+      go(`/?${new URLSearchParams({ ...(run && { run: run.value }), since, until })}`);
+      setTimeout(() => (dragged = false));
+    }, { once: true });
+  };
+}
+
 // Vega would follow a mark's link by loading a whole page.
-document.addEventListener("drawn", ({ detail: { view } }) => {
+document.addEventListener("drawn", ({ target, detail: { view, spec } }) => {
+  if (spec.usermeta?.zoom) zoomByDragging(target, view);
   view._handler.handleHref = (event, _item, href) => {
-    if (href.startsWith("/")) plain(event) ? go(href) : open(href);
+    if (href.startsWith("/") && !dragged) plain(event) ? go(href) : open(href);
   };
 });
 

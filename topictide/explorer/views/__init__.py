@@ -6,6 +6,7 @@ A module lists its pages in `VIEWS`. It adds to other pages by defining any of t
     overview_panels(visit)             of Panel, below the river
     topic_panels(visit, topic)         of Panel or Link, given the topic's row
     lineage_panels(visit, lineage)     of Panel or Link, given the lineage's row
+    slot_panels(visit, slot)           of Panel or Link
     word_panels(visit, word)           of Panel or Link
     report_panels(visit)               of Panel
 """

@@ -1,0 +1,155 @@
+"""Pieces that several views share."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from datetime import datetime
+
+import polars as pl
+
+from topictide.explorer.cypher import cypher
+from topictide.explorer.page import Column, Link, Panel, Slider
+from topictide.explorer.views import additions
+from topictide.explorer.visit import Visit
+from topictide.figures.courses import River
+from topictide.figures.river import river_figure
+from topictide.figures.theme import Spec, colour, pastel
+from topictide.figures.time_axis import TimeAxis
+from topictide.queries.show import feature_authors
+from topictide.slots import slot_id
+
+AUTHORS, PAGE = 10, 10
+TWEET_COLUMNS = ("id", "time", "author", "author_name", "lang", "text")
+RETURN_TWEET = """RETURN coalesce(p.source_id, p.id) AS id, p.time AS time, p.author AS author,
+  p.author_name AS author_name, p.lang AS lang, p.text AS text"""
+TOPIC_COLUMNS = ("topic", "slot", "label", "tweets", "authors", "npmi", "words")
+RETURN_TOPIC = """RETURN t.id AS topic, t.slot AS slot, t.label AS label, t.tweets AS tweets,
+  t.authors AS authors, t.npmi AS npmi, t.words AS words"""
+
+
+def added(hook: str, *arguments: object) -> tuple[list[Link], list[Panel]]:
+    """Return the links and the panels that other modules add through a hook."""
+    items = additions(hook, *arguments)
+    return [item for item in items if isinstance(item, Link)], [
+        item for item in items if isinstance(item, Panel)
+    ]
+
+
+def axis_for(visit: Visit, slots: pl.DataFrame, width: int) -> TimeAxis:
+    return TimeAxis.of(visit.workspace, slots["slot"][0], slots["end"][-1], width=width)
+
+
+def around(visit: Visit, first: datetime, last: datetime) -> pl.DataFrame:
+    """Return the volume of the slots from `first` to `last`, and of a few on either side."""
+    slots = visit.volume["slot"]
+    start, stop = slots.search_sorted(first), slots.search_sorted(last, "right")
+    margin = max(2, (stop - start) // 4)
+    return visit.volume[max(start - margin, 0) : stop + margin]
+
+
+def with_stories(visit: Visit, topics: pl.DataFrame) -> pl.DataFrame:
+    """Add each topic's `href`, and its lineage's label as `story`, with its `place`."""
+    stories = visit.tables.lineages.select("lineage", "place", story="label")
+    links = pl.Series([visit.link(topic) for topic in topics["topic"]], dtype=pl.String)
+    return topics.with_columns(href=links).join(stories, on="lineage", maintain_order="left")
+
+
+def lineage_column(visit: Visit, name: str = "label") -> Column:
+    places = visit.tables.places
+    return Column(
+        name,
+        "Lineage",
+        href=lambda row: visit.link(row["lineage"]),
+        swatch=lambda row: pastel(colour(places[row["lineage"]])),
+    )
+
+
+def slot_slider(visit: Visit, slots: pl.Series, chosen: datetime) -> Slider:
+    return Slider("slot", "Slot", {slot_id(slot): visit.when(slot) for slot in slots}, slot_id(chosen))
+
+
+def paging(visit: Visit, total: int, anchor: str) -> tuple[int, str, list[Link]]:
+    """Return the offset of the page in the address, a line that says so, and links to its neighbours."""
+    pages = max(math.ceil(total / PAGE), 1)
+    page = min(max(int(visit.number("page", 1)), 1), pages)
+    steps = (("First", 1, None), ("Previous", page - 1, "p"), ("Next", page + 1, "n"), ("Last", pages, None))
+    links = [
+        Link(text, f"{href}#{anchor}", key)
+        for text, number, key in steps
+        if 1 <= number <= pages and number != page and (href := visit.here(page=number))
+    ]
+    offset = (page - 1) * PAGE
+    return offset, f"{offset + 1:,} to {min(offset + PAGE, total):,} of {total:,}" if total else "", links
+
+
+def river_panel(visit: Visit, title: str, note: str, river: River, focus: str | None = None) -> Panel:
+    marks = additions("overview_marks", visit)
+
+    def chart(width: int) -> Spec:
+        axis = axis_for(visit, river.volume, width)
+        return river_figure(river, replace(axis, marks=[*axis.marks, *marks]), visit.link, focus)
+
+    query = """
+        MATCH (t:Topic)-[:PART_OF]->(l:Lineage)
+        WHERE l.id IN $lineages
+          AND t.slot >= $first AND t.slot <= $last
+        RETURN t.slot AS slot, l.id AS lineage, t.id AS topic, t.tweets AS tweets
+        ORDER BY slot, t.rank"""
+    slots = river.volume["slot"]
+    return Panel(
+        title,
+        note,
+        chart=chart,
+        rows=river.topics,
+        cypher=cypher(query, lineages=river.lineages["lineage"].to_list(), first=slots[0], last=slots[-1]),
+        empty="No topics were found in this range. Its slots may hold too few tweets.",
+        name="river",
+    )
+
+
+def authors_panel(visit: Visit, topics: pl.DataFrame, note: str) -> Panel:
+    rows = feature_authors(visit.workspace, topics, AUTHORS).select(
+        "author", name=pl.coalesce("author_name", "author"), weight="weight"
+    )
+    name = "coalesce(head([(m)-[:POSTED]->(p:Tweet {slot: slot}) | p.author_name]), m.id) AS name"
+    return Panel(
+        "Authors",
+        note,
+        rows=rows,
+        columns=[
+            Column("name", "Author", href=lambda row: visit.url("/author", author=row["author"])),
+            Column("weight", format=".1%", bar=True),
+        ],
+        cypher=pooled_query(topics, "HAS_AUTHOR", f"m.id AS author, {name}", "author", AUTHORS),
+        empty="These tweets name no authors, or too few to say anything of an audience.",
+        half=True,
+    )
+
+
+def words_panel(visit: Visit, topics: pl.DataFrame, words: pl.DataFrame, note: str) -> Panel:
+    return Panel(
+        "Words",
+        note,
+        rows=words,
+        columns=[
+            Column("word", href=lambda row: visit.url("/word", word=row["word"])),
+            Column("weight", format=".1%", bar=True),
+        ],
+        cypher=pooled_query(topics, "HAS_WORD", "m.text AS word", "word", words.height),
+        half=True,
+    )
+
+
+def pooled_query(topics: pl.DataFrame, edge: str, returned: str, key: str, limit: int) -> str:
+    """Return the Cypher for the main words or authors of some topics, each counting by its tweets."""
+    query = f"""
+        MATCH (t:Topic)-[h:{edge}]->(m) WHERE t.id IN $topics
+        WITH m, max(t.slot) AS slot, round(sum(h.weight * t.tweets) / $tweets, 9) AS weight
+        RETURN {returned}, weight
+        ORDER BY weight DESC, {key} LIMIT $limit"""
+    return cypher(query, topics=topics["topic"].to_list(), tweets=topics["tweets"].sum(), limit=limit)
+
+
+def topic_column(visit: Visit, name: str = "label", heading: str = "Topic") -> Column:
+    return Column(name, heading, href=lambda row: visit.link(row["topic"]))

@@ -1,0 +1,110 @@
+"""The overview: the main lineages of a range of time, as a river and as a list."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
+from topictide.explorer.panels import added, lineage_column, river_panel
+from topictide.figures.courses import LINEAGES, slots_between
+from topictide.slots import slot_id
+
+MOST_LINEAGES = 80
+LISTED = ("lineage", "label", "start", "end", "peak", "tweets", "kind", "words")
+FEWEST_SLOTS = 3
+READING = (
+    "Each ribbon is a lineage, as wide as its volume. Branches are splits and merges, and dots are pauses."
+)
+
+
+def overview(visit: Visit) -> Page:
+    if not visit.runs:
+        return _not_analysed(visit)
+    volume = slots_between(visit.volume, visit.time("since"), visit.time("until"))
+    if volume.is_empty():
+        nothing = Panel(
+            "Lineages over time", rows=volume, empty="No tweets are stored for this range of time."
+        )
+        return Page("Overview", [nothing], links=[Link("Whole period", visit.url("/"), "0")])
+    limit = min(max(int(visit.number("limit", LINEAGES)), 1), MOST_LINEAGES)
+    start, end = volume["slot"][0], volume["end"][-1]
+    ranked = visit.tables.main_lineages(start, end)
+    note = f"{READING} Click one to read it, or drag across to zoom in and see more."
+    river = river_panel(visit, "Lineages over time", note, visit.tables.river(ranked.head(limit), volume))
+    links, panels = added("overview_panels", visit)
+    if ranked.height > limit < MOST_LINEAGES:
+        links.insert(0, Link("More lineages", visit.here(limit=limit + LINEAGES), "m"))
+    return Page(
+        visit.period(start, volume["slot"][-1]),
+        [river, *panels, lineages_panel(visit, ranked.head(2 * limit))],
+        kind="Overview",
+        facts=summary(visit, volume, ranked.height),
+        links=[*_zooms(visit, volume), *links],
+    )
+
+
+def summary(visit: Visit, volume: pl.DataFrame, lineages: int) -> dict[str, object]:
+    topics = visit.tables.topics["slot"].is_between(volume["slot"][0], volume["slot"][-1]).sum()
+    return {
+        "Tweets": volume["tweets"].sum(),
+        "Topics": topics,
+        "Lineages": lineages,
+        f"Slots of {visit.calendar.width}": volume.height,
+        "Time zone": visit.calendar.tz,
+    }
+
+
+def lineages_panel(visit: Visit, lineages: pl.DataFrame, title: str = "Main lineages") -> Panel:
+    query = """
+        UNWIND $lineages AS id
+        MATCH (l:Lineage {id: id})
+        RETURN l.id AS lineage, l.label AS label, l.start AS start, l.end AS end, l.peak AS peak,
+          l.tweets AS tweets, l.kind AS kind, l.words AS words"""
+    return Panel(
+        title,
+        "The most salient come first. Copies and loud accounts count for little.",
+        rows=lineages.select(LISTED),
+        columns=[
+            lineage_column(visit),
+            Column("words", minor=True),
+            Column("peak"),
+            Column("kind", minor=True),
+            Column("tweets", bar=True),
+        ],
+        cypher=cypher(query, lineages=lineages["lineage"].to_list()),
+        empty="There are no lineages in this range.",
+    )
+
+
+def _zooms(visit: Visit, shown: pl.DataFrame) -> list[Link]:
+    volume, count = visit.volume, shown.height
+    first = volume["slot"].search_sorted(shown["slot"][0])
+
+    def to(start: int, length: int) -> str | None:
+        part = volume.slice(max(min(start, volume.height - length), 0), length)
+        return visit.here(since=slot_id(part["slot"][0]), until=slot_id(part["end"][-1]))
+
+    half, zoomed = max(count // 2, 1), count < volume.height
+    moves = [
+        (count > FEWEST_SLOTS, Link("Zoom in", to(first + count // 4, max(half, FEWEST_SLOTS)), "+")),
+        (zoomed, Link("Zoom out", to(first - half, 2 * count), "-")),
+        (first > 0, Link("Earlier", to(first - half, count), "ArrowLeft")),
+        (first + count < volume.height, Link("Later", to(first + half, count), "ArrowRight")),
+        (zoomed, Link("Whole period", visit.here(since=None, until=None), "0")),
+    ]
+    return [link for possible, link in moves if possible]
+
+
+def _not_analysed(visit: Visit) -> Page:
+    tweets = sum(visit.workspace.slot_sizes().values())
+    advice = (
+        f"{tweets:,} tweets are stored. Run `topictide analyze` to find their topics, then reload this page."
+        if tweets
+        else "This workspace holds no tweets. Run `topictide run FILE`, then reload this page."
+    )
+    return Page(
+        "Nothing has been analysed yet", [Panel("Lineages over time", rows=pl.DataFrame(), empty=advice)]
+    )
+
+
+VIEWS = [View("/", overview, nav="Overview", order=10)]

@@ -1,0 +1,114 @@
+"""One topic: where it came from and went, its words, its authors and all its tweets."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from topictide.explorer import Link, Page, Panel, View, Visit, cypher
+from topictide.explorer.page import Row
+from topictide.explorer.panels import (
+    PAGE,
+    RETURN_TWEET,
+    TWEET_COLUMNS,
+    added,
+    authors_panel,
+    paging,
+    words_panel,
+)
+from topictide.explorer.steps import steps_panel
+from topictide.figures.theme import colour
+from topictide.figures.word_graph import WORDS, word_graph_figure, word_pairs
+from topictide.queries.show import feature_words
+from topictide.queries.tweets import about, presented, with_tweets
+from topictide.slots import slot_id
+
+
+def topic(visit: Visit) -> Page:
+    rows = visit.tables.topic(visit.text("id"))
+    row = rows.row(0, named=True)
+    lineage = visit.tables.lineage(row["lineage"]).row(0, named=True)
+    words = feature_words(visit.workspace, rows).head(WORDS)
+    links, panels = added("topic_panels", visit, row)
+    transitions, id = visit.tables.transitions, row["topic"]
+    steps = steps_panel(visit, transitions.filter(target=id), transitions.filter(source=id), row["lineage"])
+    return Page(
+        row["label"],
+        [
+            steps,
+            *panels,
+            _tweets(visit, rows),
+            _word_graph(visit, row, words, colour(lineage["place"])),
+            words_panel(visit, rows, words.head(10), "Each word's share of the topic."),
+            authors_panel(visit, rows, "Those who hold the topic most."),
+        ],
+        kind=f"Topic · {visit.when(row['slot'])}",
+        facts=_facts(row),
+        links=[
+            Link(f"Lineage: {lineage['label']}", visit.link(row["lineage"]), "l"),
+            Link("Topics of this slot", visit.url("/topics", slot=slot_id(row["slot"])), "s"),
+            Link("Graph", visit.url("/graph", n0=f"topic:{id}"), "g"),
+            *links,
+        ],
+    )
+
+
+def _facts(row: Row) -> dict[str, object]:
+    formats = {
+        "Tweets": ("tweets", ","),
+        "Authors": ("authors", ","),
+        "Coherence (NPMI)": ("npmi", ".2f"),
+        "Coherence (Mimno)": ("coherence", ".1f"),
+        "Distinct texts": ("distinct_share", ".0%"),
+        "From its top author": ("top_author_share", ".0%"),
+        "Stability": ("stability", ".0%"),
+    }
+    return {name: f"{row[field]:{form}}" for name, (field, form) in formats.items() if row.get(field)}
+
+
+def _tweets(visit: Visit, topic: pl.DataFrame) -> Panel:
+    ranked = about(visit.workspace, topic)
+    offset, place, links = paging(visit, ranked.height, "tweets")
+
+    def read(rows: pl.DataFrame) -> pl.DataFrame:
+        tweets = presented(with_tweets(visit.workspace, rows), {}, "weight", "rank")
+        return tweets.select(*TWEET_COLUMNS, "weight", "rank")
+
+    query = f"""
+        MATCH (p:Tweet)-[a:ABOUT]->(:Topic {{id: $topic}})
+        {RETURN_TWEET}, a.weight AS weight, a.rank AS rank
+        ORDER BY rank"""
+    return Panel(
+        "Tweets",
+        f"The most typical first: {place}.",
+        rows=read(ranked.slice(offset, PAGE)),
+        all_rows=lambda: read(ranked),
+        template="tweets.html",
+        links=links,
+        cypher=cypher(query, topic=topic["topic"][0]),
+        empty="No tweet has this as its best topic.",
+        half=True,
+    )
+
+
+def _word_graph(visit: Visit, row: Row, words: pl.DataFrame, fill: str) -> Panel:
+    names = words["word"].to_list()
+    pairs = word_pairs(visit.workspace, row["slot"], names)
+    query = """
+        MATCH (w:Word)-[c:COOCCURS {slot: $slot}]->(o:Word)
+        WHERE w.text IN $words AND o.text IN $words
+        RETURN w.text AS word, o.text AS other, c.count AS count
+        ORDER BY count DESC, word, other"""
+    return Panel(
+        "Word graph",
+        "Lines join the words that share the most tweets in this slot.",
+        chart=lambda width: word_graph_figure(
+            words, pairs, width, lambda word: visit.url("/word", word=word), fill
+        ),
+        rows=pairs,
+        cypher=cypher(query, slot=row["slot"], words=names),
+        empty="No two words of this topic share a tweet.",
+        half=True,
+    )
+
+
+VIEWS = [View("/topic", topic)]

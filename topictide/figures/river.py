@@ -1,0 +1,228 @@
+"""The river: lineages as ribbons whose width is their volume, under the volume of all tweets."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topictide.figures.courses import River
+from topictide.figures.packing import pack
+from topictide.figures.ribbons import LABEL_SIZE, Ribbon, Steps
+from topictide.figures.theme import FAINT, INK, MUTED, PIXELS, Spec, colour, own, pastel, shade, tint, tooltip
+from topictide.figures.time_axis import TimeAxis, milliseconds
+
+STEP = 6
+"""The fewest pixels that a slot is drawn in. Narrower ones are pooled."""
+THICKEST, ALL_THICKNESS = 120, 500
+VOLUME_HEIGHT, VOLUME_BASE, RIVER_TOP = 40, 60, 76
+JUNCTION_RUN, JUNCTION_POINTS = 72, 11
+FAR = 130
+"""A junction that crosses more pixels than this is drawn faintly."""
+GAP_LABEL = 56
+
+Linker = Callable[[str], str | None]
+
+
+def unlinked(_: str) -> None:
+    return None
+
+
+def river_figure(river: River, axis: TimeAxis, link: Linker = unlinked, focus: str | None = None) -> Spec:
+    """Draw a river. `link` gives a lineage's address. With a `focus`, the other lineages are paler."""
+    drawing = _Drawing(river, axis, link, focus)
+    *rules, names = axis.layers() or [None]
+    layers = [
+        drawing.gaps(),
+        drawing.volume(),
+        rules,
+        drawing.junctions(),
+        drawing.bodies(),
+        drawing.labels(),
+    ]
+    return {
+        "height": drawing.height,
+        "padding": {"left": 0, "right": 1, "top": 2, "bottom": 2},
+        "layer": [
+            layer for group in (*layers, [names]) for layer in group if layer and layer["data"]["values"]
+        ],
+        "usermeta": {"zoom": True},
+    }
+
+
+class _Drawing:
+    """Lays the river out in pixels. Each method returns Vega-Lite layers."""
+
+    def __init__(self, river: River, axis: TimeAxis, link: Linker, focus: str | None) -> None:
+        self.axis, self.link, self.focus = axis, link, focus
+        self.origin = milliseconds(axis.start)
+        self.scale = axis.width / (milliseconds(axis.end) - self.origin)
+        left, right = ((pl.col(name).dt.epoch("ms") - self.origin) * self.scale for name in ("slot", "end"))
+        slot = river.volume.select((right - left).median()).item()
+        volume = river.volume.with_columns(
+            step=((left + slot / 2) // (slot * math.ceil(STEP / slot))).rle_id(), middle=(left + right) / 2
+        )
+        edges = volume.group_by("step", maintain_order=True).agg(left.min(), right.max(), pl.len())
+        self.steps = Steps(*(edges[name].to_numpy() for name in ("slot", "end", "len")))
+        self.totals = self.steps.means(volume)
+
+        topics = river.topics.join(volume.select("slot", "step"), on="slot").partition_by(
+            "lineage", as_dict=True
+        )
+        described = river.lineages.with_columns(
+            axis.text("start"), axis.text("end"), pl.col("words").list.join(", ")
+        )
+        self.lineages = [row for row in described.to_dicts() if (row["lineage"],) in topics]
+        sizes = [self.steps.means(topics[row["lineage"],]) for row in self.lineages]
+        peaks = [size.max() for size in sizes] or [1]
+        self.gauge = min(THICKEST / max(peaks), ALL_THICKNESS / sum(peaks))
+        places = {row["lineage"]: place for place, row in enumerate(self.lineages)}
+        self.links = {
+            (places[row["source_lineage"]], places[row["target_lineage"]]): row
+            for row in river.junctions.to_dicts()
+        }
+        self.ribbons = [
+            Ribbon.shape(self.steps, size * self.gauge, row["label"], axis.width)
+            for row, size in zip(self.lineages, sizes, strict=True)
+        ]
+        middles = dict(volume.select("slot", "middle").iter_rows())
+        self.runs = {
+            pair: self._run(pair, row["kind"], middles[row["source_slot"]], middles[row["target_slot"]])
+            for pair, row in self.links.items()
+        }
+        outlines = [ribbon.outline for ribbon in self.ribbons]
+        self.centres = [RIVER_TOP + centre for centre in pack(outlines, self.runs)]
+        depths = (
+            centre + outline.below.max() for centre, outline in zip(self.centres, outlines, strict=True)
+        )
+        self.height = round(max(depths, default=RIVER_TOP)) + 14
+
+    def gaps(self) -> list[Spec]:
+        edges = zip([0, *self.steps.right], [*self.steps.left, self.axis.width], strict=True)
+        gaps = [(left, right) for left, right in edges if right - left > 1]
+        bands = [self._point(left, x2=self._time(right)) for left, right in gaps]
+        names = [self._point((left + right) / 2) for left, right in gaps if right - left > GAP_LABEL]
+        words = {"type": "text", "text": "no data", "color": MUTED, "y": VOLUME_BASE - 12, "fontSize": 11}
+        band = {"type": "rect", "color": "#F0F2F5", "tooltip": "No tweets are stored for this time"}
+        return [self._layer(bands, band, x2={"field": "x2"}), self._layer(names, words)]
+
+    def volume(self) -> list[Spec]:
+        most = self.totals.max()
+        points = [
+            self._point(at, y=VOLUME_BASE - VOLUME_HEIGHT * value / most, y2=VOLUME_BASE)
+            for at, value in self.steps.profile(self.totals)
+        ]
+        area = {"type": "area", "interpolate": "monotone", "color": FAINT, "opacity": 0.55}
+        caption = [self._point(2, text=f"All tweets, up to {most:,.0f} a slot")]
+        words = {"type": "text", "align": "left", "y": 10, "color": MUTED, "fontSize": 11}
+        return [
+            self._layer(points, area, y=_Y, y2={"field": "y2"}),
+            self._layer(caption, words, text={"field": "text"}),
+        ]
+
+    def junctions(self) -> list[Spec]:
+        """A branch has the colour and the width of the lineage that it begins or ends."""
+        points = []
+        along = np.linspace(0, 1, JUNCTION_POINTS)
+        eased = along**2 * (3 - 2 * along)
+        for number, ((source, target), row) in enumerate(self.links.items()):
+            left, right = self.runs[source, target]
+            halves = [self.ribbons[source].half_at(left), self.ribbons[target].half_at(right)]
+            drop = self.centres[target] - self.centres[source]
+            half = max(min(halves) * row["weight"] ** 0.5, 0.5)
+            told = {
+                "colour": self._fill(self.lineages[target if row["kind"] == "split" else source]),
+                "opacity": 0.8 if abs(drop) < FAR else 0.4,
+                "From": self.lineages[source]["label"],
+                "To": self.lineages[target]["label"],
+                "Word overlap": f"{row['word_overlap']:.0%}",
+                "Author overlap": "–" if row["author_overlap"] is None else f"{row['author_overlap']:.0%}",
+            }
+            for at, y in zip(left + (right - left) * along, self.centres[source] + drop * eased, strict=True):
+                points.append(self._point(at, y=y - half, y2=y + half, n=number, **told))
+                told = {}
+        band = _AREA | {
+            "stroke": {"expr": "datum.colour"},
+            "strokeWidth": 1,
+            "opacity": {"expr": "datum.opacity"},
+        }
+        told_of = tooltip("From", "To", "Word overlap", "Author overlap")
+        return [self._layer(points, band, **_BAND, tooltip=told_of)]
+
+    def bodies(self) -> list[Spec]:
+        points, threads = [], []
+        for row, ribbon, centre in zip(self.lineages, self.ribbons, self.centres, strict=True):
+            told = self._told(row) | {"colour": self._fill(row)}
+            points += [
+                self._point(
+                    at, y=centre - half, y2=centre + half, n=row["place"], **(told if order == 0 else {})
+                )
+                for order, (at, half) in enumerate(ribbon.points)
+            ]
+            threads.append(
+                self._point(ribbon.points[0, 0], x2=self._time(ribbon.points[-1, 0]), y=centre, **told)
+            )
+        thread = {"type": "rule", "strokeDash": [2, 3], "strokeWidth": 1.5}
+        return [
+            self._layer(threads, thread, x2={"field": "x2"}, y=_Y, color=own("colour")),
+            self._layer(points, _AREA, **_BAND, **_ABOUT),
+        ]
+
+    def labels(self) -> list[Spec]:
+        points = [
+            self._point(
+                ribbon.label_x,
+                y=centre + ribbon.label_y,
+                text=ribbon.label,
+                colour=shade(colour(row["place"])) if ribbon.label_y else INK,
+                **self._told(row),
+            )
+            for row, ribbon, centre in zip(self.lineages, self.ribbons, self.centres, strict=True)
+        ]
+        text = {"type": "text", "fontSize": LABEL_SIZE, "baseline": "middle"}
+        halo = text | {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round", "aria": False}
+        outside = [point for point, ribbon in zip(points, self.ribbons, strict=True) if ribbon.label_y]
+        halos = [{name: point[name] for name in ("x", "y", "text")} for point in outside]
+        return [
+            self._layer(halos, halo, y=_Y, text={"field": "text"}),
+            self._layer(points, text, y=_Y, text={"field": "text"}, color=own("colour"), **_ABOUT),
+        ]
+
+    def _run(self, pair: tuple[int, int], kind: str, left: float, right: float) -> tuple[float, float]:
+        """Lengthen a junction along the lineage that goes on, so that it slopes and does not drop."""
+        source, target = (self.ribbons[place].points[1:-1, 0] for place in pair)
+        if kind == "split":
+            return max(min(left, target[0] - JUNCTION_RUN), source[0]), target[0]
+        return source[-1], min(max(right, source[-1] + JUNCTION_RUN), target[-1])
+
+    def _fill(self, row: dict[str, Any]) -> str:
+        return tint(pastel(colour(row["place"])), 1 if self.focus in (None, row["lineage"]) else 0.45)
+
+    def _told(self, row: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "href": self.link(row["lineage"]),
+            "Lineage": row["label"],
+            "Tweets": f"{row['tweets']:,}",
+            "Time": f"{row['start']} to {row['end']}",
+            "Words": row["words"],
+        }
+
+    def _time(self, across: float) -> int:
+        return round(self.origin + across / self.scale)
+
+    def _point(self, across: float, **fields: Any) -> dict[str, Any]:
+        rounded = {name: round(float(value), 1) for name, value in fields.items() if isinstance(value, float)}
+        return {"x": self._time(across)} | fields | rounded
+
+    def _layer(self, points: list[Spec], mark: Spec, **encoding: Any) -> Spec:
+        return {"data": {"values": points}, "mark": mark, "encoding": {"x": self.axis.x("x"), **encoding}}
+
+
+_Y = {"field": "y", **PIXELS}
+_AREA: Spec = {"type": "area", "interpolate": "monotone", "fill": {"expr": "datum.colour"}}
+"""An area takes its colour, tooltip and address from its first point, so only that one carries them."""
+_BAND: Spec = {"y": _Y, "y2": {"field": "y2"}, "detail": {"field": "n"}}
+_ABOUT: Spec = {"href": {"field": "href"}, "tooltip": tooltip("Lineage", "Tweets", "Time", "Words")}
