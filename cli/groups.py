@@ -25,13 +25,19 @@ READING = {
         bool, None, "Replace and count bytes that fit no character.", "--replace-bad-bytes"
     ),
     "date_order": _option(
-        str, "dmy|mdy", "How to read a date such as 01/02/2024, where the file leaves it open."
+        str, "dmy|mdy|ymd", "How to read a date such as 01/02/2024, where the file leaves it open."
     ),
     "id": _option(str, "COLUMN", "The column of ids."),
     "time": _option(str, "COLUMN", "The column of times."),
     "author": _option(str, "COLUMN", "The column of authors."),
     "text": _option(str, "COLUMN", "The column of texts."),
     "keep": _option(list[str], "COLUMN", "A column to keep on each tweet. May be repeated."),
+}
+
+NGRAMS = {
+    "around": _option(
+        list[str], "WORD", "Of Google Books n-grams, keep only those with this word. May be repeated."
+    )
 }
 
 FINDING = {

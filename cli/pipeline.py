@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cli.groups import FILTERS, FINDING, LANGUAGES, READING, with_options
+from cli.groups import FILTERS, FINDING, LANGUAGES, NGRAMS, READING, with_options
 from cli.options import HERE, Folder, Format, Jobs, Output, Scheduler, Seed, opened
 from cli.output import print_frame, print_record, print_sections
 from cli.topics import LINEAGE_COLUMNS
@@ -59,7 +59,7 @@ def demo(
 
 
 @app.command()
-@with_options(READING)
+@with_options(READING, NGRAMS)
 def ingest(
     files: Files,
     workspace: Folder = HERE,

@@ -15,8 +15,10 @@ from graphstore.embedded import EmbeddedStore
 from graphstore.schema import TABLES
 from graphstore.schema.corpus import SLOT, TWEET
 from graphstore.schema.topics import ABOUT, HAS_AUTHOR, HAS_WORD, LINEAGE, PART_OF, TOPIC
+from topictide import ngrams
 from topictide.bundles import bundles
 from topictide.config import Config
+from topictide.ingestion import journal
 from topictide.ingestion.merging import slot_digest
 from topictide.progress import progress
 from topictide.slots import slot_id
@@ -43,15 +45,21 @@ def _problems(workspace: Workspace, workers: Workers) -> Iterator[Problem]:
         yield from (
             (f"The store's file is damaged: {fault}", "Restore it from a backup.") for fault in store.faults()
         )
-    if catalog.fact("job") or catalog.fact("erasing"):
+    if journal.unfinished(workspace):
         yield (
             "An ingest, rebuild or erase was interrupted.",
             "Run it again. Any command that writes completes it.",
         )
         return
     slots = {row["slot"]: row for row in catalog.rows(SLOTS)}
-    for slot in sorted(set(store.read(SLOT)["slot"]) - slots.keys()):
+    in_graph = set(store.read(SLOT)["slot"])
+    for slot in sorted(in_graph - slots.keys()):
         yield f"The graph holds slot {slot_id(slot)}, and the catalog does not.", REBUILD
+    if ngrams.held(workspace):
+        yield from (
+            (f"The graph lacks the year {slot.year}.", REBUILD) for slot in sorted(slots.keys() - in_graph)
+        )
+        return
     groups, words = list(bundles(workspace.slot_sizes())), workspace.lexicon.digest
     tasks = (_CheckSlots(workspace.config, {slot: slots[slot] for slot in group}, words) for group in groups)
     with progress("Checking", "slots", len(slots)) as advance:

@@ -51,6 +51,7 @@ def present(workspace: Workspace, done: Analysed) -> None:
     """Do what follows an analysis in the main job."""
     counts = (f"{count:,}" for count in (done.topics, done.lineages, done.slots))
     log.info("Found %s topics and %s lineages in %s slots.", *counts)
+    log.info("Wrote %s.", workspace.report(run=done.run))
 
 
 def demo(workspace: Workspace, *, lang: str = "ja", seed: int = 0, jobs: int | None = None) -> pl.DataFrame:

@@ -24,7 +24,9 @@ from topictide.checking import check
 from topictide.citing import methods
 from topictide.config import SETTINGS_FILE, Config
 from topictide.errors import TopictideError
+from topictide.explorer.serving import explore
 from topictide.exporting import export, table
+from topictide.figures.notebook import figure
 from topictide.ingestion import journal
 from topictide.ingestion.erasing import erase, finish_erasing
 from topictide.ingestion.ingest import ingest
@@ -37,7 +39,11 @@ from topictide.queries.status import runs, status, volume
 from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import breakdown, tweets
 from topictide.queries.words import lifecycle
+from topictide.report import report
 from topictide.slots import Calendar
+from topictide.spread.spread import spread
+from topictide.spread.storing import stored_fits
+from topictide.spread.trending import trending
 from topictide.workers import Workers
 
 if TYPE_CHECKING:
@@ -73,9 +79,15 @@ class Workspace:
     tweets = tweets
     breakdown = breakdown
     lifecycle = lifecycle
+    trending = trending
+    spread = spread
+    stored_fits = stored_fits
 
     table = table
     export = export
+    figure = figure
+    report = report
+    explore = explore
 
     def __init__(self, folder: str | Path = ".") -> None:
         self.folder = Path(folder).expanduser().absolute()

@@ -32,7 +32,8 @@ def cluster(folder, workers):
     ]
     try:
         with Client(scheduler_file=contact, set_as_default=False) as client:
-            client.wait_for_workers(workers, timeout=120)
+            if workers:
+                client.wait_for_workers(workers, timeout=120)
             yield json.loads(contact.read_text())["address"], client, processes[1:]
     finally:
         for process in processes:

@@ -21,6 +21,7 @@ from graphstore.schema import TABLES
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import LINEAGE
 from graphstore.store import Part
+from topictide import ngrams
 from topictide.analysis.draft import Draft
 from topictide.analysis.settings import RunSettings
 from topictide.bundles import bundles
@@ -74,6 +75,7 @@ def analyze(
     Naming a run that exists, with no settings, keeps the ones that it has.
     """
     with workspace.writing():
+        ngrams.refuse(workspace, "be analysed")
         chosen = settings_for(workspace, run, settings)
         return update_run(workspace, run or DEFAULT_RUN, chosen, Workers(jobs, scheduler))
 

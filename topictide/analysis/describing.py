@@ -9,11 +9,11 @@ from analytics.topics import Topics
 from graphstore.schema.tables import WORDS, Table
 from graphstore.schema.topics import ABOUT, HAS_AUTHOR, HAS_WORD, TOPIC
 from topictide.analysis.selection import SlotData
+from topictide.naming import label
 from topictide.runs import topic_id
 
 STORED_WORDS = 100
 SHOWN_WORDS = 10
-LABEL_WORDS = 4
 
 
 def describe(run: str, slot: SlotData, topics: Topics) -> dict[Table, pl.DataFrame]:
@@ -40,7 +40,7 @@ def describe(run: str, slot: SlotData, topics: Topics) -> dict[Table, pl.DataFra
             {
                 "id": ids,
                 "rank": np.arange(1, count + 1),
-                "label": [label([spelled[word] for word in own]) for own in naming],
+                "label": [label(spelled[word] for word in own) for own in naming],
                 "tweets": volume,
                 "texts": texts,
                 "authors": np.bincount(authors.topic, minlength=count),
@@ -58,12 +58,3 @@ def describe(run: str, slot: SlotData, topics: Topics) -> dict[Table, pl.DataFra
         ABOUT: edges(features.typical_tweets(tweets, topics, words), "tweet", slot.tweets["id"]),
     }
     return {table: table.conform(frame) for table, frame in rows.items()}
-
-
-def label(words: list[str]) -> str:
-    """Name a topic by its first few words, passing over any that another already spells out."""
-    chosen: list[str] = []
-    for word in words:
-        if not any(min(len(word), len(other)) > 3 and (word in other or other in word) for other in chosen):
-            chosen.append(word)
-    return " · ".join(chosen[:LABEL_WORDS])

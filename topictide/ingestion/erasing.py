@@ -13,6 +13,7 @@ import polars as pl
 from graphstore.catalog.tables import ERASURES, RUN_SLOTS, RUNS
 from graphstore.embedded import EmbeddedStore
 from graphstore.schema.corpus import TWEET
+from topictide import ngrams
 from topictide.bundles import bundles
 from topictide.config import REJECTED_FOLDER, REPORT_FILE
 from topictide.derived import refresh_derived
@@ -61,6 +62,7 @@ def erase(
         (ids if kind == "tweet" else people).add(id)
     workers = Workers(jobs)
     with workspace.writing():
+        ngrams.refuse(workspace, "erase any")
         by_author = (pl.col("author").is_in(people) | HANDLE.is_in(handles)).fill_null(False)
         by_id = (pl.col("id").is_in(ids) | pl.col("source_id").is_in(ids)).fill_null(False)
         named = _search(workspace, lambda rows: rows.filter(by_author | by_id))

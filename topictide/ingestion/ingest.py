@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from graphstore.catalog import Catalog
 from graphstore.catalog.tables import SOURCES
+from graphstore.schema.change import BREAKPOINT
+from graphstore.store import Part
+from topictide import ngrams
 from topictide.errors import TopictideError
 from topictide.ingestion import journal
 from topictide.ingestion.staging import Staging
@@ -42,16 +45,23 @@ def ingest(
     workspace: Workspace,
     *sources: Any,
     slot: str | None = None,
+    around: Sequence[str] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     **options: Any,
 ) -> Ingested:
-    """Store the tweets of files, folders or data frames. `options` are those of `ReadOptions`."""
+    """Store the tweets of files, folders or data frames. `options` are those of `ReadOptions`.
+
+    Google Books n-grams are stored as counts by year, all of them or those `around` some words.
+    """
     from topictide.ingestion.accounting import find_files
 
-    return store_files(
-        workspace, find_files(sources), read_options(workspace, options), slot, Workers(jobs, scheduler)
-    )
+    files = find_files(sources)
+    if ngrams.chosen(found := [source for _, source in files], around):
+        return Ingested(
+            **ngrams.ingest_ngrams(workspace, found, around=around, slot=slot, lang=options.get("lang"))
+        )
+    return store_files(workspace, files, read_options(workspace, options), slot, Workers(jobs, scheduler))
 
 
 def store_files(
@@ -65,6 +75,7 @@ def store_files(
 
     width = slot and ladder_width(slot)
     with workspace.writing(create=True):
+        ngrams.refuse(workspace, "take tweets")
         catalog, staging = workspace.catalog, Staging(workspace.folder)
         recorded = workspace.calendar if catalog.fact("calendar") else None
         if recorded and width and width != recorded.width:
@@ -101,6 +112,8 @@ def store_files(
             _record_files(catalog, accounts, reading.keep)
         journal.complete(workspace, staging, workers)
         stored = sum(workspace.slot_sizes().values()) - before
+        if stored:
+            workspace.store.write([Part({BREAKPOINT: BREAKPOINT.empty()})])
     total = sum((account.counts for account in accounts), Counter[str]())
     return Ingested(
         read=sum(account.read for account in accounts),

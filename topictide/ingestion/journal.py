@@ -73,6 +73,12 @@ def _disputed(
     )
 
 
+def unfinished(workspace: Workspace) -> bool:
+    """Tell whether an ingest, rebuild or erase is under way or was interrupted."""
+    fact = workspace.catalog.fact
+    return bool(fact("job") or fact("erasing") or fact("ngrams") == WRITING)
+
+
 def resume(workspace: Workspace) -> None:
     """Complete the job that an earlier command left, or clear away one that it never recorded."""
     staging = Staging(workspace.folder)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from topictide import ngrams
 from topictide.ingestion.ingest import read_options
 from topictide.ingestion.suppression import Suppression
 from topictide.slots import choose_width, count_minutes, ladder_width
@@ -19,12 +21,20 @@ SHOWN_TWEETS = 5
 
 
 def preview(
-    workspace: Workspace, *sources: Any, slot: str | None = None, jobs: int | None = None, **options: Any
+    workspace: Workspace,
+    *sources: Any,
+    slot: str | None = None,
+    around: Sequence[str] = (),
+    jobs: int | None = None,
+    **options: Any,
 ) -> dict[str, pl.DataFrame]:
     """Show how `ingest` would read the sources, and store nothing."""
     from topictide.ingestion.accounting import find_files, read_all
     from topictide.words import Lexicon, tokenise
 
+    found = find_files(sources)
+    if ngrams.chosen(named := [source for _, source in found], around):
+        return ngrams.preview_ngrams(workspace, named, around=around, slot=slot, lang=options.get("lang"))
     recorded = workspace.calendar if workspace.exists and workspace.catalog.fact("calendar") else None
     reading = read_options(workspace, options)
     minutes: pl.DataFrame | None = None
@@ -37,7 +47,7 @@ def preview(
         sample = sample.bottom_k(LANGUAGE_SAMPLE, by=pl.col("id").hash())
 
     accounts = read_all(
-        find_files(sources), reading, look, workers=Workers(jobs), suppression=Suppression(), rejected_in=None
+        found, reading, look, workers=Workers(jobs), suppression=Suppression(), rejected_in=None
     )
     assert minutes is not None and sample is not None
     sample = sample.sort(pl.col("id").hash())

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from graphstore.catalog.tables import RUN_SLOTS, SLOTS
 from graphstore.schema.corpus import SLOT, TWEET
+from topictide import ngrams
 from topictide.bundles import bundles
 from topictide.derived import refresh_derived
 from topictide.ingestion import journal
@@ -26,6 +27,9 @@ def rebuild(
     """Apply the word lists, a new slot width or a new zone to the stored tweets, and redo every run."""
     from topictide.words import Lexicon
 
+    if ngrams.held(workspace):
+        ngrams.rebuild_ngrams(workspace, slot, tz)
+        return
     workers = Workers(jobs)
     with workspace.writing():
         old, lexicon = workspace.calendar, Lexicon.load(workspace.folder)

@@ -8,6 +8,7 @@ import polars as pl
 
 from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS, SOURCES
 from graphstore.schema.tables import TIME
+from topictide.ingestion import journal
 from topictide.runs import stale_slots
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def status(workspace: Workspace) -> dict[str, pl.DataFrame]:
         "tz": calendar.get("tz"),
         "first": min(sizes, default=None),
         "last": max(sizes, default=None),
-        "state": "being written, or interrupted" if catalog.fact("job") else "complete",
+        "state": "being written, or interrupted" if journal.unfinished(workspace) else "complete",
     }
     files = pl.DataFrame(catalog.rows(SOURCES), {"name": pl.String, "records": pl.Int64, "ingested": TIME})
     return {
