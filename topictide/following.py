@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 from scipy.sparse import csr_array
 
 from analytics.lineages import Transitions, chain, find_events
@@ -125,8 +124,11 @@ def _voices(topics: pl.DataFrame) -> np.ndarray:
 def _best_words(words: csr_array, vocabulary: pl.Series) -> pl.Series:
     scored = words.tocoo()
     ranked = vocabulary.gather(scored.col[np.lexsort((scored.col, -scored.data, scored.row))])
-    lists = pl.Series(pa.LargeListArray.from_arrays(words.indptr, ranked.to_arrow()))
-    return lists.list.head(LINEAGE_WORDS)
+    lists = (
+        ranked.to_frame("word").group_by(pl.Series("row", scored.row)).agg(pl.col("word").head(LINEAGE_WORDS))
+    )
+    rows = pl.DataFrame({"row": np.arange(words.shape[0], dtype=scored.row.dtype)})
+    return rows.join(lists, on="row", how="left", maintain_order="left")["word"].fill_null([])
 
 
 def _events() -> pl.Expr:
