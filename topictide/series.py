@@ -50,7 +50,7 @@ def read_series(
     null for each empty cell: those that `columns` names, or else all that hold numbers.
     """
     options = ReadOptions(tz=tz, date_order=date_order, encoding=encoding)
-    name, cells = _cells(source, options)
+    name, cells = read_cells(source, options)
     known = f"Its columns are: {', '.join(cells.columns)}."
     if absent := [column for column in (time, *columns) if column and column not in cells.columns]:
         raise TopictideError(f"{name} has no column {absent[0]!r}.\n{known}")
@@ -58,27 +58,27 @@ def read_series(
     time = time or next((lowered[usual] for usual in TIME_NAMES if usual in lowered), cells.columns[0])
     # pandas and R write their row numbers under an empty name.
     candidates = columns or [column for column in cells.columns if column not in (time, "")]
-    values = [own for column in candidates if (own := _values(name, cells[column])).count()]
+    values = [own for column in candidates if (own := read_numbers(name, cells[column])).count()]
     if not values or len(values) < len(columns):
         raise TopictideError(f"{name} needs a column of times and a column of numbers.\n{known}")
     values = [own.alias("value") if own.name == "time" else own for own in values]
     return pl.DataFrame([_times(name, cells[time], options), *values]).sort("time", maintain_order=True)
 
 
-def _cells(source: Any, options: ReadOptions) -> tuple[str, pl.DataFrame]:
+def read_cells(source: Any, options: ReadOptions | None = None) -> tuple[str, pl.DataFrame]:
     """Return the source's name, and its cells as text."""
     found, *others = expand(source)
     if others:
-        raise TopictideError(f"{source} holds several files.\nName the one that has the series.")
+        raise TopictideError(f"{source} holds several files.\nName one of them.")
     if isinstance(found.content, pl.DataFrame):
         cells = found.content.select(pl.exclude(pl.List, pl.Struct).cast(pl.String))
     else:
-        text = Text(found, options)
+        text = Text(found, options or ReadOptions())
         while not text.ended:
             text.read(2**20)
         cells = _table(found.name, text.pending.decode())
     if cells.is_empty():
-        raise TopictideError(f"{found.name} has no rows.\nA series needs a header, then a row for each time.")
+        raise TopictideError(f"{found.name} has no rows.\nIt needs a header, and a row or more below it.")
     return found.name, cells.select(pl.all().str.strip_chars().fill_null(""))
 
 
@@ -87,7 +87,7 @@ def _table(name: str, text: str) -> pl.DataFrame:
     try:
         rows = [row for row in csv.reader(io.StringIO(text), delimiter=delimiter) if "".join(row).strip()]
     except csv.Error as error:
-        raise TopictideError(f"{name} is not a CSV file ({error}).\nSave the series as CSV.") from None
+        raise TopictideError(f"{name} is not a CSV file ({error}).\nSave it as CSV.") from None
     if not rows:
         return pl.DataFrame()
     header = [cell.strip() for cell in rows[0]]
@@ -115,7 +115,7 @@ def _numbers(cells: pl.Series) -> pl.Series:
     return numbers.set(~numbers.is_finite().fill_null(False), None)
 
 
-def _values(name: str, cells: pl.Series) -> pl.Series:
+def read_numbers(name: str, cells: pl.Series) -> pl.Series:
     """Return a column's numbers. A column that is mostly words has none."""
     numbers = _numbers(cells)
     faults = cells.filter(numbers.is_null() & ~cells.str.to_lowercase().is_in(MISSING))

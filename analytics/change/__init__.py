@@ -1,0 +1,1 @@
+"""Mathematics of change: where a sequence breaks, and what moves with what."""

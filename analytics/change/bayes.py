@@ -1,0 +1,26 @@
+"""Naive Bayes, for the next word and for the next state."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.change.search import Floats
+
+SMOOTHING = 0.5
+
+
+def word_probabilities(texts: Floats, together: Floats) -> Floats:
+    """Return p(w | clues) ∝ p(w) Π p(clue | w), from the texts that hold each word and each clue × word.
+
+    A word seen too little has p(clue | w) near the clue's own rate, so that being rare does not favour it.
+    """
+    rates = (together.sum(axis=1, keepdims=True) + SMOOTHING) / (texts.sum() + 1)
+    logs = np.log(texts + SMOOTHING) + np.log((together + rates) / (texts + 1)).sum(axis=0)
+    odds = np.exp(logs - logs.max())
+    return odds / odds.sum()
+
+
+def likeliest_class(counts: Floats, classes: NDArray[np.int64], new: Floats) -> int:
+    """Train on rows of word counts and their classes, and classify one more row."""
+    seen, sizes = np.unique(classes, return_counts=True)
+    words = (classes == seen[:, None]) @ counts + SMOOTHING
+    return int(seen[(np.log(sizes) + np.log(words / words.sum(axis=1, keepdims=True)) @ new).argmax()])

@@ -1,0 +1,96 @@
+"""Seeded binary segmentation: where a sequence breaks, given a measure of each split."""
+
+from collections.abc import Callable, Iterator
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Strengths = Callable[[int, int], Floats]
+"""The strength of each split of start:stop, from start + 1 to stop − 1. From 1 up, a split is a break."""
+
+FALSE_ALARMS = 0.01
+"""The chance of any break in a sequence that has none, at which thresholds aim."""
+STEADY = 1.25
+"""Volume that changes by a smaller factor than this is taken to be steady."""
+
+
+class Break(NamedTuple):
+    place: int
+    """The first point of the new segment."""
+    strength: float
+
+
+def surprise(length: int) -> float:
+    """Return the −log p that one split needs, given how many nearly independent ones a search tries."""
+    return log(2 * length / FALSE_ALARMS)
+
+
+def running(values: Floats) -> Floats:
+    """Sum along the first axis, so that the sum of start:stop is result[stop] − result[start]."""
+    return np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0)])
+
+
+def search(strengths: Strengths, length: int) -> list[Break]:
+    """Take the strongest splits of intervals of every scale, then judge each between its neighbours."""
+    found = [
+        (best, start, stop) for start, stop in _intervals(length) if (best := _best(strengths, start, stop))
+    ]
+    taken = np.zeros(length, bool)
+    for best, start, stop in sorted(found, key=lambda one: -one[0].strength):
+        taken[best.place] |= not taken[start + 1 : stop].any()
+    places = np.flatnonzero(taken).tolist()
+    while True:
+        breaks: list[Break] = []
+        for place, stop in zip(places, [*places[1:], length], strict=False):
+            start = breaks[-1].place if breaks else 0
+            # A break may move, but not so far that it takes the place of one which was missed.
+            near = (place - start) // 4, (stop - place) // 4
+            if best := _best(strengths, start, stop, range(place - near[0], place + near[1] + 1)):
+                breaks.append(best)
+        if len(breaks) == len(places):
+            return breaks
+        places = [one.place for one in breaks]
+
+
+def confirmed(distinct: Strengths, with_copies: Strengths, volumes: Floats) -> Strengths:
+    """Where volume changes, let a split be no stronger than it is with copies counted.
+
+    A larger sample holds more copies of its popular texts. So volume alone changes the make-up of the distinct
+    texts, though not that of all the tweets.
+    """
+    total = running(volumes)
+
+    def strengths(start: int, stop: int) -> Floats:
+        each, splits = distinct(start, stop), np.arange(start + 1, stop)
+        if each.max() < 1:
+            return each
+        growth = (
+            (total[stop] - total[splits])
+            / (total[splits] - total[start])
+            * (splits - start)
+            / (stop - splits)
+        )
+        return np.where(
+            np.abs(np.log(growth)) > log(STEADY), np.minimum(each, with_copies(start, stop)), each
+        )
+
+    return strengths
+
+
+def _best(strengths: Strengths, start: int, stop: int, among: range | None = None) -> Break | None:
+    among = among or range(start + 1, stop)
+    each = strengths(start, stop)[among.start - start - 1 : among.stop - start - 1]
+    at = int(each.argmax())
+    return Break(among[at], float(each[at])) if each[at] >= 1 else None
+
+
+def _intervals(length: int) -> Iterator[tuple[int, int]]:
+    """Yield intervals that halve in size, each overlapping the next by half."""
+    size = length
+    while size >= 2:
+        starts = np.linspace(0, length - size, -(-2 * length // size) - 1).round().astype(int)
+        yield from ((start, start + size) for start in np.unique(starts).tolist())
+        size = (size + 1) // 2 if size > 2 else 0

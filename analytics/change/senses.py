@@ -1,0 +1,62 @@
+"""Senses as Leiden communities of a word's neighbourhood."""
+
+import random
+
+import igraph
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.change.search import Floats
+
+MOST_SENSES = 8
+SMALLEST_SHARE = 0.02
+BEYOND_CHANCE = 3.0
+"""Two neighbours are linked if they come together this many standard deviations more often than by chance."""
+
+
+def find_senses(
+    holds: NDArray[np.float32], weights: Floats
+) -> tuple[list[NDArray[np.intp]], NDArray[np.int64]]:
+    """From passages × neighbours, return each sense's neighbours, the largest first, and each passage's sense.
+
+    Neighbours that come together only by chance make one sense, not several arbitrary ones.
+    """
+    if not holds.size:
+        return [], np.full(len(holds), -1)
+    together = (holds.T @ (holds * weights[:, None].astype(np.float32))).astype(float)
+    uses = together.diagonal().copy()
+    chance = np.outer(uses, uses) / weights.sum()
+    linked = np.triu((together >= 2) & (together - chance > BEYOND_CHANCE * np.sqrt(chance) + 1), 1)
+    graph = igraph.Graph(len(uses), np.argwhere(linked).tolist())
+    igraph.set_random_number_generator(random.Random(0))
+    excess = ((together - chance) / np.sqrt(np.outer(uses, uses)))[linked]
+    community = np.array(graph.community_leiden("modularity", excess.tolist(), n_iterations=4).membership)
+    groups = [
+        own for own in (np.flatnonzero(community == one) for one in np.unique(community)) if len(own) > 2
+    ]
+    if np.count_nonzero(linked) < len(uses) / 4 or not groups:
+        groups = [np.arange(len(uses))]
+    while True:
+        chosen = _voted(holds, groups, np.log1p(weights.sum() / uses))
+        sizes = np.bincount(chosen + 1, weights, len(groups) + 1)[1:]
+        order = np.argsort(-sizes, kind="stable")[
+            : max(1, min(MOST_SENSES, (sizes >= SMALLEST_SHARE * sizes.sum()).sum()))
+        ]
+        if order.tolist() == list(range(len(groups))):
+            break
+        groups = [groups[at] for at in order]
+    # A word names a sense if it is common there and rare in the others.
+    inside = [weights[chosen == at] @ holds[chosen == at][:, own] for at, own in enumerate(groups)]
+    return [
+        own[np.argsort(-(used**2) / uses[own], kind="stable")]
+        for own, used in zip(groups, inside, strict=True)
+    ], chosen
+
+
+def _voted(holds: NDArray[np.float32], groups: list[NDArray[np.intp]], rarity: Floats) -> NDArray[np.int64]:
+    ballots = np.zeros((holds.shape[1], len(groups)), np.float32)
+    for at, own in enumerate(groups):
+        # The slight preference for the earlier sense settles ties the same way in every round.
+        ballots[own, at] = rarity[own] * (1 - 1e-4 * at)
+    votes = holds @ ballots
+    return np.where(votes.any(axis=1), votes.argmax(axis=1), -1)
