@@ -1,5 +1,102 @@
 """What sets topics against and inside each other."""
 
-from graphstore.schema.tables import Table
+import polars as pl
 
-TABLES: tuple[Table, ...] = ()
+from graphstore.schema.tables import WORDS, Edge, End, Node, Table
+from graphstore.schema.topics import TOPIC
+
+# Every two topics of a slot that share a subject, with what their authors did. Rivals are chosen among them.
+RESEMBLES = Edge(
+    name="RESEMBLES",
+    columns={
+        "topic": pl.String,
+        "other": pl.String,
+        "overlap": pl.Float64,
+        "returning": pl.Int64,  # authors who took a side twice
+        "crossed": pl.Int64,  # those of them who took both sides
+        "expected": pl.Float64,  # how many would have, were authors shuffled
+        "variance": pl.Float64,
+        "originality": pl.Float64,  # near 0 if either side repeats a template
+    },
+    order=("topic", "other"),
+    source=End(TOPIC, "topic"),
+    target=End(TOPIC, "other"),
+    by_run=True,
+)
+
+# All but `score` and `overlap` describe the two lineages, over all the slots in which they meet.
+RIVALS = Edge(
+    name="RIVALS",
+    columns={
+        "topic": pl.String,  # of the lineage that began first
+        "rival": pl.String,
+        "score": pl.Float64,
+        "overlap": pl.Float64,
+        "separation": pl.Float64,
+        "z": pl.Float64,
+        "returning": pl.Int64,
+        "crossed": pl.Int64,
+        "expected": pl.Float64,
+        "denial": pl.Float64,
+        "rival_denial": pl.Float64,
+    },
+    order=("topic", "rival"),
+    source=End(TOPIC, "topic"),
+    target=End(TOPIC, "rival"),
+    by_run=True,
+)
+
+TURNS = Edge(
+    name="TURNS",
+    columns={
+        "topic": pl.String,  # the last before the turn to denial
+        "rival": pl.String,  # the first after it
+        "score": pl.Float64,
+        "z": pl.Float64,
+        "denial": pl.Float64,
+        "rival_denial": pl.Float64,
+    },
+    order=("topic", "rival"),
+    source=End(TOPIC, "topic"),
+    target=End(TOPIC, "rival"),
+    by_run=True,
+)
+
+SUBJECT = Node(
+    name="Subject",
+    columns={
+        "id": pl.String,
+        "level": pl.Int64,  # the run's topics are level 0; coarser levels are above it, and the finer is −1
+        "rank": pl.Int64,
+        "alpha": pl.Float64,  # where the level's plateau begins
+        "label": pl.String,
+        "tweets": pl.Int64,
+        "words": WORDS,
+    },
+    order=("level", "rank"),
+    by_slot=True,
+    by_run=True,
+)
+
+WITHIN = Edge(
+    name="WITHIN",
+    columns={"topic": pl.String, "subject": pl.String, "weight": pl.Float64},
+    order=("topic", "subject"),
+    source=End(TOPIC, "topic"),
+    target=End(SUBJECT, "subject"),
+    by_slot=True,
+    by_run=True,
+)
+
+FINER_WITHIN = Edge(
+    name="FINER_WITHIN",
+    type="WITHIN",
+    columns={"subject": pl.String, "topic": pl.String, "weight": pl.Float64},
+    order=("subject",),
+    source=End(SUBJECT, "subject"),
+    target=End(TOPIC, "topic"),
+    by_slot=True,
+    by_run=True,
+)
+
+TABLES: tuple[Table, ...] = (RESEMBLES, RIVALS, TURNS, SUBJECT, WITHIN, FINER_WITHIN)
