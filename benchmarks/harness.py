@@ -3,8 +3,10 @@
 import os
 import platform
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -35,6 +37,34 @@ def timed(work: Callable[[], T]) -> Timed[T]:
     wall, cpu = time.perf_counter(), time.process_time()
     value = work()
     return Timed(value, time.perf_counter() - wall, time.process_time() - cpu)
+
+
+@dataclass(frozen=True)
+class Ran:
+    wall: float
+    mib: float
+    """The most memory that the program and its workers held together."""
+    output: str
+
+
+def program(*arguments: object, module: str = "cli") -> Ran:
+    """Run `topictide`, or another module, as a user would."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen([sys.executable, "-m", module, *map(str, arguments)], stdout=output)
+        while True:
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.1)
+                break
+            with suppress(psutil.NoSuchProcess):  # a worker may end between the listing and the measuring
+                peak = max(
+                    peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True)))
+                )
+        wall = time.perf_counter() - start
+        if process.returncode:
+            sys.exit(f"{module} {arguments[0]} failed.")
+        output.seek(0)
+        return Ran(wall, peak / 2**20, output.read())
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> str:

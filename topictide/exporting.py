@@ -11,7 +11,7 @@ import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.topics import ABOUT
-from topictide import privacy
+from topictide import graphml, privacy
 from topictide.bundles import bundles
 from topictide.errors import TopictideError
 from topictide.queries.topics import lineages, topics, transitions
@@ -85,6 +85,10 @@ def export(
     ids_only: bool = False,
     pseudonyms: bool = False,
 ) -> Path:
-    """Write a table as .csv, .jsonl or .parquet. It need not fit in memory."""
-    write_table(_frames(workspace, table, run, ids_only, pseudonyms), Path(path))
-    return Path(path)
+    """Write a table as .csv, .jsonl or .parquet, which need not fit in memory, or the `graph` as .graphml."""
+    path = Path(path).expanduser()
+    if table == "graph" or path.suffix.lower() == graphml.ENDING:
+        graphml.write_graphml(workspace, table, path, run=run, pseudonyms=pseudonyms)
+    else:
+        write_table(_frames(workspace, table, run, ids_only, pseudonyms), path)
+    return path

@@ -12,6 +12,7 @@ import polars as pl
 from graphstore.catalog.tables import EVENTS
 from topictide.analysis.analyze import Analysed
 from topictide.analysis.settings import RunSettings
+from topictide.change.breakpoints import store_breakpoints
 from topictide.errors import TopictideError
 from topictide.progress import log
 
@@ -51,6 +52,7 @@ def present(workspace: Workspace, done: Analysed) -> None:
     """Do what follows an analysis in the main job."""
     counts = (f"{count:,}" for count in (done.topics, done.lineages, done.slots))
     log.info("Found %s topics and %s lineages in %s slots.", *counts)
+    store_breakpoints(workspace)
     log.info("Wrote %s.", workspace.report(run=done.run))
 
 

@@ -6,15 +6,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array, triu
 
-from graphstore.schema.corpus import COOCCURS, OCCURS, SLOT, TWEET, USED
+from graphstore.schema.corpus import COOCCURS, LONG_TEXT, OCCURS, PASSAGE, SLOT, TWEET, USED
 from graphstore.schema.tables import Table
 from graphstore.store import Part
 from topictide.matrices import SlotMatrices, to_matrices
 from topictide.slots import slot_id
 
-LONG_TEXT = 60
-PASSAGE = 15
-"""A text of more than LONG_TEXT words is cut into passages of this many, and words co-occur within those."""
 ALL_PAIRS = 5_000
 """A slot with more pairs than this drops those seen once, which are most of them and say little."""
 

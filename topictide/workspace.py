@@ -20,9 +20,18 @@ from graphstore.embedded import EmbeddedStore
 from graphstore.sqlite import damaged
 from graphstore.store import GraphStore
 from topictide.analysis.analyze import analyze
+from topictide.change.bayes import bayes
+from topictide.change.breakpoints import breakpoints
+from topictide.change.changed import changed
+from topictide.change.entity import entity
+from topictide.change.reactions import reactions
+from topictide.change.regression import regression
+from topictide.change.sequences import sequences
 from topictide.checking import check
 from topictide.citing import methods
 from topictide.config import SETTINGS_FILE, Config
+from topictide.copying import copy
+from topictide.cypher import cypher
 from topictide.errors import TopictideError
 from topictide.explorer.serving import explore
 from topictide.exporting import export, table
@@ -66,6 +75,7 @@ class Workspace:
     rebuild = rebuild
     erase = erase
     check = check
+    copy = copy
     analyze = analyze
 
     status = status
@@ -82,9 +92,17 @@ class Workspace:
     trending = trending
     spread = spread
     stored_fits = stored_fits
+    breakpoints = breakpoints
+    entity = entity
+    changed = changed
+    reactions = reactions
+    regression = regression
+    bayes = bayes
+    sequences = sequences
 
     table = table
     export = export
+    cypher = cypher
     figure = figure
     report = report
     explore = explore

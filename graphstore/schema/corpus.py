@@ -41,6 +41,10 @@ USED = Edge(
     indexed=("author",),
 )
 
+LONG_TEXT = 60
+PASSAGE = 15
+"""A text of more than LONG_TEXT words is cut into passages of this many, and words co-occur within those."""
+
 COOCCURS = Edge(
     name="COOCCURS",
     columns={
