@@ -72,11 +72,8 @@ class Connection:
     def _explain(self, error: DriverError | Neo4jError) -> str:
         again = "then run the command again. Nothing is lost."
         if isinstance(error, DriverError):
-            if self._reached:
-                return (
-                    f"The connection to Neo4j at {self.url} was lost.\nCheck that Neo4j is running, {again}"
-                )
-            return f"Cannot reach Neo4j at {self.url}.\nCheck that Neo4j is running there and the URL is right, {again}"
+            cause = "Lost the connection to" if self._reached else "Cannot reach"
+            return f"{cause} Neo4j at {self.url}.\nCheck that Neo4j is running there, {again}"
         if isinstance(error, AuthError) or error.code == "Neo.ClientError.Security.AuthenticationRateLimit":
             return (
                 f"Neo4j at {self.url} refused the password of user {self._user}.\n"

@@ -11,6 +11,8 @@ from graphstore.schema.tables import Edge, End, Link, Node, Shared, Table
 
 MARK = "topictide"
 """A property that is true on our nodes, and so tells them from a user's own nodes with the same label."""
+PLAN_ONCE = "CYPHER replan=skip "
+"""For a query that names its index or its nodes. The server would plan it afresh whenever the graph grew."""
 
 
 def label(kind: Table | Shared) -> str:
@@ -25,12 +27,6 @@ def key(node: Node | Shared) -> str:
 
 def in_run(node: Node | Shared) -> bool:
     return isinstance(node, Node) and node.by_run
-
-
-def identity(variable: str, node: Node | Shared, value: str) -> str:
-    """Return the pattern of the one node whose key is the expression `value`."""
-    run = "run: $run, " if in_run(node) else ""
-    return f"({variable}:`{label(node)}` {{{run}`{key(node)}`: {value}, {MARK}: true}})"
 
 
 def ends(table: Table) -> dict[str, End]:
@@ -72,7 +68,7 @@ def slot_holder(table: Table) -> str:
 
 
 def run_holders(table: Table) -> list[str]:
-    """Return the variables that carry a row's run. An edge follows its ends, so a draft is cheap to rename."""
+    """Return the variables that carry a row's run. An edge follows its ends, so it is never renamed."""
     if not table.by_run:
         return []
     return [variable for variable, end in ends(table).items() if in_run(end.node)] or ["n"]
@@ -99,6 +95,12 @@ def alone(variable: str, kind: Table | Shared) -> str:
     """Return the pattern of one node or edge, whoever made it."""
     inner = f"{variable}:`{label(kind)}`"
     return f"()-[{inner}]->()" if isinstance(kind, Edge) else f"({inner})"
+
+
+def seek(table: Table, variable: str, *properties: str) -> str:
+    """Return the hint that names an index, since a plan that is made for an empty graph might scan."""
+    names = ", ".join(f"`{name}`" for name in properties)
+    return f"USING INDEX SEEK {variable}:`{label(kinds(table)[variable])}`({names})"
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from neo4j import Transaction
 from graphstore.neo4j import layout, values
 from graphstore.schema.tables import TIME, Node, Table
 
-ELEMENT = "element id"
-"""A column that may be asked for beside the table's own: the server's id of the node or edge."""
+NUMBER = "number on the server"
+"""A column that may be asked for beside the table's own: the server's number for the node or edge."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,12 @@ class Pull:
         """Return the rows in no particular order, with `slot` too if the table is kept by slot."""
         slots: list[int] = []
         lists: list[list[Any]] = [[] for _ in self.columns]
-        for slot, *columns in transaction.run(self.query(), self.parameters()):
+        for slot, *columns in transaction.run(layout.PLAN_ONCE + self.query(), self.parameters()):
             slots += [slot] * len(columns[0])
             for whole, more in zip(lists, columns, strict=True):
                 whole += more
         series = [
-            values.received(name, column, self.table.columns.get(name, pl.String))
+            values.received(name, column, self.table.columns.get(name, pl.Int64))
             for name, column in zip(self.columns, lists, strict=True)
         ]
         return pl.DataFrame([values.received("slot", slots, TIME), *series] if self.table.by_slot else series)
@@ -51,12 +51,19 @@ class Pull:
         runs = layout.run_holders(table)
         column = self._sought_column()
         if not table.by_slot:
-            seek = self._seek_value(column) if column else self._seek(runs[0], "run") if runs else ""
+            seek = (
+                self._seek_value(column)
+                if column
+                else layout.seek(self.table, runs[0], "run")
+                if runs
+                else ""
+            )
             return f"{self._match(seek)} WITH {gather} RETURN null, {columns}"
         if column:
             among = [] if self.slots is None else [f"{holder}.slot IN [slot IN $slots | datetime(slot)]"]
-            return f"{self._match(self._seek_value(column), *among)} WITH {holder}.slot AS slot, {gather} {result}"
-        seek = self._seek(holder, *["run"] * (holder in runs), "slot")
+            match = self._match(self._seek_value(column), *among)
+            return f"{match} WITH {holder}.slot AS slot, {gather} {result}"
+        seek = layout.seek(self.table, holder, *["run"] * (holder in runs), "slot")
         one_slot = f"{self._match(seek, f'{holder}.slot = slot')} RETURN {gather}"
         return f"{self._each_slot()} CALL (slot) {{ {one_slot} }} WITH * WHERE size(rows) > 0 {result}"
 
@@ -94,15 +101,10 @@ class Pull:
                 source, key = f"s:`{link.source.label}`", f"`{link.source.key}`"
                 among = f"s.{key} IN $where{list(self.where).index(column)}"
                 return f"<-[:`{link.type}`]-({source} WHERE {among}) USING INDEX SEEK {source}({key})"
-        return self._seek(*layout.place(self.table, column))
-
-    def _seek(self, variable: str, *properties: str) -> str:
-        """Name the index, since a plan that was made for an empty graph would scan, and plans are cached."""
-        kind = layout.kinds(self.table)[variable]
-        return f"USING INDEX SEEK {variable}:`{layout.label(kind)}`({', '.join(f'`{name}`' for name in properties)})"
+        return layout.seek(self.table, *layout.place(self.table, column))
 
     def _expression(self, column: str) -> str:
-        if column == ELEMENT:
-            return "elementId(n)"
+        if column == NUMBER:
+            return "id(n)"
         variable, name = layout.place(self.table, column)
         return values.returned(f"{variable}.`{name}`", self.table.columns[column])

@@ -22,13 +22,16 @@ def rename(writer: Writer, run: str, name: str, slots: Collection[datetime] | No
     """Move a run's rows in some slots, or with None all its rows, to another run."""
     for table in _named(writer):
         if slots is None:
-            match = f"MATCH {layout.pattern(table)} WHERE n.run = $run"
+            match = f"MATCH {layout.pattern(table)} {layout.seek(table, 'n', 'run')} WHERE n.run = $run"
         elif table.by_slot:
-            match = f"UNWIND $slots AS slot MATCH {layout.pattern(table)} WHERE n.run = $run AND n.slot = datetime(slot)"
+            match = (
+                f"UNWIND $slots AS slot MATCH {layout.pattern(table)} {layout.seek(table, 'n', 'run', 'slot')} "
+                "WHERE n.run = $run AND n.slot = datetime(slot)"
+            )
         else:
             continue
         sent = values.sent_slots(slots or ())
-        writer.transaction.run(f"{match} SET n.run = $name", run=run, name=name, slots=sent).consume()
+        writer.run(f"{match} SET n.run = $name", run=run, name=name, slots=sent)
 
 
 def retire(writer: Writer, run: str, slots: Collection[datetime] | None) -> None:
@@ -38,12 +41,12 @@ def retire(writer: Writer, run: str, slots: Collection[datetime] | None) -> None
 def purge_batch(writer: Writer) -> bool:
     """Delete some retired rows, and return whether there may be more."""
     for table in _named(writer):
-        match = f"MATCH {layout.pattern(table)} WHERE n.run STARTS WITH '{RETIRED}'"
+        seek = layout.seek(table, "n", "run")
+        match = f"MATCH {layout.pattern(table)} {seek} WHERE n.run STARTS WITH '{RETIRED}'"
         edges = f"{match} WITH n AS node MATCH (node)-[n]-()" if isinstance(table, Node) else match
-        if writer.delete(edges, BATCH) == BATCH:
+        if len(writer.delete_edges(f"{edges} WITH DISTINCT n LIMIT {BATCH}")) == BATCH:
             return True
-        if isinstance(table, Node):
-            deleted = writer.transaction.run(f"{match} WITH n LIMIT {BATCH} DELETE n").consume().counters
-            if deleted.nodes_deleted == BATCH:
-                return True
+        nodes = f"{match} WITH n LIMIT {BATCH} DELETE n RETURN count(*)"
+        if isinstance(table, Node) and writer.one(nodes) == [BATCH]:
+            return True
     return False

@@ -27,11 +27,10 @@ from graphstore.schema.tables import Shared, Table
 from graphstore.store import Part
 
 CONTROL = Shared("Topictide", "role")
-OWNER = layout.identity("owner", CONTROL, "'owner'")
-COMMITS = layout.identity("commits", CONTROL, "'commits'")
+OWNER = f"(owner:{CONTROL.label} {{role: 'owner', {layout.MARK}: true}})"
+COMMITS = f"(commits:{CONTROL.label} {{role: 'commits', {layout.MARK}: true}})"
 LOCK = f"MATCH {OWNER} SET owner.locked = true REMOVE owner.locked RETURN owner.workspace"
-CLEAR = f"MATCH (n {{{layout.MARK}: true}}) CALL (n) {{ DETACH DELETE n }} IN TRANSACTIONS OF 100 ROWS"
-ROWS_AT_ONCE = 200_000
+ROWS_AT_ONCE = 50_000
 """Small parts share a transaction up to this size. A part is never split."""
 INDEX_SECONDS = 3600
 
@@ -45,7 +44,6 @@ class Neo4jStore:
         self.connection = Connection(url, password)
         self._workspace_id = workspace_id
         self._tables = tables
-        self._purged = False
         try:
             self._prepare()
         except StoreError:
@@ -74,8 +72,7 @@ class Neo4jStore:
         return found.select("id", "slot").unique("id").sort("id")
 
     def write(self, parts: Sequence[Part]) -> None:
-        if not self._purged:  # a crash may have left retired rows, which keep their authors and words alive
-            self._purge()
+        self._purge()  # a crash may have left retired rows, which keep their authors and words alive
         for batch in _batches(parts):
             with self._writing() as writer:
                 writer.write(batch)
@@ -85,7 +82,7 @@ class Neo4jStore:
             retiring.retire(writer, run, slots)
             retiring.rename(writer, draft, run, slots)
             writer.write([whole])
-            writer.transaction.run(f"MATCH {OWNER} SET owner.stamp = owner.stamp + 1")
+            writer.run(f"MATCH {OWNER} SET owner.stamp = owner.stamp + 1, owner.purging = true")
         self._purge()
 
     def drop_slots(self, slots: Collection[datetime]) -> None:
@@ -101,6 +98,7 @@ class Neo4jStore:
     def drop_run(self, run: str) -> None:
         with self._writing() as writer:
             retiring.retire(writer, run, None)
+            writer.run(f"MATCH {OWNER} SET owner.purging = true")
         self._purge()
 
     def stamp(self) -> int:
@@ -127,7 +125,8 @@ class Neo4jStore:
             if not owner:
                 claim = (
                     f"MERGE {OWNER} ON CREATE SET owner.workspace = $id, owner.stamp = 0 "
-                    f"MERGE {COMMITS} ON CREATE SET commits.begun = '', commits.ended = '' RETURN owner.workspace"
+                    f"MERGE {COMMITS} ON CREATE SET commits.begun = '', commits.ended = '' "
+                    "RETURN owner.workspace"
                 )
                 self._require_ours(session.run(claim, id=self._workspace_id).single(strict=True)[0])
 
@@ -177,11 +176,10 @@ class Neo4jStore:
         self._ask(f"MATCH {COMMITS} SET commits.ended = $token RETURN 1", write=True, token=token)
 
     def _purge(self) -> None:
-        self._purged = False
-        while not self._purged:
+        while self._ask(f"MATCH {OWNER} RETURN owner.purging"):
             with self._writing() as writer:
                 more = retiring.purge_batch(writer)
-            self._purged = not more
+                writer.run(f"MATCH {OWNER} SET owner.purging = $more", more=more)
 
 
 def _batches(parts: Sequence[Part], sizes: Sequence[int] | None = None) -> Iterator[list[Part]]:

@@ -1,8 +1,8 @@
 """Replacing rows within one transaction.
 
 The stored rows are compared with the new ones, and only the difference is written. So an edge is always
-created, never merged, which would search the edges of its ends. Its ends are looked up once for a whole
-batch, and each row names them by their positions.
+created, never merged, which would search the edges of its ends. Each node is looked up once, and is named
+from then on by the server's number for it, which holds for as long as the transaction has the writer's lock.
 """
 
 from collections import defaultdict
@@ -15,14 +15,13 @@ from neo4j import Transaction
 
 from graphstore.neo4j import layout, values
 from graphstore.neo4j.layout import MARK
-from graphstore.neo4j.reading import ELEMENT, Pull
+from graphstore.neo4j.reading import NUMBER, Pull
 from graphstore.schema.tables import TIME, Edge, Link, Node, Shared, Table
 from graphstore.store import Part
 
-NODES_AT_ONCE = 20_000
-EDGES_AT_ONCE = 500_000
-EACH_ROW = "UNWIND range(0, $count - 1) AS i"
-SLOTS = "[slot IN $slots | datetime(slot)] AS slots"
+ROWS_PER_QUERY = 50_000
+EACH_ROW = "WITH [slot IN $slots | datetime(slot)] AS slots UNWIND range(0, $count - 1) AS i"
+EACH_NODE = "UNWIND $nodes AS number MATCH (node) WHERE id(node) = number"
 
 
 class Writer:
@@ -31,7 +30,8 @@ class Writer:
     def __init__(self, transaction: Transaction, tables: Sequence[Table]) -> None:
         self.transaction = transaction
         self.tables = tables
-        self._loosened: defaultdict[Shared, set[str]] = defaultdict(set)
+        self._numbers: defaultdict[tuple[Node | Shared, str | None], dict[str, int]] = defaultdict(dict)
+        self._loosened: set[int] = set()
 
     def write(self, parts: Sequence[Part]) -> None:
         frames: dict[Table, dict[str | None, dict[Any, pl.DataFrame]]] = {table: {} for table in self.tables}
@@ -41,159 +41,186 @@ class Writer:
                 frames[table].setdefault(run, {})[slot] = rows
         for table, runs in frames.items():
             for run, slots in runs.items():
-                self._replace(table, run, slots)
+                old, new = self._difference(table, run, slots)
+                if isinstance(table, Node):
+                    self._replace_nodes(table, run, old, new)
+                elif isinstance(table, Edge):
+                    for rows in old.iter_slices(ROWS_PER_QUERY):
+                        each = "UNWIND $edges AS number MATCH ()-[n]->() WHERE id(n) = number"
+                        self.delete_edges(each, edges=rows[NUMBER].to_list())
+                    self._create_edges(table, run, new)
 
-    def delete(self, match: str, limit: int | None = None, **parameters: Any) -> int:
-        """Delete the edges `n` that a MATCH finds, and return how many."""
-        shared = layout.shared_nodes(self.tables)
-        keys = "".join(
-            f", collect(DISTINCT CASE WHEN x:`{node.label}` THEN x.`{node.key}` END)" for node in shared
-        )
-        query = (
-            f"{match} WITH DISTINCT n {'LIMIT $limit' if limit else ''} "
-            "WITH n, startNode(n) AS a, endNode(n) AS b DELETE n "
-            f"WITH a, b UNWIND [a, b] AS x RETURN count(*) / 2{keys}"
-        )
-        count, *loosened = self.transaction.run(query, parameters, limit=limit).single(strict=True)
-        for node, found in zip(shared, loosened, strict=True):
-            self._loosened[node].update(found)
-        return int(count)
+    def delete_edges(self, match: str, **parameters: Any) -> list[int]:
+        """Delete the edges `n` that a query finds, and return the number of each one's source."""
+        query = f"{match} WITH DISTINCT n WITH n, id(startNode(n)) AS a, id(endNode(n)) AS b DELETE n"
+        sources, targets = self.one(f"{query} RETURN collect(a), collect(DISTINCT b)", **parameters)
+        self._loosened.update(sources, targets)
+        return sources
 
     def sweep(self) -> None:
         """Delete the shared nodes that have lost their last edge."""
-        types = "|".join({f"`{layout.label(edge)}`": None for edge in layout.edges(self.tables)})
-        for node, keys in self._loosened.items():
-            if keys:
-                self._run(
-                    f"UNWIND $keys AS key MATCH {layout.identity('n', node, 'key')} "
-                    f"WHERE NOT EXISTS {{ (n)-[:{types}]-({{{MARK}: true}}) }} DETACH DELETE n",
-                    keys=list(keys),
-                )
+        if self._loosened:
+            labels = "|".join(f"`{node.label}`" for node in layout.shared_nodes(self.tables))
+            types = "|".join(sorted({f"`{layout.label(edge)}`" for edge in layout.edges(self.tables)}))
+            self.run(
+                f"{EACH_NODE} WITH node WHERE node:{labels} AND node.{MARK} = true "
+                f"AND NOT EXISTS {{ (node)-[:{types}]-(other WHERE other.{MARK} = true) }} DETACH DELETE node",
+                nodes=list(self._loosened),
+            )
 
-    def _replace(self, table: Table, run: str | None, frames: Mapping[datetime, pl.DataFrame]) -> None:
+    def _difference(
+        self, table: Table, run: str | None, frames: Mapping[datetime, pl.DataFrame]
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Return the stored rows that are not wanted, and the wanted rows that are not stored."""
         new = pl.concat(frames.values())
         if table.by_slot:
-            slots = pl.Series("slot", list(frames), TIME).repeat_by(
-                pl.Series([len(rows) for rows in frames.values()])
+            heights = pl.Series([len(rows) for rows in frames.values()])
+            slots = pl.Series("slot", list(frames), TIME).repeat_by(heights).explode().drop_nulls()
+            new = new.with_columns(slots)
+        old = Pull(table, [*table.columns, NUMBER], run, frames if table.by_slot else None).rows(
+            self.transaction
+        )
+
+        def without(these: pl.DataFrame, those: pl.DataFrame) -> pl.DataFrame:
+            return these.join(
+                those, on=table.schema.names(), how="anti", nulls_equal=True, maintain_order="left"
             )
-            new = new.with_columns(slots.explode().drop_nulls())
-        columns = [*table.columns, ELEMENT] if isinstance(table, Edge) else list(table.columns)
-        old = Pull(table, columns, run, frames if table.by_slot else None).rows(self.transaction)
-        if len(old):
-            old, new = (
-                these.join(
-                    those, on=table.schema.names(), how="anti", nulls_equal=True, maintain_order="left"
-                )
-                for these, those in ((old, new), (new, old))
-            )
-        if isinstance(table, Node):
-            self._replace_nodes(table, run, old, new)
-        elif isinstance(table, Edge):
-            for rows in old.iter_slices(EDGES_AT_ONCE):
-                match = "UNWIND $ids AS id MATCH ()-[n]->() WHERE elementId(n) = id"
-                self.delete(match, ids=rows[ELEMENT].to_list())
-            self._create_edges(table, run, new)
+
+        return (without(old, new), without(new, old)) if len(old) else (old, new)
 
     def _replace_nodes(self, table: Node, run: str | None, old: pl.DataFrame, new: pl.DataFrame) -> None:
-        each = f"UNWIND $ids AS id MATCH {layout.identity('node', table, 'id')}"
-        if gone := old.join(new, on="id", how="anti")["id"].to_list():
-            self.delete(f"{each} MATCH (node)-[n]-()", ids=gone, run=run)
-            self._run(f"{each} DELETE node", ids=gone, run=run)
-        # A changed node may come from any slot, so `old` does not tell which links there are.
-        unlinked = {link.type: old[link.column].drop_nulls().to_list() for link in table.links}
-        for link in table.links if len(new) else ():
-            query = f"{each} MATCH (node)<-[n:`{link.type}`]-(a {{{MARK}: true}}) DELETE n RETURN collect(a[$key])"
-            found = self.transaction.run(query, ids=new["id"].to_list(), run=run, key=link.source.key)
-            unlinked[link.type] += found.single(strict=True)[0]
-        for rows in new.iter_slices(NODES_AT_ONCE):
-            properties, parameters = _properties(table, rows, table.columns, slot=table.by_slot)
-            self._run(
-                f"WITH {SLOTS} {EACH_ROW} MERGE {layout.identity('n', table, '$ids[i]')} SET "
-                + ", ".join(f"n.`{name}` = {value}" for name, value in properties.items() if name != "id"),
-                **parameters,
-                ids=rows["id"].to_list(),
-                run=run,
-            )
+        # A changed node may come from any slot, so `old` does not tell which nodes there are.
+        new = new.with_columns(self._find(table, run, new["id"]))
+        changed, gone = new.drop_nulls(NUMBER), old.join(new, on="id", how="anti")[NUMBER].to_list()
+        outdated = [*gone, *changed[NUMBER]]
+        unlinked = {
+            link.type: self.delete_edges(f"{EACH_NODE} MATCH (node)<-[n:`{link.type}`]-()", nodes=outdated)
+            for link in table.links
+            if outdated
+        }
+        if gone:
+            self.delete_edges(f"{EACH_NODE} MATCH (node)-[n]-()", nodes=gone)
+            self.run(f"{EACH_NODE} DELETE node", nodes=gone)
+        for rows in changed.iter_slices(ROWS_PER_QUERY):
+            properties, parameters = _properties(rows.drop("id", NUMBER), slot=table.by_slot)
+            query = f"{EACH_ROW} MATCH (n) WHERE id(n) = $nodes[i] SET n += {_map(properties)}"
+            self.run(query, **parameters, nodes=rows[NUMBER].to_list())
+        self._create_nodes(table, run, new.filter(pl.col(NUMBER).is_null()).drop(NUMBER))
         for link in table.links:
             linked = new.drop_nulls(link.column)
-            self._create_edges(layout.link_edge(table, link), run, linked)
-            self._loosened[link.source].update(unlinked[link.type])
-            self._copy_latest(table, link, linked, unlinked[link.type])
+            self._link(table, link, run, linked, unlinked.get(link.type, []))
 
-    def _copy_latest(self, table: Node, link: Link, linked: pl.DataFrame, unlinked: Collection[str]) -> None:
-        """Give shared nodes the properties of their latest rows, looking only where those can have changed."""
-        if not link.properties or not (len(linked) or unlinked):
+    def _link(
+        self, table: Node, link: Link, run: str | None, linked: pl.DataFrame, unlinked: Collection[int]
+    ) -> None:
+        """Link rows to their shared nodes, and give each of those the properties of its latest row."""
+        latest = linked.sort(table.order).unique(link.column, keep="last", maintain_order=True)
+        latest = latest.select(**{link.source.key: link.column}, **link.properties)
+        numbers = self._find(link.source, None, latest[link.source.key])
+        self._create_nodes(link.source, None, latest.filter(numbers.is_null()))
+        self._create_edges(layout.link_edge(table, link), run, linked)
+        if not link.properties or not (unlinked or numbers.count()):
             return
-        rows = linked.select(link.column, *link.properties.values()).unique()
-        sent, parameters = _properties(table, rows, rows.columns, slot=False)
-        differs = " OR ".join(
-            f"NOT coalesce(a.`{name}` = {sent[column]}, a.`{name}` IS NULL AND {sent[column]} IS NULL)"
-            for name, column in link.properties.items()
+        # A node's rows are searched only if it has lost one, or a new one disagrees with it.
+        sent, parameters = _properties(
+            latest.filter(numbers.is_not_null()).select(*link.properties), slot=False
         )
-        latest_first = ", ".join(f"n.`{column}` DESC" for column in table.order)
-        self._run(
-            f"CALL () {{ {EACH_ROW} MATCH {layout.identity('a', link.source, sent[link.column])} "
-            f"WHERE {differs} RETURN a "
-            f"UNION UNWIND $unlinked AS key MATCH {layout.identity('a', link.source, 'key')} RETURN a }} "
-            f"CALL (a) {{ MATCH (a)-[:`{link.type}`]->{layout.pattern(table)} "
-            f"RETURN n ORDER BY {latest_first} LIMIT 1 }} SET "
-            + ", ".join(f"a.`{name}` = n.`{column}`" for name, column in link.properties.items()),
-            **parameters,
-            unlinked=list(set(unlinked)),
+        agrees = " AND ".join(
+            f"coalesce(node.`{name}` = {value}, node.`{name}` IS NULL AND {value} IS NULL)"
+            for name, value in sent.items()
         )
+        query = (
+            f"{EACH_ROW} MATCH (node) WHERE id(node) = $nodes[i] AND NOT ({agrees}) RETURN collect(id(node))"
+        )
+        (disagreeing,) = self.one(query, **parameters, nodes=numbers.drop_nulls().to_list())
+        if doubtful := {*disagreeing, *unlinked}:
+            latest_first = ", ".join(f"n.`{column}` DESC" for column in table.order)
+            copied = {name: f"n.`{column}`" for name, column in link.properties.items()}
+            self.run(
+                f"{EACH_NODE} AND node.{MARK} = true CALL (node) {{ MATCH (node)-[:`{link.type}`]->(n) "
+                f"WHERE n.{MARK} = true RETURN n ORDER BY {latest_first} LIMIT 1 }} SET node += {_map(copied)}",
+                nodes=list(doubtful),
+            )
+
+    def _find(self, node: Node | Shared, run: str | None, keys: pl.Series) -> pl.Series:
+        """Return the number of the node with each key, or null where there is none."""
+        known = self._numbers[node, run if layout.in_run(node) else None]
+        distinct = keys.unique().sort().to_list()
+        if unknown := [key for key in distinct if key not in known]:
+            kind, name = f"n:`{layout.label(node)}`", f"`{layout.key(node)}`"
+            query = (
+                f"UNWIND $keys AS key MATCH ({kind} {{{name}: key}}) USING INDEX SEEK {kind}({name}) "
+                f"WHERE n.{MARK} = true {'AND n.run = $run' * layout.in_run(node)} RETURN collect([key, id(n)])"
+            )
+            known.update(self.one(query, keys=unknown, run=run)[0])
+        numbers = pl.Series([known.get(key) for key in distinct], dtype=pl.Int64)
+        return numbers.gather(keys.rank("dense") - 1).alias(NUMBER)
+
+    def _create_nodes(self, node: Node | Shared, run: str | None, new: pl.DataFrame) -> None:
+        for rows in new.iter_slices(ROWS_PER_QUERY):
+            properties, parameters = _properties(rows, slot=isinstance(node, Node) and node.by_slot)
+            properties |= {MARK: "true", **({"run": "$run"} if layout.in_run(node) else {})}
+            query = (
+                f"{EACH_ROW} CREATE (n:`{layout.label(node)}` {_map(properties)}) "
+                f"RETURN collect([{properties[layout.key(node)]}, id(n)])"
+            )
+            self._numbers[node, run].update(self.one(query, **parameters, run=run)[0])
 
     def _create_edges(self, table: Edge, run: str | None, new: pl.DataFrame) -> None:
         ends = layout.ends(table)
-        own = [column for column in table.columns if layout.place(table, column)[0] == "n"]
-        for rows in new.iter_slices(EDGES_AT_ONCE):
-            own_slot = table.by_slot and layout.slot_holder(table) == "n"
-            properties, parameters = _properties(table, rows, own, slot=own_slot)
-            if layout.run_holders(table) == ["n"]:
-                properties["run"] = "$run"
-            lookups = ""
-            for variable, end in ends.items():
-                keys, parameters[variable] = _numbered(rows[end.column])
-                parameters[f"{variable}_keys"] = keys
-                find = "MERGE" if isinstance(end.node, Shared) else "OPTIONAL MATCH"
-                # A list around each node keeps the place of one that is missing.
-                lookups += (
-                    f"CALL () {{ UNWIND range(0, size(${variable}_keys) - 1) AS i "
-                    f"{find} {layout.identity('x', end.node, f'${variable}_keys[i]')} "
-                    f"WITH x ORDER BY i RETURN collect([x]) AS {variable}_nodes }} "
-                )
-            assigned = ", ".join(f"`{name}`: {value}" for name, value in properties.items())
-            query = (
-                f"{lookups} WITH *, {SLOTS} {EACH_ROW} "
-                "WITH slots, i, a_nodes[$a[i]][0] AS a, b_nodes[$b[i]][0] AS b "
-                f"WHERE a IS NOT NULL AND b IS NOT NULL CREATE (a)-[:`{layout.label(table)}` {{{assigned}}}]->(b)"
+        # An edge to a node that is gone, such as an erased tweet, cannot be stored.
+        for end in ends.values():
+            if isinstance(end.node, Node):
+                new = new.filter(self._find(end.node, run, new[end.column]).is_not_null())
+        numbers = {}
+        for variable, end in ends.items():
+            keys = new[end.column]
+            numbers[variable] = self._find(end.node, run, keys)
+            if len(missing := keys.filter(numbers[variable].is_null()).unique().sort()):
+                self._create_nodes(end.node, None, missing.to_frame(layout.key(end.node)))
+                numbers[variable] = self._find(end.node, run, keys)
+        own_slot = table.by_slot and layout.slot_holder(table) == "n"
+        own = [column for column in table.columns if layout.place(table, column)[0] == "n"] + [
+            "slot"
+        ] * own_slot
+        for start in range(0, len(new), ROWS_PER_QUERY):
+            properties, parameters = _properties(new.slice(start, ROWS_PER_QUERY).select(own), slot=own_slot)
+            properties |= {"run": "$run"} if layout.run_holders(table) == ["n"] else {}
+            parameters |= {
+                name: found.slice(start, ROWS_PER_QUERY).to_list() for name, found in numbers.items()
+            }
+            self.run(
+                f"{EACH_ROW} MATCH (a) WHERE id(a) = $a[i] WITH * MATCH (b) WHERE id(b) = $b[i] "
+                f"CREATE (a)-[:`{layout.label(table)}` {_map(properties)}]->(b)",
+                **parameters | {"count": len(parameters["a"])},
+                run=run,
             )
-            created = (
-                self.transaction.run(query, parameters, run=run).consume().counters.relationships_created
-            )
-            if created < len(rows):  # an edge to a node that is gone, such as an erased tweet, is left out
-                for variable, end in ends.items():
-                    if isinstance(end.node, Shared):
-                        self._loosened[end.node].update(parameters[f"{variable}_keys"])
 
-    def _run(self, query: str, **parameters: Any) -> None:
-        self.transaction.run(query, parameters).consume()
+    def run(self, query: str, **parameters: Any) -> None:
+        self.transaction.run(layout.PLAN_ONCE + query, parameters).consume()
+
+    def one(self, query: str, **parameters: Any) -> list[Any]:
+        """Return the values of a query's only record."""
+        return self.transaction.run(layout.PLAN_ONCE + query, parameters).single(strict=True).values()
 
 
-def _properties(
-    table: Table, rows: pl.DataFrame, columns: Collection[str], *, slot: bool
-) -> tuple[dict[str, str], dict[str, Any]]:
-    """Return the expression for each column in row `i`, and the parameters that those read."""
+def _properties(rows: pl.DataFrame, *, slot: bool) -> tuple[dict[str, str], dict[str, Any]]:
+    """Return the expression for each column in row `i` of EACH_ROW, and the parameters that those read."""
     properties: dict[str, str] = {}
     parameters: dict[str, Any] = {"count": len(rows), "slots": []}
-    for number, column in enumerate(columns):
-        properties[column] = values.stored(f"$column{number}[i]", table.columns[column])
-        parameters[f"column{number}"] = values.sent(rows[column])
-    if slot:
-        properties["slot"] = "slots[$slot[i]]"
-        parameters["slots"], parameters["slot"] = _numbered(rows["slot"])
+    for position, column in enumerate(rows.iter_columns()):
+        sent = f"column{position}"
+        if slot and column.name == "slot":  # each slot is parsed once
+            properties["slot"] = f"slots[${sent}[i]]"
+            parameters |= {
+                "slots": values.sent(column.unique().sort()),
+                sent: (column.rank("dense") - 1).to_list(),
+            }
+        else:
+            properties[column.name] = values.stored(f"${sent}[i]", column.dtype)
+            parameters[sent] = values.sent(column)
     return properties, parameters
 
 
-def _numbered(column: pl.Series) -> tuple[list[Any], list[int]]:
-    """Return a column's distinct values, and each row's position among them."""
-    return values.sent(column.unique().sort()), (column.rank("dense") - 1).to_list()
+def _map(properties: Mapping[str, str]) -> str:
+    return "{" + ", ".join(f"`{name}`: {value}" for name, value in properties.items()) + "}"

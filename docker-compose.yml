@@ -1,0 +1,46 @@
+# Neo4j and Postgres for a topictide workspace. See docs/servers.md.
+name: topictide
+
+services:
+  graph:
+    image: neo4j:5.26.30-community
+    restart: unless-stopped
+    ports:
+      - 127.0.0.1:7687:7687 # Bolt
+      - 127.0.0.1:7474:7474 # Neo4j Browser
+    environment:
+      NEO4J_AUTH: neo4j/${TOPICTIDE_GRAPH_PASSWORD:?Set it to a password of at least 8 characters, with no slash}
+      NEO4J_server_memory_heap_initial__size: ${TOPICTIDE_SERVERS_HEAP:-3g}
+      NEO4J_server_memory_heap_max__size: ${TOPICTIDE_SERVERS_HEAP:-3g}
+      NEO4J_server_memory_pagecache_size: 1g
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
+    volumes:
+      - graph:/data
+    healthcheck:
+      test: [CMD-SHELL, 'NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}" cypher-shell "RETURN 1"']
+      interval: 15s
+      timeout: 15s
+      retries: 5
+      start_period: 90s
+
+  catalog:
+    image: postgres:15.18
+    restart: unless-stopped
+    ports:
+      - 127.0.0.1:5432:5432
+    environment:
+      POSTGRES_USER: topictide
+      POSTGRES_DB: topictide
+      POSTGRES_PASSWORD: ${TOPICTIDE_CATALOG_PASSWORD:?Set it to a password}
+    volumes:
+      - catalog:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=topictide]
+      interval: 5s
+      timeout: 5s
+      retries: 10
+
+volumes:
+  graph:
+  catalog:

@@ -1,0 +1,106 @@
+"""Running an analyst's own query."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC
+from typing import Any
+
+import neo4j
+from neo4j import graph, spatial, time
+from neo4j.exceptions import ClientError
+
+from graphstore.errors import StoreError
+from graphstore.neo4j.connection import Connection
+from graphstore.neo4j.layout import MARK
+
+PLANNING = re.compile(r"\A\s*(EXPLAIN|PROFILE)\b", re.IGNORECASE)
+READING_PROCEDURE = re.compile(
+    r"(db\.(labels|relationshipTypes|propertyKeys|schema\.\w+|index\.\w+\.query\w+)|dbms\.components)\("
+)
+"""Other procedures that Neo4j counts as reading may open files and URLs, or run further queries."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    columns: list[str]
+    rows: list[list[Any]]
+    """Plain Python values. A node or an edge is a dict of its properties, and a path a list of those."""
+    changes: Mapping[str, int]
+
+
+def ask(
+    connection: Connection, query: str, parameters: dict[str, Any], *, write: bool, seconds: float
+) -> Answer:
+    """Run a query. One that starts with EXPLAIN or PROFILE gives its plan."""
+    with connection.session(write=write) as session:
+        try:
+            if not write:
+                explain = neo4j.Query(f"EXPLAIN {PLANNING.sub('', query)}", timeout=seconds)
+                _require_reading(session.run(explain, parameters).consume())
+            result = session.run(neo4j.Query(query, timeout=seconds), parameters)
+            columns, rows = list(result.keys()), [list(map(_plain, record)) for record in result]
+            summary = result.consume()
+        except ClientError as error:
+            if "TimedOut" in (error.code or ""):
+                raise StoreError(
+                    f"The query took more than {seconds:g} seconds.\nNarrow it, or raise --timeout."
+                ) from None
+            if ".Security." in (error.code or ""):
+                raise
+            message = (error.message or "").replace("EXPLAIN ", "        ")
+            raise StoreError(f"Neo4j cannot run the query: {message}") from None
+    if plan := summary.profile or summary.plan:
+        columns = ["operator", "details", "rows", "hits"]
+        rows = [
+            [_operator(step), step["args"].get("Details"), step.get("rows"), step.get("dbHits")]
+            for step in steps(plan)
+        ]
+    changes = {name: count for name, count in vars(summary.counters).items() if type(count) is int and count}
+    return Answer(columns, rows, changes)
+
+
+def steps(plan: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    yield plan
+    for child in plan.get("children", ()):
+        yield from steps(child)
+
+
+def _operator(step: Mapping[str, Any]) -> str:
+    return step["operatorType"].partition("@")[0]
+
+
+def _require_reading(summary: neo4j.ResultSummary) -> None:
+    """Judge a query by the server's own plan, which no comment or spelling can disguise."""
+
+    def only_reads(step: Mapping[str, Any]) -> bool:
+        details = step["args"].get("Details", "")
+        if _operator(step) == "ProcedureCall":
+            return bool(READING_PROCEDURE.match(details))
+        return _operator(step) not in ("LoadCSV", "TerminateTransactions") and "apoc.cypher." not in details
+
+    if summary.query_type != "r" or not summary.plan or not all(map(only_reads, steps(summary.plan))):
+        raise StoreError(
+            "This query could change the database or reach outside it, and queries are read-only.\n"
+            "Give --write to allow it."
+        )
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case graph.Path():
+            onward = (
+                entity for pair in zip(value.relationships, value.nodes[1:], strict=True) for entity in pair
+            )
+            return [_plain(entity) for entity in (value.start_node, *onward)]
+        case graph.Node() | graph.Relationship():
+            return {name: _plain(item) for name, item in sorted(value.items()) if name != MARK}
+        case dict():
+            return {name: _plain(item) for name, item in value.items()}
+        case time.DateTime() if value.tzinfo:
+            return value.to_native().astimezone(UTC)
+        case time.DateTime() | time.Date() | time.Time() | time.Duration():
+            return value.iso_format()
+        case list() | spatial.Point() | bytes():
+            return list(map(_plain, value))
+    return value
