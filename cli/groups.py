@@ -47,6 +47,7 @@ FINDING = {
     "topics": _option(int, "N", "How many topics to look for. The data decide by default."),
     "alpha": _option(float, "X", "The weight of the random walk: the larger, the fewer topics."),
     "copies": _option(bool, None, "Let retweets and repeated texts count in full.", "--copies"),
+    "level": _option(int, "N", "-1 for finer topics, or 1 and more for coarser ones. For the walk."),
     "stability": _option(int, "N", "Say how often each topic comes back under N other seeds."),
     "thesaurus": _option(str, "FILE", "A SKOS thesaurus whose concepts to find in the text."),
     "units": _option(str, "KIND", "What topics are made of: words, leaves, broaders or mixed."),

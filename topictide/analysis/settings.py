@@ -30,6 +30,8 @@ class RunSettings:
     """The weight of the random walk: the larger, the fewer topics."""
     copies: bool = False
     """Whether retweets and repeated texts count in full when topics are found."""
+    level: int = 0
+    """−1 for finer topics than the default, and 1 or more for coarser ones."""
     stability: int = 0
     """How many other seeds to try, to say how often each topic comes back."""
     thesaurus: str | None = None
