@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
+from numpy.typing import NDArray
 from sklearn.metrics import adjusted_mutual_info_score
 
 from analytics.coherence import coherence
@@ -32,9 +33,12 @@ class Slot:
         return self.posts["label"].drop_nulls().n_unique()
 
     def ami(self, topics: Topics) -> float:
-        """Score the posts that have a label. Those with no topic count as one more topic."""
+        return self.agreement(topics.best)
+
+    def agreement(self, best: NDArray) -> float:
+        """Return the AMI of the posts that have a label. Those with no topic count as one more topic."""
         labels = self.posts["label"]
-        found = topics.best[labels.is_not_null().to_numpy()]
+        found = best[labels.is_not_null().to_numpy()]
         return float(adjusted_mutual_info_score(labels.drop_nulls().rank("dense").to_numpy(), found))
 
     def npmi(self, topics: Topics) -> float:

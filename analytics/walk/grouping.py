@@ -31,6 +31,9 @@ def group_texts(
 
     With a `count`, merging stops at that many groups.
     """
+    if len(texts.words) == texts.vocabulary:
+        # No word is in two texts, so any grouping would be arbitrary.
+        return np.zeros(len(texts), np.int64)
     seeds = max(count_seeds(len(texts)), 2 * (count or 0))
     groups = seed_groups(texts, min(seeds, len(texts)), rng)
     # Weights learned from the seeds would only confirm the seeds, so all words start equal.

@@ -130,6 +130,12 @@ def test_unrelated_tweets_share_one_topic_apart_from_the_stories():
     assert ami([*truth, *[2] * 5], best) == pytest.approx(1)
 
 
+def test_a_slot_of_unrelated_tweets_is_one_topic():
+    assert not find_topics(
+        slot([[f"odd{row}", f"rare{row}"] for row in range(10)]).tweets, DEFAULT, 0
+    ).best.any()
+
+
 def test_the_author_decides_a_tweet_that_its_words_cannot():
     texts, truth = stories(200, 200)
     authors = [f"{story}-{row % 20}" for row, story in enumerate(truth)]
