@@ -101,7 +101,7 @@ def spread(
     **options: Any,
 ) -> None:
     """Fit an SIR epidemic to a burst, compare several, or forecast one."""
-    from topictide.figures import check_ending, save
+    from topictide.figures import check_ending
 
     space = opened(workspace)
     if stored:
@@ -118,7 +118,7 @@ def spread(
     else:
         _describe(result)
     if figure:
-        save(result.figure(), figure)
+        result.save_figure(figure)
 
 
 def _describe(result: "Spread") -> None:

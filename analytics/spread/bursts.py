@@ -1,6 +1,6 @@
 """The main burst of one series: where it is, and whether it stands alone above the noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,10 @@ Floats = NDArray[np.float64]
 
 FINEST = 5_000
 """A burst lasts at least this fraction of its series, so that one batch of posts is not taken for it."""
+TALL = 1 / 3
+"""In a long series height counts for more than width, or a slow trend would outweigh the bursts on it."""
+BROAD = 0.6
+"""Among tweets width counts for more, or a few minutes of retweets would outweigh the story of the day."""
 SHORT = 150
 """A series of no more steps than this is fitted whole, unless it has another burst."""
 FOOT = 0.05
@@ -33,9 +37,10 @@ class Stretch:
     """About how many steps the burst stays above half of its height."""
 
 
-def main_burst(counts: Floats) -> Stretch:
+def main_burst(counts: Floats, breadth: float = TALL) -> Stretch:
+    """Find the burst with the greatest height × width^breadth."""
     counts = bridged(counts)
-    first, width = _strongest(counts)
+    first, width = _strongest(counts, breadth)
     level = smooth(smooth(counts, width // 6), width // 6)
     peak = first + int(level[first : first + width].argmax())
     floor = np.quantile(level[max(peak - 5 * width, 0) : peak + 5 * width + 1], 0.15)
@@ -44,14 +49,15 @@ def main_burst(counts: Floats) -> Stretch:
     feet = [int(np.append(side <= FOOT, True).argmax()) for side in sides]
     margin = len(counts) if len(counts) <= SHORT else max(sum(feet) // 3, width, 4)
     before, after = (_until_valley(side[: foot + margin]) for side, foot in zip(sides, feet, strict=True))
-    return Stretch(peak - before + 1, peak + after, peak, width)
+    start, stop = peak - before + 1, peak + after
+    burst = Stretch(start, stop, peak, max(int((height[start:stop] >= 0.5).sum()), 1))
+    if len(counts) <= SHORT and second_peak(counts, burst) is None:
+        return replace(burst, start=0, stop=len(counts))
+    return burst
 
 
-def _strongest(counts: Floats) -> tuple[int, int]:
-    """Return the start and width of the steps that stand highest above their flanks.
-
-    Height counts for more than width, or a slow trend would outweigh the bursts that ride on it.
-    """
+def _strongest(counts: Floats, breadth: float) -> tuple[int, int]:
+    """Return the start and width of the steps that stand highest above their flanks."""
     steps = len(counts)
     totals = np.cumulative_sum(counts, include_initial=True)
     best = (-np.inf, 0, 1)
@@ -63,7 +69,7 @@ def _strongest(counts: Floats) -> tuple[int, int]:
         left, right = np.maximum(first - 2 * width, 0), np.minimum(first + 3 * width, steps)
         inside = totals[first + width] - totals[first]
         flanks = (totals[right] - totals[left] - inside) / np.maximum(right - left - width, 1)
-        strength = ((inside - 2 * np.sqrt(np.abs(inside) + 1)) / width - flanks) * width ** (1 / 3)
+        strength = ((inside - 2 * np.sqrt(np.abs(inside) + 1)) / width - flanks) * width**breadth
         best = max(best, (strength.max(), int(first[strength.argmax()]), width))
     return best[1:]
 
@@ -84,15 +90,20 @@ def stands_out(counts: Floats, width: int) -> bool:
     return bool(scores.max() - np.quantile(scores, 0.2) >= CLEAR and level.max() >= LEAST_RATIO * low)
 
 
-def second_peak(counts: Floats, width: int) -> int | None:
-    """Return the step of another peak that is too high and too clear to ignore."""
-    for reach in sorted({width // 3, width // 8}, reverse=True):
-        level, scores = _levels(counts, reach)
+def second_peak(counts: Floats, burst: Stretch) -> int | None:
+    """Return the step of another peak that is too high and too clear to ignore.
+
+    Away from the burst it has to be about as broad, too, since a brief spike there does not touch the fit.
+    """
+    views = [(0, len(counts), burst.width // 3)]
+    views += [(burst.start, burst.stop, burst.width // parts) for parts in (6, 10, 20)]
+    for start, stop, reach in views:
+        level, scores = _levels(counts[start:stop], reach)
         top = int(level.argmax())
         height = level[top] - np.quantile(level, 0.15)
         rise = np.where(_above_valley(scores, top) >= CLEAR, _above_valley(level, top), 0)
         if rise.max() > REBOUND * height:
-            return int(rise.argmax())
+            return start + max(int(rise.argmax()), top, key=lambda step: abs(start + step - burst.peak))
     return None
 
 
@@ -120,6 +131,8 @@ def _scatter(counts: Floats) -> float:
         return 0.3
     sizes = np.geomspace(0.01, 3, 60)[:, None]
     steadied = 2 / sizes * np.arcsinh(sizes * np.sqrt(seen + 0.375))
-    # The mean of |x| is 0.8 for a standard normal x, and a second difference has variance 6.
-    jagged = np.abs(np.diff(steadied, 2)[:, busy]).mean(axis=1) / (0.8 * np.sqrt(6))
+    # The sharpest bends are the burst's own. The smallest 85% of |x| average 0.6 for a standard normal x,
+    # and a second difference has variance 6.
+    bends = np.sort(np.abs(np.diff(steadied, 2)[:, busy]), axis=1)
+    jagged = bends[:, : round(0.85 * busy.sum())].mean(axis=1) / (0.6 * np.sqrt(6))
     return float(sizes[np.append(jagged[:-1] <= 1, True).argmax(), 0])

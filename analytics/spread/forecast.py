@@ -16,6 +16,8 @@ LEVELS = (0.5, 0.025, 0.975)
 FURTHEST = 6
 """A forecast reaches at most this many times as far as the counts that it was fitted to."""
 SPENT = 0.03
+WANDERING = 1.5
+"""Standard errors of the correlation between neighbouring residuals."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,24 @@ def predict(posterior: Posterior, steps: int, rng: np.random.Generator) -> tuple
     """Return runs × steps of expected counts, and of counts with their noise."""
     model, runs = posterior.model, posterior.runs
     means = model.means(runs, steps)
-    return means, replicate(means, model.scatter(runs), model.assumptions.gaussian, rng)
+    drifting = means * _drift(model.counts, means, rng)
+    return means, replicate(drifting, model.scatter(runs), model.assumptions.gaussian, rng)
+
+
+def _drift(counts: Floats, means: Floats, rng: np.random.Generator) -> Floats:
+    """Return the factors by which later counts may leave the curves.
+
+    Residuals that are correlated show that the truth wanders from the model. It then goes on wandering, as
+    a random walk with the strides seen so far. Otherwise all the factors are 1.
+    """
+    fitted, factors = len(counts), np.ones_like(means)
+    residuals = _logs(counts) - _logs(np.median(means[:, :fitted], axis=0))
+    correlation = residuals[1:] @ residuals[:-1] / (residuals @ residuals + 1e-12)
+    if correlation > WANDERING / np.sqrt(fitted):
+        stride = np.sqrt(correlation * np.mean(np.diff(smooth(residuals, 1)) ** 2))
+        walks = rng.normal(0, stride, factors[:, fitted:].shape).cumsum(axis=1)
+        factors[:, fitted:] = np.exp(np.clip(correlation * residuals[-1] + walks, -3, 3))
+    return factors
 
 
 def peaks(curves: Floats) -> tuple[Floats, Floats]:

@@ -7,8 +7,8 @@ their variance is μ + (scatter·μ)².
 import math
 
 import numpy as np
-from numba import njit
 
+from analytics.compiling import kernel
 from analytics.spread.sir import Floats
 
 LEAST_SCATTER = 1e-4
@@ -26,7 +26,7 @@ def log_likelihoods(counts: Floats, means: Floats, scatter: Floats, gaussian: bo
     return np.where(np.isnan(totals), -np.inf, totals)
 
 
-@njit(cache=True, error_model="numpy", nogil=True)
+@kernel(error_model="numpy", nogil=True)
 def _negative_binomial(counts: Floats, means: Floats, shapes: Floats) -> Floats:
     totals = np.empty(len(shapes))
     for row, shape in enumerate(shapes):

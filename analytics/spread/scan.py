@@ -48,7 +48,8 @@ def scan(counts: Floats, totals: Floats, phases: Sequence[Places], searched: int
     deviation = np.median(np.abs(shares - usual), axis=1, keepdims=True)
     # Most words are absent from most slots, and their median says nothing.
     rare = np.maximum(counts.sum(axis=1, keepdims=True) / 10, 1) / totals.sum()
-    base = np.maximum(usual, rare).repeat(len(totals), axis=1)
+    # A steady count is no burst in the quiet hours, when it is a larger share.
+    base = np.maximum(np.maximum(usual, rare), np.median(counts, axis=1, keepdims=True) / totals)
     for phase in phases:
         for place in np.unique(phase):
             if len(alike := np.flatnonzero(phase == place)) > 1:

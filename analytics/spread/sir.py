@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from analytics.compiling import kernel
 
 Floats = NDArray[np.float64]
 
@@ -32,7 +33,7 @@ class Epidemics(NamedTuple):
         return _solve(*self, steps, prevalence)
 
 
-@njit(cache=True, fastmath={"contract", "arcp"}, error_model="numpy", nogil=True)
+@kernel(fastmath={"contract", "arcp"}, error_model="numpy", nogil=True)
 def _solve(
     betas: Floats, gammas: Floats, susceptible: Floats, infected: Floats, steps: int, prevalence: bool
 ) -> Floats:
@@ -40,7 +41,7 @@ def _solve(
     for row in range(len(betas)):
         s, i = susceptible[row], infected[row]
         # The state changes at the net rate, however large β and γ are themselves.
-        pace = abs(betas[row] - gammas[row]) + betas[row] * i / (s + i)
+        pace = math.hypot(betas[row] - gammas[row], betas[row] * math.sqrt(2 * i / (s + i)))
         if not (pace < FASTEST and s > 0):
             for step in range(steps):
                 curves[row, step] = np.nan

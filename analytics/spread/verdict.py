@@ -4,7 +4,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from analytics.spread.bursts import second_peak, stands_out
+from analytics.spread.bursts import Stretch, second_peak, stands_out
 from analytics.spread.fit import Posterior, annealed
 from analytics.spread.models import Model, Shock
 from analytics.spread.noise import log_likelihoods
@@ -34,18 +34,18 @@ class Verdict(StrEnum):
     OK = "ok"
 
 
-def judge(posterior: Posterior, series: Floats, width: int, rng: np.random.Generator) -> list[Verdict]:
+def judge(posterior: Posterior, series: Floats, burst: Stretch, rng: np.random.Generator) -> list[Verdict]:
     """Return all that is wrong with a fit, the gravest first, or just OK.
 
-    `series` is the whole of which the fitted counts are a stretch, and `width` is that of their burst.
+    `series` is the whole of which `burst` was fitted.
     """
-    model = posterior.model
+    model, width = posterior.model, burst.width
     counts = model.counts
     if np.nansum(np.abs(counts)) < LEAST_TOTAL or np.isfinite(counts).sum() < LEAST_STEPS:
         return [Verdict.TOO_FEW]
     shock = annealed(Shock(counts, model.assumptions), rng).score
     explained = max(posterior.score, shock) - _flat_score(model)
-    several = second_peak(series, width) is not None
+    several = second_peak(series, burst) is not None
     # A burst of a few steps looks like noise to `stands_out`, which has no model of its shape.
     clear = stands_out(series, width) or (explained >= 3 * LEAST_GAIN and _doubles(counts))
     if not clear or (explained < LEAST_GAIN and not several):
@@ -80,9 +80,11 @@ def _misses(counts: Floats, curve: Floats, width: int) -> bool:
     """Whether the residuals have a large hump, judged against how they differ from step to step."""
     seen = np.isfinite(counts)
     residuals, curve = (counts - curve)[seen], curve[seen]
-    reach = max(width // 4, 1)
-    sizes = np.abs(curve) + 0.1 * np.abs(curve).max() + 1e-9
-    relative = residuals / sizes
-    error = np.sqrt(np.mean(np.diff(relative) ** 2) / 2 / (2 * reach + 1))
-    large = np.abs(smooth(residuals, reach)) > MISS * np.ptp(smooth(counts, reach))
-    return bool((large & (np.abs(smooth(relative, reach)) > 4 * error)).any())
+    relative = residuals / (np.abs(curve) + 0.1 * np.abs(curve).max() + 1e-9)
+    noise = np.sqrt(np.mean(np.diff(relative) ** 2) / 2)
+    for reach in {max(width // 4, 1), max(width // 10, 1)}:
+        large = np.abs(smooth(residuals, reach)) > MISS * np.ptp(smooth(counts, reach))
+        clear = np.abs(smooth(relative, reach)) > 4 * noise / np.sqrt(2 * reach + 1)
+        if (large & clear).any():
+            return True
+    return False

@@ -25,46 +25,56 @@ HEADROOM = 2.5
 NAME_ROOM = 170
 
 
-def spread_figure(fits: Sequence[Fit], width: int = WIDTH, marks: Sequence[Mark] = ()) -> Spec:
+def spread_figure(fits: Sequence[Fit], width: int = WIDTH) -> Spec:
     if len(fits) == 1:
-        return epidemic(fits[0], width, marks) | {"height": 320}
-    panels = [epidemic(fit, width, marks) | {"height": 150, "width": width - AXIS_ROOM} for fit in fits]
+        return epidemic(fits[0], width)
+    panels = [epidemic(fit, width) | {"height": 150, "width": width - AXIS_ROOM} for fit in fits]
     return {"vconcat": [*panels, estimates(fits, width)], "spacing": 24}
 
 
-def epidemic(fit: Fit, width: int, marks: Sequence[Mark] = ()) -> Spec:
+def epidemic(fit: Fit, width: int, marks: Sequence[Mark] = (), *, titled: bool = True) -> Spec:
     rows = fit.curves.with_columns(kind=pl.when("fitted").then(pl.lit(FITTED)).otherwise(pl.lit(LATER)))
-    if fit.dated:
-        axis = TimeAxis(rows["time"][0], rows["time"][-1], fit.tz, marks, width)
+    if fit.counts.dated:
+        axis = TimeAxis(rows["time"][0], rows["time"][-1], fit.counts.tz, marks, width)
         x, marked, rows = axis.x("time"), axis.layers(), rows.with_columns(when=axis.text("time"))
     else:
-        x = {"field": "time", "type": "quantitative", "title": "Time", "scale": {"zero": False, "nice": False}}
+        x = {
+            "field": "time",
+            "type": "quantitative",
+            "title": "Time",
+            "scale": {"zero": False, "nice": False},
+        }
         x["axis"], marked, rows = {"grid": False, "format": "~f"}, [], rows.with_columns(when="time")
     counts, tops = rows["count"].drop_nulls().to_numpy(), rows["predicted_high"].to_numpy()
     top = max(1.04 * counts.max(), min(tops.max(), HEADROOM * counts.max()), 1e-9)
     noun = "Count" if fit.row["kind"] == "series" else "Tweets"
     title = noun if fit.row["kind"] == "series" and fit.settings.prevalence else f"{noun} in {fit.window}"
-    y = {"type": "quantitative", "title": title, "scale": {"domain": [min(counts.min(), 0), top], "nice": False}}
+    y = {
+        "type": "quantitative",
+        "title": title,
+        "scale": {"domain": [min(counts.min(), 0), top], "nice": False},
+    }
     unused = {LATER: fit.settings.train_until is None, STOCHASTIC: not fit.settings.stochastic}
     shown = {name: colour for name, colour in COLOURS.items() if not unused.get(name)}
     colour = {
+        "field": "kind",
         "type": "nominal",
         "title": None,
         "scale": {"domain": list(shown), "range": list(shown.values())},
         "legend": {"symbolOpacity": 1, "symbolType": "square", "columns": max(width // 170, 1)},
     }
 
-    def layer(mark: Spec, name: str, field: str, **more: Spec) -> Spec:
-        encoding = {"x": x, "y": y | {"field": field}, "color": colour | {"datum": name}}
-        return {"mark": mark | {"clip": True}, "encoding": encoding | more}
+    def layer(mark: Spec, name: str, field: str, **more: object) -> Spec:
+        encoding = {"x": x, "y": y | {"field": field}, "color": colour}
+        named = [{"calculate": f"'{name}'", "as": "kind"}] if name else []
+        return {"transform": named, "mark": mark | {"clip": True}, "encoding": encoding | more}
 
     tooltip = [
         {"field": "when", "title": "Time"},
         {"field": "count", "title": noun, "format": ",.4~r"},
         {"field": "curve", "title": "Epidemic", "format": ",.3~r"},
     ]
-    points = layer({"type": "circle", "size": 26 if rows.height < 120 else 12, "opacity": 0.9}, FITTED, "count")
-    points["encoding"] |= {"color": colour | {"field": "kind"}, "tooltip": tooltip}
+    dots = {"type": "circle", "size": 26 if rows.height < 120 else 12, "opacity": 0.9}
     layers = [
         layer({"type": "area", "opacity": 0.7}, PREDICTED, "predicted_low", y2={"field": "predicted_high"}),
         layer({"type": "area", "opacity": 0.35}, CURVE, "curve_low", y2={"field": "curve_high"}),
@@ -76,29 +86,42 @@ def epidemic(fit: Fit, width: int, marks: Sequence[Mark] = ()) -> Spec:
     if not rows["fitted"].all():
         rule = {"type": "rule", "color": MUTED}
         layers.append({"data": values(rows.filter("fitted").tail(1)), "mark": rule, "encoding": {"x": x}})
-    summary = f"R₀ {fit.interval('r0')}, growth {fit.interval('growth')} per {fit.row['unit']}"
+    summary = f"R0 {fit.interval('r0')}, growth {fit.interval('growth')} per {fit.row['unit']}"
     heading = {"text": shortened(f"{fit.row['label']}: {fit.row['verdict']}", 14, width), "subtitle": summary}
-    return {"title": heading, "data": values(rows), "layer": [*layers, points, *marked]}
+    layers += [layer(dots, "", "count", tooltip=tooltip), *marked]
+    return {"data": values(rows), "layer": layers, "height": 320} | ({"title": heading} if titled else {})
 
 
 def estimates(fits: Sequence[Fit], width: int) -> Spec:
     """Draw R₀, β and γ on log scales. Rates are per day, and are left out for a series without dates."""
-    names = [f"{place}. {shortened(fit.row['label'], 11, NAME_ROOM - 30)}" for place, fit in enumerate(fits, 1)]
-    dated = any(fit.dated for fit in fits)
+    names = [
+        f"{place}. {shortened(fit.row['label'], 11, NAME_ROOM - 30)}" for place, fit in enumerate(fits, 1)
+    ]
+    dated = any(fit.counts.dated for fit in fits)
     per = "day" if dated else "unit of time"
     panels = []
-    for name, title in {"r0": "R₀", "beta": f"β per {per}", "gamma": f"γ per {per}"}.items():
+    for name, title in {"r0": "R0", "beta": f"β per {per}", "gamma": f"γ per {per}"}.items():
         rows = []
         for subject, fit in zip(names, fits, strict=True):
-            if name == "r0" or fit.dated == dated:
-                factor = UNITS["day"] / UNITS[fit.row["unit"]] if fit.dated and name != "r0" else 1
+            if name == "r0" or fit.counts.dated == dated:
+                factor = UNITS["day"] / UNITS[fit.row["unit"]] if fit.counts.dated and name != "r0" else 1
                 ends = {f"value{end}": fit.row[name + end] * factor for end in ENDS}
                 rows.append({"subject": subject, "trusted": fit.row["verdict"] == "ok", **ends})
         y = {"field": "subject", "type": "nominal", "scale": {"domain": names}, "title": None}
         y["axis"] = None if panels else {"labelLimit": NAME_ROOM}  # type: ignore[assignment]
         guide = {"tickCount": 4, "format": ",~g", "labelOverlap": "greedy", "labelSeparation": 6}
-        x = {"type": "quantitative", "scale": {"type": "log", "nice": False, "padding": 10}, "title": title, "axis": guide}
-        dot = {"type": "point", "size": 60, "opacity": 1, "fill": {"expr": f"datum.trusted ? '{ACCENT}' : 'white'"}}
+        x = {
+            "type": "quantitative",
+            "scale": {"type": "log", "nice": False, "padding": 10},
+            "title": title,
+            "axis": guide,
+        }
+        dot = {
+            "type": "point",
+            "size": 60,
+            "opacity": 1,
+            "fill": {"expr": f"datum.trusted ? '{ACCENT}' : 'white'"},
+        }
         interval = {"x": x | {"field": "value_low"}, "x2": {"field": "value_high"}, "y": y}
         layers = [
             {"mark": {"type": "rule", "strokeWidth": 2}, "encoding": interval},
@@ -106,5 +129,8 @@ def estimates(fits: Sequence[Fit], width: int) -> Spec:
         ]
         size = {"width": (width - NAME_ROOM - 60) // 3, "height": 26 * len(fits)}
         panels.append({"data": {"values": rows}, "layer": layers, **size})
-    title_block = {"text": "Estimates", "subtitle": "Medians and 95% intervals. A hollow dot's verdict is not ok."}
+    title_block = {
+        "text": "Estimates",
+        "subtitle": "Medians and 95% intervals. A hollow dot's verdict is not ok.",
+    }
     return {"title": title_block, "hconcat": panels}

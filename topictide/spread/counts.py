@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from analytics.spread.smoothing import pooled
 from topictide.errors import TopictideError
 from topictide.progress import log
-from topictide.slots import Calendar
+from topictide.slots import Calendar, zone
 from topictide.spread.settings import UNITS, When
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -50,6 +50,9 @@ class Counts:
         if not self.dated:
             return float(f"{value:.10g}")
         return EPOCH + timedelta(seconds=round(min(value, 2.5e11)))
+
+    def text(self, place: float) -> str:
+        return time_text(self.time(place), self.step, self.tz)
 
     def steps_before(self, when: When) -> int:
         """Count the steps before a time: whole steps of tweets, or rows of a series."""
@@ -96,6 +99,13 @@ class Counts:
         return replace(
             self, values=values, origin=self.origin - early * self.step, step=self.step * size
         ), early
+
+
+def time_text(time: datetime | float, step: float, tz: str) -> str:
+    """Write a local time as finely as steps of that many seconds need."""
+    if not isinstance(time, datetime):
+        return f"{time:.6g}"
+    return time.astimezone(zone(tz)).isoformat(" ")[: 10 if step >= DAY else 16 if step >= 5 * MINUTE else 19]
 
 
 def natural_unit(seconds: float) -> str:

@@ -31,7 +31,9 @@ LOOSE = 3.0
 REASONS = {
     Verdict.TOO_FEW: "There is too little to fit, so the numbers mostly repeat the priors.",
     Verdict.NO_BURST: "Nothing rises clearly above the background and its noise.",
-    Verdict.SEVERAL_PEAKS: "There is another peak near {other}, and one epidemic has one. Choose a burst with --since and --until.",
+    Verdict.SEVERAL_PEAKS: (
+        "There is another peak near {other}, and an epidemic has one. Choose a burst with --since and --until."
+    ),
     Verdict.PEAK_NOT_SEEN: "The counts have not clearly turned down. Only the growth, β − γ, is measured so far.",
     Verdict.SHOCK: "A sudden jump and a plain decay fit better: people heard it from outside, not from each other.",
     Verdict.NOT_CONVERGED: "The chains disagree. Try another --seed, or fix --population.",
@@ -43,18 +45,18 @@ REASONS = {
 def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
     rng = np.random.default_rng(settings.seed)
     framing = frame(counts, settings)
-    counts, fitted = framing.counts, framing.stop - framing.start
+    counts, fitted = framing.counts, framing.burst.stop - framing.burst.start
     unit, unit_length = _unit(counts, settings)
     known = counts.values[: framing.trained]
     scale = _scale(known) if counts.kind == "series" and not settings.preset else 1.0
     posterior = _posterior(
-        known[framing.start : framing.stop] * scale, counts, settings, scale, unit_length, rng
+        known[framing.burst.start : framing.burst.stop] * scale, counts, settings, scale, unit_length, rng
     )
-    verdicts = judge(posterior, known * scale, framing.width, rng)
+    verdicts = judge(posterior, known * scale, framing.burst, rng)
 
     model, runs = posterior.model, posterior.runs
     steps = _steps(posterior, framing, settings)
-    shown = counts.between(framing.start, framing.start + steps)
+    shown = counts.between(framing.burst.start, framing.burst.start + steps)
     observed = np.pad(shown.values, (0, steps - len(shown.values)), constant_values=np.nan)
     means, draws = (values / scale for values in forecast.predict(posterior, steps, rng))
     beta, gamma, susceptible, infected = model.epidemics(runs)
@@ -118,7 +120,7 @@ def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
         }
     )
     window = counts.duration(framing.window / counts.step)
-    return Fit(row=row, curves=curves, settings=settings, words=counts.words, window=window, tz=counts.tz)
+    return Fit(row=row, curves=curves, settings=settings, counts=counts, window=window)
 
 
 def _unit(counts: Counts, settings: SpreadSettings) -> tuple[str, float]:
@@ -178,10 +180,10 @@ def _posterior(
 
 def _steps(posterior: Posterior, framing: Framing, settings: SpreadSettings) -> int:
     """Count the windows to show: those fitted, and for a forecast those up to `until` or the epidemic's end."""
-    fitted = framing.stop - framing.start
+    fitted = framing.burst.stop - framing.burst.start
     if settings.train_until is None:
         return fitted
-    there = len(framing.counts.values) - framing.start
+    there = len(framing.counts.values) - framing.burst.start
     if settings.until is not None and there > fitted:
         return min(there, fitted + MOST_FITTED)
     # A curve that ends too early is still scored on as many windows as it was fitted to.
@@ -189,8 +191,7 @@ def _steps(posterior: Posterior, framing: Framing, settings: SpreadSettings) -> 
 
 
 def _reason(verdicts: list[Verdict], framing: Framing, known: Floats, r0: Floats) -> str:
-    other = framing.counts.time(second_peak(known, framing.width) or 0)
-    when = f"{other:g}" if isinstance(other, float) else other.isoformat(timespec="minutes")
+    when = framing.counts.text(second_peak(known, framing.burst) or 0)
     reason = " ".join(REASONS[verdict].format(other=when) for verdict in verdicts)
     _, low, high = forecast.band(r0)
     if verdicts == [Verdict.OK] and high > LOOSE * low:

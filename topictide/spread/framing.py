@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analytics.spread.bursts import Stretch, main_burst
+from analytics.spread.bursts import BROAD, TALL, Stretch, main_burst
 from analytics.spread.smoothing import bridged
 from topictide.errors import TopictideError
 from topictide.spread.counts import WINDOWS, Counts
 from topictide.spread.settings import SpreadSettings
 
-ACROSS = 8
+ACROSS = 14
 """A window is short enough for this many to cross the top half of a burst, if its tweets allow."""
 LEAST_ACROSS = 2
 FULL = 15
@@ -29,13 +29,10 @@ PAPER_POINTS = 200
 class Framing:
     counts: Counts
     """In windows, from `since` to `until`."""
-    start: int
-    stop: int
-    """The windows from `start` up to `stop` are fitted."""
+    burst: Stretch
+    """The windows that are fitted."""
     trained: int
     """The fit knows of no window from this one on."""
-    width: int
-    """That of the burst, in windows."""
     window: float
     """The time that each count covers. Only a moving sum's is longer than the step."""
 
@@ -50,10 +47,10 @@ def frame(counts: Counts, settings: SpreadSettings) -> Framing:
         trained = min(counts.steps_before(settings.train_until), trained)
     if np.isfinite(counts.values[:trained]).sum() < 2:
         raise TopictideError(
-            f"The chosen times leave nothing of {counts.label} to fit.\nIts counts run from {whole.time(0)} to "
-            f"{whole.time(len(whole.values) - 1)}. Check --since, --until and --train-until."
+            f"The chosen times leave nothing of {counts.label} to fit.\nIts counts run from {whole.text(0)} to "
+            f"{whole.text(len(whole.values) - 1)}. Check --since, --until and --train-until."
         )
-    burst = main_burst(counts.values[:trained])
+    burst = main_burst(counts.values[:trained], TALL if counts.kind == "series" else BROAD)
     if settings.since is not None or settings.initial is not None:
         burst = replace(burst, start=0)
     if settings.until is not None or settings.train_until is not None:
@@ -80,10 +77,8 @@ def frame(counts: Counts, settings: SpreadSettings) -> Framing:
     start, stop = (burst.start + early) // stride, min(math.ceil((burst.stop + early) / stride), trained)
     if not np.isfinite(windows.values[start:stop]).any():
         raise TopictideError(f"No whole window of {counts.label} is left to fit.\nChoose a shorter --window.")
-    width = max(burst.width // stride, 1)
-    return Framing(
-        counts=windows, start=start, stop=stop, trained=trained, width=width, window=size * counts.step
-    )
+    burst = Stretch(start, stop, (burst.peak + early) // stride, max(burst.width // stride, 1))
+    return Framing(counts=windows, burst=burst, trained=trained, window=size * counts.step)
 
 
 def _window(counts: Counts, burst: Stretch) -> int:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from graphstore.schema.spread import ESTIMATES
-from topictide.spread.settings import SpreadSettings
+from topictide.spread.counts import Counts, time_text
+from topictide.spread.settings import SpreadSettings, When
 
 if TYPE_CHECKING:
     import altair as alt
@@ -42,17 +43,26 @@ class Fit:
     curves: pl.DataFrame
     """Each window's `count`, with bands for the expected `curve` and for `predicted` counts."""
     settings: SpreadSettings
-    words: tuple[str, ...]
+    counts: Counts
+    """All of the subject's counts, in windows."""
     window: str
-    tz: str
 
     def record(self) -> dict[str, Any]:
         return nested(self.row)
 
+    def trained_until(self, time: When) -> SpreadSettings:
+        """Return the settings of a forecast over the same stretch and windows as this fit."""
+        counts = self.counts
+        until = counts.time(counts.steps_before(self.row["end"]) + 1)
+        window = f"{counts.step:.0f}s" if counts.dated else counts.step
+        return replace(self.settings, since=self.row["start"], until=until, window=window, train_until=time)
+
     def estimates(self) -> pl.DataFrame:
         """Return the estimates as text, for people to read."""
-        units = dict.fromkeys(RATES, f"per {self.row['unit']}") | {"peak": self.tz if self.dated else ""}
-        units |= dict.fromkeys(("background", "height"), f"in {self.window}")
+        units = dict.fromkeys(RATES, f"per {self.row['unit']}") | {
+            "peak": self.counts.tz if self.counts.dated else ""
+        }
+        units |= dict.fromkeys(("background", "height"), "in a window")
         rows = pl.DataFrame(
             {
                 "estimate": title,
@@ -83,23 +93,14 @@ class Fit:
         )
         return text + (f" {row['died_out']:.0%} of stochastic runs die out." if "died_out" in row else "")
 
-    @property
-    def dated(self) -> bool:
-        return isinstance(self.row["start"], datetime)
-
     def interval(self, name: str) -> str:
         return "{} ({} to {})".format(*(self.text(name + end) for end in ENDS))
 
     def text(self, name: str) -> str:
-        match value := self.row.get(name):
-            case None:
-                return ""
-            case datetime():
-                step = self.curves["time"].diff().drop_nulls().dt.total_seconds().to_numpy().max(initial=0)
-                shown = 10 if step >= 86_400 else 16 if step >= 300 else 19
-                return value.astimezone(ZoneInfo(self.tz)).isoformat(" ")[:shown]
+        if (value := self.row.get(name)) is None:
+            return ""
         if name in ("start", "end") or "peak" in name:
-            return f"{value:.6g}"
+            return time_text(value, self.counts.step, self.counts.tz)
         return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
 
 
@@ -115,7 +116,7 @@ class Spread:
         from topictide.tabular import iso_times
 
         rows = [pl.DataFrame([dict(fit.row)]) for fit in self.fits]
-        mixed = len({fit.dated for fit in self.fits}) > 1
+        mixed = len({fit.counts.dated for fit in self.fits}) > 1
         return pl.concat(map(iso_times, rows) if mixed else rows, how="diagonal_relaxed")
 
     def comparison(self) -> pl.DataFrame:
@@ -138,6 +139,13 @@ class Spread:
         from topictide.figures.spread import spread_figure
 
         return themed(spread_figure(self.fits))
+
+    def save_figure(self, path: str | Path) -> Path:
+        """Write the figure as .svg, .pdf, .png or .html."""
+        from topictide.figures import save
+        from topictide.figures.spread import spread_figure
+
+        return save(spread_figure(self.fits), path)
 
 
 def nested(row: Mapping[str, Any]) -> dict[str, Any]:

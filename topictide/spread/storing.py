@@ -25,7 +25,7 @@ def store_fit(workspace: Workspace, fit: Fit) -> None:
     if fit.row["kind"] == "lineage":
         nodes, edges, run, targets = LINEAGE_FIT, FITS_LINEAGE, parse_id(subject)[0], [subject]
     else:
-        nodes, edges, run, targets = WORD_FIT, FITS_WORD, None, list(fit.words)
+        nodes, edges, run, targets = WORD_FIT, FITS_WORD, None, list(fit.counts.words)
     id = digest([subject, settings])[:16]
     row = {**fit.row, "id": id, "settings": msgspec.json.encode(settings).decode()}
     new = {

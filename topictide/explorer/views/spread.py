@@ -1,0 +1,127 @@
+"""Bursts, and the epidemic of any one of them, with a slider for the end of its training."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from topictide.errors import TopictideError
+from topictide.explorer import Column, Link, Page, Panel, Select, Slider, TextBox, View, Visit
+from topictide.explorer.page import Control, Row
+from topictide.figures import TimeAxis
+from topictide.figures.spread import epidemic
+from topictide.spread.counts import Counts, time_text
+from topictide.spread.results import Fit
+from topictide.spread.settings import SpreadSettings
+from topictide.spread.trending import trending
+
+if TYPE_CHECKING:
+    from topictide.workspace import Workspace
+
+LEAST_TRAINING = 4
+"""Windows."""
+MODELS = {"": "Deterministic", "stochastic": "With a stochastic band"}
+
+
+def spread(visit: Visit) -> Page:
+    subject = visit.text("tag")
+    controls: list[Control] = [TextBox("tag", "Hashtag, word or lineage", subject)]
+    if not subject:
+        return Page("Spread", [_bursts(visit)], "Choose a burst to fit an epidemic to it.", controls=controls)
+    links = [Link("All bursts", visit.url("/spread"))]
+    stochastic = visit.text("model") == "stochastic"
+    try:
+        fit = visit.remember(_fit, subject, SpreadSettings(stochastic=stochastic))
+    except TopictideError as error:
+        panel = Panel("Epidemic", rows=pl.DataFrame(), empty=str(error))
+        return Page("Spread", [panel], controls=controls, links=links)
+    ends = _training_ends(fit)
+    # An end that was chosen for another subject does not apply to this one.
+    if end := visit.text("train") if visit.text("train") in ends else "":
+        fit = visit.remember(_fit, subject, fit.trained_until(end))
+    controls += [
+        Slider("train", "Train until", ends, end),
+        Select("model", "Model", MODELS, "stochastic" if stochastic else ""),
+    ]
+    facts = {
+        "Verdict": fit.row["verdict"],
+        "R₀": fit.interval("r0"),
+        f"Growth per {fit.row['unit']}": fit.interval("growth"),
+    }
+    return Page(fit.row["label"], _panels(visit, fit), fit.row["reason"], "Spread", facts, controls, links)
+
+
+def _trending(workspace: Workspace, run: str | None) -> pl.DataFrame:
+    return trending(workspace, run=run)
+
+
+def _bursts(visit: Visit) -> Panel:
+    try:
+        rows = visit.remember(_trending, visit.run if visit.runs else None)
+    except TopictideError as error:
+        return Panel("Bursts", rows=pl.DataFrame(), empty=str(error))
+    name = pl.when(pl.col("kind") == "lineage").then("label").otherwise("subject")
+    return Panel(
+        "Bursts",
+        "Each takes a far larger share of its slots than is usual for it. Copies and spam do not count.",
+        rows=rows.with_columns(name=name, beside=pl.when(pl.col("kind") != "lineage").then("label")),
+        columns=[
+            Column("name", "Burst", href=lambda row: visit.url("/spread", tag=row["subject"])),
+            Column("kind", minor=True),
+            Column("beside", "Seen with", minor=True),
+            Column("start", minor=True),
+            "peak",
+            Column("end", minor=True),
+            Column("tweets", bar=True),
+        ],
+        empty="Nothing bursts in this workspace. Any word can still be fitted.",
+    )
+
+
+def _counts(workspace: Workspace, subject: str) -> Counts:
+    from topictide.spread.subjects import subject_counts
+
+    return subject_counts(workspace, subject)
+
+
+def _fit(workspace: Workspace, subject: str, settings: SpreadSettings) -> Fit:
+    from topictide.spread.fitting import fit_counts
+
+    return fit_counts(Visit(workspace).remember(_counts, subject), settings)
+
+
+def _training_ends(fit: Fit) -> dict[str, str]:
+    times: list[datetime] = fit.curves["time"].to_list()[LEAST_TRAINING:]
+    step, tz = fit.counts.step, fit.counts.tz
+    return {f"{time:%Y-%m-%dT%H:%M:%SZ}": time_text(time, step, tz) for time in times} | {"": "the end"}
+
+
+def _panels(visit: Visit, fit: Fit) -> list[Panel]:
+    marks, estimates, scores = TimeAxis.of(visit.workspace).marks, fit.estimates(), fit.scores()
+    panels = [
+        Panel(
+            "Epidemic",
+            fit.description(),
+            chart=lambda width: epidemic(fit, width, marks, titled=False),
+            rows=fit.curves,
+        ),
+        Panel("Estimates", rows=estimates, columns=estimates.columns, half=bool(scores.height)),
+    ]
+    if scores.height:
+        note = "Error is a share of the later counts. Coverage is the share of them inside the 95% band."
+        columns = [Column("forecast"), Column("error", format=".0%"), Column("coverage", format=".0%")]
+        panels.append(Panel("Forecast", note, rows=scores, columns=columns, half=True))
+    return panels
+
+
+def word_panels(visit: Visit, word: str) -> list[Link]:
+    return [Link("Spread", visit.url("/spread", tag=word))]
+
+
+def lineage_panels(visit: Visit, lineage: Row) -> list[Link]:
+    return word_panels(visit, lineage["lineage"])
+
+
+VIEWS = [View("/spread", spread, nav="Spread", order=70)]
