@@ -8,7 +8,7 @@ import shlex
 import subprocess
 import sys
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +41,12 @@ class Servers:
         with closing(connection), connection.session(write=True) as session:
             return session.run(query, parameters).values()
 
+    def open_graph(self, workspace_id="tests", **options):
+        from graphstore.neo4j import Neo4jStore
+
+        password = os.environ.get("TOPICTIDE_GRAPH_PASSWORD")
+        return closing(Neo4jStore(self.graph, password, workspace_id, **options))
+
     def open_catalog(self):
         from graphstore.catalog import Catalog
 
@@ -71,31 +77,47 @@ class Servers:
         assert done.returncode == 0, done.stderr
 
 
+def named_pair():
+    return Servers(*(os.environ.get(f"TOPICTIDE_{name}") for name in ("GRAPH", "CATALOG", "SERVERS")))
+
+
+@contextmanager
+def own_pair():
+    """Start a pair, and name it in the environment until it is stopped."""
+    if os.name != "posix":
+        unavailable("Start docker-compose.yml, and set TOPICTIDE_GRAPH, TOPICTIDE_CATALOG and the passwords.")
+    name = f"tests-{uuid.uuid4().hex[:8]}"
+    started = script("up", "--name", name)
+    if started.returncode == NOT_INSTALLED:
+        unavailable(started.stderr.strip())
+    assert started.returncode == 0, started.stderr
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            for line in started.stdout.splitlines():
+                patch.setenv(*shlex.split(line)[1].split("=", 1))
+            yield named_pair()
+    finally:
+        script("down", "--name", name)
+
+
 @pytest.fixture(scope="session")
 def running_servers():
     """A pair of servers. Workers of pytest-xdist cannot share one, so each starts its own."""
-    with pytest.MonkeyPatch.context() as patch:
-        named = os.environ.get("TOPICTIDE_GRAPH") and os.environ.get("TOPICTIDE_CATALOG")
-        own = None if named and "PYTEST_XDIST_WORKER" not in os.environ else f"tests-{uuid.uuid4().hex[:8]}"
-        if own:
-            if os.name != "posix":
-                unavailable(
-                    "Start docker-compose.yml, and set TOPICTIDE_GRAPH, TOPICTIDE_CATALOG and the passwords."
-                )
-            started = script("up", "--name", own)
-            if started.returncode == NOT_INSTALLED:
-                unavailable(started.stderr.strip())
-            assert started.returncode == 0, started.stderr
-            for line in started.stdout.splitlines():
-                patch.setenv(*shlex.split(line)[1].split("=", 1))
-        pair = Servers(*(os.environ.get(f"TOPICTIDE_{name}") for name in ("GRAPH", "CATALOG", "SERVERS")))
-        if not own and pair.holds_data():
-            pytest.fail(
-                "The servers named in the environment hold data, which the tests would delete. "
-                "Name empty ones, or unset TOPICTIDE_GRAPH to let the tests start their own."
-            )
-        yield pair
-        script("down", "--name", own) if own else pair.empty()
+    pair = named_pair()
+    if not (pair.graph and pair.catalog) or "PYTEST_XDIST_WORKER" in os.environ:
+        with pytest.MonkeyPatch.context() as patch:
+            # The tests end before Java's optimising compiler would repay its work.
+            patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+            with own_pair() as pair:
+                yield pair
+        return
+    if pair.holds_data():
+        pytest.fail(
+            "The servers named in the environment hold data, which the tests would delete. "
+            "Name empty ones, or unset TOPICTIDE_GRAPH to let the tests start their own."
+        )
+    yield pair
+    pair.empty()
 
 
 @pytest.fixture

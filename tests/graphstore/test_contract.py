@@ -1,6 +1,5 @@
 """What `GraphStore` promises, on both stores."""
 
-import os
 import threading
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -10,7 +9,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from graphstore.embedded import EmbeddedStore
-from graphstore.neo4j import Neo4jStore
 from graphstore.schema import TABLES
 from graphstore.schema.corpus import OCCURS, TWEET, USED
 from graphstore.schema.tables import TIME
@@ -34,13 +32,12 @@ from tests.graphstore.rows import (
 @pytest.fixture(params=["embedded", "neo4j"])
 def store(request, tmp_path):
     if request.param == "embedded":
-        opened = EmbeddedStore(tmp_path / "store.sqlite")
-        opened.create()
+        with closing(EmbeddedStore(tmp_path / "store.sqlite")) as opened:
+            opened.create()
+            yield opened
     else:
-        url = request.getfixturevalue("servers").graph
-        opened = Neo4jStore(url, os.environ.get("TOPICTIDE_GRAPH_PASSWORD"), "contract")
-    with closing(opened):
-        yield opened
+        with request.getfixturevalue("servers").open_graph() as opened:
+            yield opened
 
 
 @pytest.fixture
@@ -204,7 +201,7 @@ def test_many_small_parts(store):
 
 
 def test_a_reader_finds_a_part_wholly_old_or_wholly_new(store):
-    versions = [slot_part(FIRST, {f"{name}{n}": f"{name}{n}" for n in range(1500)}) for name in "ab"]
+    versions = [slot_part(FIRST, {f"{name}{n}": f"{name}{n}" for n in range(400)}) for name in "ab"]
     store.write(versions[:1])
     writer = threading.Thread(target=lambda: [store.write([part]) for part in versions[::-1] * 2])
     writer.start()

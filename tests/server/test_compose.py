@@ -1,0 +1,39 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from tests.servers import SCRIPT, unavailable
+
+PASSWORDS = {"TOPICTIDE_GRAPH_PASSWORD": "for-the-graph", "TOPICTIDE_CATALOG_PASSWORD": "for-the-catalog"}
+
+
+def config(passwords):
+    if not (program := shutil.which("docker-compose")):
+        unavailable("Install docker-compose, for example from conda-forge. No Docker engine is needed.")
+    environment = {name: value for name, value in os.environ.items() if name not in PASSWORDS} | passwords
+    command = [program, "--env-file", os.devnull, "config", "--format", "json"]
+    return subprocess.run(command, cwd=SCRIPT.parent.parent, env=environment, capture_output=True, text=True)
+
+
+def test_the_services_are_pinned_checked_lasting_and_private():
+    done = config(PASSWORDS)
+    assert done.returncode == 0, done.stderr
+    services = json.loads(done.stdout)["services"]
+    version = re.search(r'NEO4J_VERSION = "(.+)"', SCRIPT.read_text(encoding="utf-8"))[1]
+    assert services["graph"]["image"] == f"neo4j:{version}-community"
+    for service in services.values():
+        assert re.search(r":\d+\.\d+", service["image"])
+        assert service["healthcheck"]["test"]
+        assert {volume["type"] for volume in service["volumes"]} == {"volume"}
+        assert {port["host_ip"] for port in service["ports"]} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("missing", PASSWORDS)
+def test_there_is_no_default_password(missing):
+    done = config({name: value for name, value in PASSWORDS.items() if name != missing})
+    assert done.returncode != 0
+    assert missing in done.stderr
