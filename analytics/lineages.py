@@ -15,8 +15,10 @@ Signature = list[tuple[int, float]]
 
 LEAST_CONTINUATION = 0.3
 """The affinity with which a topic can carry on a lineage."""
-LEAST_LIKENESS = 0.35
+LEAST_LIKENESS = 0.45
 """The cosine that a topic needs with the whole of a lineage, which stops a drift by many small steps."""
+CLEAR_OVERLAP = 0.7
+"""The word overlap at which half that cosine is enough, so that a lineage can follow a merged story."""
 LIKENESS_WORTH = 0.5
 """What that cosine adds to the affinity when lineages compete for a topic."""
 PAUSE_COST = 0.03
@@ -55,11 +57,12 @@ class _Past:
         return self
 
 
-def _signatures(top_words: csr_array) -> list[Signature]:
-    """Weight each topic's words by how few topics have them, and scale them to length 1."""
+def _signatures(slot: NDArray[np.int64], top_words: csr_array) -> list[Signature]:
+    """Weight each topic's words by how few topics of its slot have them, and scale them to length 1."""
     topics, words = top_words.shape[0], top_words.indices
     topic = np.arange(topics).repeat(np.diff(top_words.indptr))
-    weights = top_words.data * np.log1p(topics / np.bincount(words)[words])
+    use = np.unique(slot[topic] * top_words.shape[1] + words, return_inverse=True)[1]
+    weights = top_words.data * np.log1p(np.bincount(slot)[slot[topic]] / np.bincount(use)[use])
     weights /= np.sqrt(np.bincount(topic, weights**2))[topic]
     entries = list(zip(words.tolist(), weights.tolist(), strict=True))
     return [entries[start:stop] for start, stop in pairwise(top_words.indptr.tolist())]
@@ -72,22 +75,21 @@ def chain(
 
     `slot` numbers each topic's slot among those that have topics, `size` is positive, and `top_words` is
     topics × words. Slot by slot, lineages bid for the topics that they link to, and the highest bids pair
-    them off. A lineage therefore has at most one topic in a slot.
+    them off. A lineage therefore has at most one topic in a slot, and later slots cannot change it.
     """
-    signatures, sizes, first = _signatures(top_words), size.tolist(), list(range(len(slot)))
+    signatures, sizes, first = _signatures(slot, top_words), size.tolist(), list(range(len(slot)))
     pasts: dict[int, _Past] = {}
     strength = links.affinity * (1 - PAUSE_COST) ** (slot[links.target] - slot[links.source] - 1)
     order = np.argsort(links.target, kind="stable")
     order = order[links.affinity[order] >= LEAST_CONTINUATION]
-    columns = (
-        column[order].tolist() for column in (slot[links.target], links.source, links.target, strength)
-    )
-    for _, arriving in groupby(zip(*columns, strict=True), itemgetter(0)):
+    needed = np.where(links.word_overlap >= CLEAR_OVERLAP, LEAST_LIKENESS / 2, LEAST_LIKENESS)
+    fields = (slot[links.target], links.source, links.target, strength, needed)
+    for _, arriving in groupby(zip(*(field[order].tolist() for field in fields), strict=True), itemgetter(0)):
         bids = []
-        for _, source, target, offer in arriving:
+        for _, source, target, offer, least in arriving:
             if (lineage := first[source]) not in pasts:
                 pasts[lineage] = _Past().add(signatures[lineage], sizes[lineage], 0)
-            if (likeness := pasts[lineage].likeness(signatures[target])) >= LEAST_LIKENESS:
+            if (likeness := pasts[lineage].likeness(signatures[target])) >= least:
                 bids.append((-offer - LIKENESS_WORTH * likeness, lineage, target, likeness))
         continued = set()
         for _, lineage, target, likeness in sorted(bids):

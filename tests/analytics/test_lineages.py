@@ -60,3 +60,17 @@ def test_a_lineage_has_one_topic_in_a_slot_one_start_and_one_stop(seed):
     events = find_events(slot, first, links)
     assert len(set(zip(first, slot, strict=True))) == len(slot)
     assert sorted(first[events.starts]) == sorted(first[events.stops]) == sorted(set(first))
+
+
+@given(st.integers(0, 10**6))
+def test_later_slots_do_not_change_earlier_lineages(seed):
+    rng = np.random.default_rng(seed)
+    slot, size, words = (
+        np.arange(30) // 5,
+        rng.integers(1, 50, 30),
+        csr_array((rng.random((30, 12)) < 0.4) * 1.0),
+    )
+    pairs = np.argwhere((slot[:, None] < slot) & (rng.random((30, 30)) < 0.3))
+    links = [(*pair, rng.random(), 0) for pair in pairs]
+    early = chain(slot[:15], size[:15], words[:15], transitions(*[link for link in links if link[1] < 15]))
+    assert early.tolist() == chain(slot, size, words, transitions(*links))[:15].tolist()
