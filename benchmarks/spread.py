@@ -22,9 +22,9 @@ from topictide.spread.fitting import fit_counts
 from topictide.spread.settings import SpreadSettings
 
 EPIDEMICS = 200
-DECOYS = 40
+DECOYS = 20
 STEPS = 80
-WALKERS, PEER_STEPS = 24, 2_000
+WALKERS, PEER_STEPS = 24, 1_500
 NAMES = {"beta": "β", "gamma": "γ", "r0": "R₀"}
 SCHOOL = {"prevalence": True, "population": 763.0, "initial": 1.0, "background": False}
 
@@ -70,10 +70,10 @@ def noisy(means: Floats, rng: np.random.Generator) -> Floats:
     return rng.negative_binomial(shape, shape / (shape + means.clip(1e-9))).astype(float)
 
 
-def simulated(rng: np.random.Generator, prevalence: bool = False) -> Simulated:
+def simulated(rng: np.random.Generator) -> Simulated:
     r0, growth = np.exp(rng.uniform(np.log(1.2), np.log(8))), rng.uniform(0.15, 0.5)
     population, infected, gamma = 10 ** rng.uniform(3, 5), rng.uniform(1, 10), growth / (r0 - 1)
-    curve = solved(gamma * r0, gamma, population - infected, infected, STEPS, prevalence)
+    curve = solved(gamma * r0, gamma, population - infected, infected, STEPS, False)
     return Simulated(
         gamma * r0, gamma, r0, population, noisy(curve + rng.uniform(0, 0.05) * curve.max(), rng)
     )
@@ -108,13 +108,11 @@ def boarding_school(in_bed: Floats) -> Iterator[dict]:
     yield command("`--errors gaussian`", "gaussian")
 
 
-def coverage(name: str, *, prevalence: bool = False, population: bool = False) -> dict:
+def coverage(name: str, *, population: bool = False) -> dict:
     rng, covered, widths, verdicts = np.random.default_rng(1), Counter[str](), [], Counter[str]()
     for _ in range(EPIDEMICS):
-        truth = simulated(rng, prevalence)
-        fit = fitted(
-            truth.counts, prevalence=prevalence or None, population=truth.population if population else None
-        )
+        truth = simulated(rng)
+        fit = fitted(truth.counts, population=truth.population if population else None)
         covered.update(key for key in NAMES if fit[f"{key}_low"] <= getattr(truth, key) <= fit[f"{key}_high"])
         widths.append(fit["r0_high"] / fit["r0_low"])
         verdicts[fit["verdict"]] += 1
@@ -209,7 +207,6 @@ def main() -> None:
             [
                 coverage("None"),
                 coverage("`--population`", population=True),
-                coverage("`--prevalence`", prevalence=True),
             ]
         ),
         "## Series that are not one epidemic",

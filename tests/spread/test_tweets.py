@@ -37,7 +37,7 @@ def test_a_hashtag_is_fitted_stored_and_linked(planted, workspace_copy):
     with workspace_copy(planted) as workspace:
         row = workspace.spread("#Comet").fits[0].row
         assert (row["verdict"], row["unit"]) == ("ok", "hour")
-        assert row["growth_low"] < 0.6 < row["growth_high"] and row["r0_low"] < 2.5 < row["r0_high"]
+        assert row["growth"] == pytest.approx(0.6, rel=0.15) and row["r0_low"] < 2.5 < row["r0_high"]
         assert workspace.spread().fits[0].row == row
         assert workspace.stored_fits().select("subject", "r0").rows() == [("comet", row["r0"])]
         workspace.spread("comet", window="2h")
