@@ -7,19 +7,14 @@ os.environ["POLARS_MAX_THREADS"] = "1"  # the peers have one thread
 import bz2
 import csv
 import json
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 import polars as pl
-import psutil
 
-from benchmarks.harness import data, publish, table, timed
+from benchmarks.harness import data, program, publish, table, timed
 from topictide.readers import ReadOptions, expand, pieces
 
 REPEATS = 5
@@ -99,21 +94,6 @@ def speed(folder: Path, bitcoin: pl.DataFrame) -> list[dict[str, object]]:
     return [*rows, race("bitcoin-2018 CSV", path, "`csv` and `strptime` loop", csv_loop, 1)]
 
 
-def peak_mib(*arguments: str | Path) -> float:
-    """Run the program, and return the most memory that it and its workers held together."""
-    process = psutil.Popen([sys.executable, "-m", "cli", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    peak = 0
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):  # a worker may end between the listing and the measuring
-            peak = max(
-                peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True)))
-            )
-        time.sleep(0.05)
-    if process.returncode:
-        sys.exit("topictide ingest failed.")
-    return peak / 2**20
-
-
 def memory(folder: Path, bitcoin: pl.DataFrame) -> list[dict[str, object]]:
     ordered = bitcoin.sort(pl.col("CreatedAt").str.to_datetime(TWITTER_TIME), maintain_order=True)
     rows: list[dict[str, object]] = []
@@ -123,7 +103,7 @@ def memory(folder: Path, bitcoin: pl.DataFrame) -> list[dict[str, object]]:
             posts, path = ordered.head(height), folder / "posts.csv"
             (posts.sample(fraction=1, shuffle=True, seed=0) if order == "shuffled" else posts).write_csv(path)
             workspace = folder / f"{order} {height}"
-            peaks[f"{height:,} rows, MiB"] = peak_mib("ingest", path, "-w", workspace, "--slot", "1h")
+            peaks[f"{height:,} rows, MiB"] = program("ingest", path, "-w", workspace, "--slot", "1h").mib
         small, large = peaks.values()
         rows.append({"Order": order, **peaks, "Ratio": large / small})
     return rows
@@ -143,7 +123,7 @@ def main() -> None:
         "The JSON peer only picks out the same fields.",
         table(speeds),
         "## Memory",
-        "Peak resident memory of `topictide ingest --slot 1h` and its workers together, sampled every 50 ms, on "
+        "Peak resident memory of `topictide ingest --slot 1h` and its workers together, on "
         "the first tenth of bitcoin-2018 and on all of it. It includes finding words and writing slots.",
         table(peaks),
     )

@@ -81,7 +81,13 @@ def test_a_damaged_parquet_file(read):
 
 
 def test_a_folder_or_zip_gives_only_its_data(tmp_path):
-    wanted = {"a.csv": CSV, "part-00000": b'{"text": 1}', "sub/b.JSONL.gz": b"", "table.txt": CSV}
+    wanted = {
+        "a.csv": CSV,
+        "ngrams-1-a": b"tide\t1900\t5\t2\n",
+        "part-00000": b'{"text": 1}',
+        "sub/b.JSONL.gz": b"",
+        "table.txt": CSV,
+    }
     others = [
         ".hidden.csv",
         ".git/c.json",

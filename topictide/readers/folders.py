@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from topictide import ngrams
 from topictide.config import REJECTED_FOLDER, SETTINGS_FILE
 from topictide.errors import TopictideError
 from topictide.readers.columns import names_text
@@ -159,6 +160,8 @@ def _chosen(files: Mapping[PurePosixPath, Source], may_be_unfinished: bool = Fal
 
 
 def _opens_like_data(source: Source) -> bool:
+    if ngrams.kind(source):
+        return True
     opening = source.opening().decode("utf-8-sig", "replace").lstrip()
     header = re.split("[,;\t|]", opening.partition("\n")[0])
     return bool(re.match(r'[\[\s]*\{\s*"', opening)) or (len(header) > 1 and names_text(header))
