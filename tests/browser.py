@@ -17,7 +17,7 @@ LABEL_FAULTS = """() => {
     const frame = svg.getBoundingClientRect();
     const labels = [...svg.querySelectorAll("text")]
       .filter((text) => text.textContent.trim() && text.getAttribute("opacity") !== "0")
-      .filter((text) => !text.closest("[aria-hidden=true].role-mark"))
+      .filter((text) => text.getAttribute("stroke") !== "white")
       .map((text) => [text.textContent, text.getBoundingClientRect()]);
     labels.forEach(([text, a], place) => {
       if (a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1 || a.bottom > frame.bottom + 1)

@@ -95,6 +95,8 @@ class Panel:
     empty: str = "There is nothing to show here."
     half: bool = False
     """It shares a row with another half, where the window is wide."""
+    tall: bool = False
+    """It is a half that stands beside the next three."""
     name: str = ""
     """What addresses and files call it. By default that comes from the title."""
 

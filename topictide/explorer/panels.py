@@ -19,7 +19,7 @@ from topictide.figures.time_axis import TimeAxis
 from topictide.queries.show import feature_authors
 from topictide.slots import slot_id
 
-AUTHORS, PAGE = 10, 10
+AUTHORS, PAGE = 10, 15
 TWEET_COLUMNS = ("id", "time", "author", "author_name", "lang", "text")
 RETURN_TWEET = """RETURN coalesce(p.source_id, p.id) AS id, p.time AS time, p.author AS author,
   p.author_name AS author_name, p.lang AS lang, p.text AS text"""
@@ -63,6 +63,24 @@ def lineage_column(visit: Visit, name: str = "label") -> Column:
         href=lambda row: visit.link(row["lineage"]),
         swatch=lambda row: pastel(colour(places[row["lineage"]])),
     )
+
+
+def chosen_slot(visit: Visit) -> datetime:
+    """Return the slot in the address, or else the busiest."""
+    if time := visit.time("slot"):
+        return visit.workspace.find_slot(time)
+    return visit.volume.sort("tweets", descending=True, maintain_order=True)["slot"][0]
+
+
+def slot_steps(visit: Visit, slot: datetime) -> list[Link]:
+    slots = visit.volume["slot"]
+    place = slots.search_sorted(slot)
+    steps = (("Earlier", place - 1, "ArrowLeft"), ("Later", place + 1, "ArrowRight"))
+    return [
+        Link(text, visit.here(slot=slot_id(slots[to])), key)
+        for text, to, key in steps
+        if 0 <= to < len(slots)
+    ]
 
 
 def slot_slider(visit: Visit, slots: pl.Series, chosen: datetime) -> Slider:

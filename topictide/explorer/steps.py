@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 import polars as pl
 
 from topictide.explorer.cypher import cypher
 from topictide.explorer.page import Panel, Row
 from topictide.explorer.panels import with_stories
 from topictide.explorer.visit import Visit
-from topictide.figures.theme import colour
+from topictide.figures.theme import colour, pastel
 
-SHOWN = 4
+OVERLAPS = {"word_overlap": "Word overlap", "author_overlap": "Author overlap"}
 FIELDS = ("source", "target", "weight", "word_overlap", "author_overlap")
 
 
 def steps_panel(visit: Visit, parents: pl.DataFrame, children: pl.DataFrame, lineage: str) -> Panel:
     """Show rows of the run's transitions. Arrow keys follow the first on each side, and digits the others."""
-    digits = iter("123456789")
     sides = []
-    for title, links, end, arrow, none in (
-        ("Came from", parents, "source", "ArrowLeft", "Nothing earlier leads here."),
-        ("Went on to", children, "target", "ArrowRight", "Nothing later follows from this."),
+    for title, links, end, keys, none in (
+        ("Came from", parents, "source", ["ArrowLeft", *"123"], "Nothing earlier leads here."),
+        ("Went on to", children, "target", ["ArrowRight", *"456"], "Nothing later follows from this."),
     ):
-        cards = _cards(visit, links, end, lineage)
-        for place, card in enumerate(cards):
-            card["key"] = next(digits) if place else arrow
-        sides.append({"title": title, "cards": cards, "none": none, "more": links.height - len(cards)})
+        ends = links.with_columns(topic=end, same=pl.col(f"{end}_lineage") == lineage)
+        shown = cards(visit, ends.sort("same", "weight", end, descending=[True, True, False]), OVERLAPS, keys)
+        sides.append({"title": title, "cards": shown, "none": none, "more": links.height - len(shown)})
     rows = pl.concat([parents.select(FIELDS), children.select(FIELDS)]).sort("source", "target")
     query = """
         UNWIND $pairs AS pair
@@ -43,11 +43,18 @@ def steps_panel(visit: Visit, parents: pl.DataFrame, children: pl.DataFrame, lin
     )
 
 
-def _cards(visit: Visit, links: pl.DataFrame, end: str, lineage: str) -> list[Row]:
-    same = pl.col(f"{end}_lineage") == lineage
-    first = links.sort(same, "weight", end, descending=[True, True, False]).head(SHOWN)
-    topics = visit.tables.topics.filter(pl.col("topic").is_in(first[end].to_list()))
-    rows = first.select("word_overlap", "author_overlap", topic=end, same=same).join(
-        with_stories(visit, topics), on="topic", maintain_order="left"
-    )
-    return [row | {"colour": colour(row["place"])} for row in rows.to_dicts()]
+def cards(visit: Visit, links: pl.DataFrame, measures: Mapping[str, str], keys: Sequence[str]) -> list[Row]:
+    """Describe the `topic` at the far end of each link, for as many links as there are keys to follow them."""
+    links = links.head(len(keys))
+    ends = with_stories(visit, visit.tables.topics.filter(pl.col("topic").is_in(links["topic"].to_list())))
+    topics = {row["topic"]: row for row in ends.to_dicts()}
+    return [
+        topics[link["topic"]]
+        | {
+            "key": key,
+            "colour": pastel(colour(topics[link["topic"]]["place"])),
+            "same": link.get("same", False),
+            "measures": {name: link[field] for field, name in measures.items() if link[field] is not None},
+        }
+        for link, key in zip(links.to_dicts(), keys, strict=False)
+    ]

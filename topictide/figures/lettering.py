@@ -1,8 +1,16 @@
 """How much room a label takes, known before anything is drawn."""
 
 import unicodedata
+from typing import Any
 
 THIN, BROAD = "iljtfr.,:;'!|·() ", "mwMW@%"
+HALO = {"stroke": {"expr": "datum.halo ? 'white' : null"}, "strokeWidth": 4, "strokeJoin": "round"}
+"""Properties of a text mark whose rows begin with those of `haloed`."""
+
+
+def haloed(labels: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return copies of labels to draw in white beneath them, so that no line runs through their letters."""
+    return [label | {"halo": True} for label in labels]
 
 
 def text_width(text: str, size: float) -> float:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from topictide.figures.lettering import shortened, text_width
 from topictide.figures.theme import ACCENT, FAINT, INK, PIXELS, Spec, own, shade, tint
 
-PADDING, CLEARANCE, GRID = 7, 7, 5
+PADDING, CLEARANCE, GRID = 6, 9, 5
 LONGEST = 230
 EMPTINESS = 5.0
 """The figure's area for each unit that labels cover, at least."""
@@ -24,17 +24,24 @@ class Node:
     size: float = 12
     strong: bool = False
     href: str | None = None
-    tip: str = ""
+    caption: str = ""
+    """A second line."""
 
 
 def network_figure(
     nodes: Sequence[Node], edges: Sequence[tuple[int, int, float]], width: int, height: int = 360
 ) -> Spec:
     """Draw nodes, the main ones first, and edges whose strengths lie in (0, 1]."""
-    labels = [shortened(node.label, node.size, min(LONGEST, width / 2)) for node in nodes]
+    room = min(LONGEST, width / 2)
+    labels = [
+        [shortened(line, node.size, room) for line in (node.label, node.caption) if line] for node in nodes
+    ]
     halves = np.array(
         [
-            (text_width(label, node.size) / 2 + PADDING, node.size / 2 + 5)
+            (
+                max((text_width(line, node.size) for line in label), default=0) / 2 + PADDING,
+                len(label) * (node.size + 2) / 2 + 4,
+            )
             for label, node in zip(labels, nodes, strict=True)
         ]
     )
@@ -51,8 +58,15 @@ def network_figure(
         for one, other, strength in edges
     ]
     pills = [
-        {"x": x - across, "x2": x + across, "y": y - down, "y2": y + down, "middle": x, "centre": y}
-        | {"text": label, "size": node.size, "href": node.href, "tip": node.tip or node.label}
+        {
+            "x": x - across,
+            "x2": x + across,
+            "y": y - down,
+            "y2": y + down,
+            "middle": x,
+            "centre": y - (len(label) - 1) * (node.size + 2) / 2,
+        }
+        | {"text": label, "size": node.size, "href": node.href, "tip": node.label}
         | {
             "fill": shade(node.colour) if node.strong else tint(node.colour, 0.2),
             "ink": "white" if node.strong else INK,

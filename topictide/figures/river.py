@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from topictide.figures.courses import River
+from topictide.figures.lettering import HALO, haloed
 from topictide.figures.packing import pack
 from topictide.figures.ribbons import LABEL_SIZE, Ribbon, Steps
 from topictide.figures.theme import FAINT, INK, MUTED, PIXELS, Spec, colour, own, pastel, shade, tint, tooltip
@@ -19,7 +20,10 @@ STEP = 6
 """The fewest pixels that a slot is drawn in. Narrower ones are pooled."""
 THICKEST, ALL_THICKNESS = 120, 500
 VOLUME_HEIGHT, VOLUME_BASE, RIVER_TOP = 40, 60, 76
-JUNCTION_RUN, JUNCTION_POINTS = 72, 11
+JUNCTION_RUN, JUNCTION_POINTS = 0.07, 11
+"""The share of the figure's width over which a junction slopes, and the points that trace it."""
+FULL_SIZE = 700
+"""In a figure narrower than this, ribbons are thinner too."""
 FAR = 130
 """A junction that crosses more pixels than this is drawn faintly."""
 GAP_LABEL = 56
@@ -78,7 +82,7 @@ class _Drawing:
         self.lineages = [row for row in described.to_dicts() if (row["lineage"],) in topics]
         sizes = [self.steps.means(topics[row["lineage"],]) for row in self.lineages]
         peaks = [size.max() for size in sizes] or [1]
-        self.gauge = min(THICKEST / max(peaks), ALL_THICKNESS / sum(peaks))
+        self.gauge = min(THICKEST / max(peaks), ALL_THICKNESS / sum(peaks)) * min(axis.width / FULL_SIZE, 1)
         places = {row["lineage"]: place for place, row in enumerate(self.lineages)}
         self.links = {
             (places[row["source_lineage"]], places[row["target_lineage"]]): row
@@ -116,12 +120,7 @@ class _Drawing:
             for at, value in self.steps.profile(self.totals)
         ]
         area = {"type": "area", "interpolate": "monotone", "color": FAINT, "opacity": 0.55}
-        caption = [self._point(2, text=f"All tweets, up to {most:,.0f} a slot")]
-        words = {"type": "text", "align": "left", "y": 10, "color": MUTED, "fontSize": 11}
-        return [
-            self._layer(points, area, y=_Y, y2={"field": "y2"}),
-            self._layer(caption, words, text={"field": "text"}),
-        ]
+        return [self._layer(points, area, y=_Y, y2={"field": "y2"})]
 
     def junctions(self) -> list[Spec]:
         """A branch has the colour and the width of the lineage that it begins or ends."""
@@ -132,16 +131,17 @@ class _Drawing:
             left, right = self.runs[source, target]
             halves = [self.ribbons[source].half_at(left), self.ribbons[target].half_at(right)]
             drop = self.centres[target] - self.centres[source]
-            half = max(min(halves) * row["weight"] ** 0.5, 0.5)
+            halves[row["kind"] == "merge"] = max(min(halves) * row["weight"] ** 0.5, 0.5)
             told = {
                 "colour": self._fill(self.lineages[target if row["kind"] == "split" else source]),
-                "opacity": 0.8 if abs(drop) < FAR else 0.4,
+                "opacity": 1 if abs(drop) < FAR else 0.45,
                 "From": self.lineages[source]["label"],
                 "To": self.lineages[target]["label"],
                 "Word overlap": f"{row['word_overlap']:.0%}",
                 "Author overlap": "–" if row["author_overlap"] is None else f"{row['author_overlap']:.0%}",
             }
-            for at, y in zip(left + (right - left) * along, self.centres[source] + drop * eased, strict=True):
+            middles, widths = self.centres[source] + drop * eased, np.interp(along, (0, 1), halves)
+            for at, y, half in zip(left + (right - left) * along, middles, widths, strict=True):
                 points.append(self._point(at, y=y - half, y2=y + half, n=number, **told))
                 told = {}
         band = _AREA | {
@@ -154,21 +154,24 @@ class _Drawing:
 
     def bodies(self) -> list[Spec]:
         points, threads = [], []
-        for row, ribbon, centre in zip(self.lineages, self.ribbons, self.centres, strict=True):
+        begun = {target for (_, target), row in self.links.items() if row["kind"] == "split"}
+        ended = {source for (source, _), row in self.links.items() if row["kind"] == "merge"}
+        for place, (row, ribbon) in enumerate(zip(self.lineages, self.ribbons, strict=True)):
+            # A junction takes the place of the tip that it meets.
+            trace = ribbon.points[int(place in begun) : len(ribbon.points) - (place in ended)]
+            centre = self.centres[place]
             told = self._told(row) | {"colour": self._fill(row)}
             points += [
                 self._point(
                     at, y=centre - half, y2=centre + half, n=row["place"], **(told if order == 0 else {})
                 )
-                for order, (at, half) in enumerate(ribbon.points)
+                for order, (at, half) in enumerate(trace)
             ]
-            threads.append(
-                self._point(ribbon.points[0, 0], x2=self._time(ribbon.points[-1, 0]), y=centre, **told)
-            )
+            threads.append(self._point(trace[0, 0], x2=self._time(trace[-1, 0]), y=centre, **told))
         thread = {"type": "rule", "strokeDash": [2, 3], "strokeWidth": 1.5}
         return [
             self._layer(threads, thread, x2={"field": "x2"}, y=_Y, color=own("colour")),
-            self._layer(points, _AREA, **_BAND, **_ABOUT),
+            self._layer(points, _AREA | _TIP, **_BAND, **_ABOUT),
         ]
 
     def labels(self) -> list[Spec]:
@@ -182,33 +185,38 @@ class _Drawing:
             )
             for row, ribbon, centre in zip(self.lineages, self.ribbons, self.centres, strict=True)
         ]
-        text = {"type": "text", "fontSize": LABEL_SIZE, "baseline": "middle"}
-        halo = text | {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round", "aria": False}
-        outside = [point for point, ribbon in zip(points, self.ribbons, strict=True) if ribbon.label_y]
-        halos = [{name: point[name] for name in ("x", "y", "text")} for point in outside]
+        caption = f"All tweets, up to {self.totals.max():,.0f} a slot"
+        points.append(self._point(2, y=10, text=caption, colour=MUTED, align="left"))
+        text = {
+            "type": "text",
+            "fontSize": LABEL_SIZE,
+            "baseline": "middle",
+            "align": {"expr": "datum.align || 'center'"},
+        }
+        rows = [*haloed([point for point in points if point["colour"] != INK]), *points]
         return [
-            self._layer(halos, halo, y=_Y, text={"field": "text"}),
-            self._layer(points, text, y=_Y, text={"field": "text"}, color=own("colour"), **_ABOUT),
+            self._layer(rows, text | HALO | _TIP, y=_Y, text={"field": "text"}, color=own("colour"), **_ABOUT)
         ]
 
     def _run(self, pair: tuple[int, int], kind: str, left: float, right: float) -> tuple[float, float]:
         """Lengthen a junction along the lineage that goes on, so that it slopes and does not drop."""
         source, target = (self.ribbons[place].points[1:-1, 0] for place in pair)
+        run = JUNCTION_RUN * self.axis.width
         if kind == "split":
-            return max(min(left, target[0] - JUNCTION_RUN), source[0]), target[0]
-        return source[-1], min(max(right, source[-1] + JUNCTION_RUN), target[-1])
+            return max(min(left, target[0] - run), source[0]), target[0]
+        return source[-1], min(max(right, source[-1] + run), target[-1])
 
     def _fill(self, row: dict[str, Any]) -> str:
         return tint(pastel(colour(row["place"])), 1 if self.focus in (None, row["lineage"]) else 0.45)
 
     def _told(self, row: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "href": self.link(row["lineage"]),
+        tip = {
             "Lineage": row["label"],
             "Tweets": f"{row['tweets']:,}",
             "Time": f"{row['start']} to {row['end']}",
             "Words": row["words"],
         }
+        return {"href": self.link(row["lineage"]), "name": row["label"], "tip": tip}
 
     def _time(self, across: float) -> int:
         return round(self.origin + across / self.scale)
@@ -225,4 +233,5 @@ _Y = {"field": "y", **PIXELS}
 _AREA: Spec = {"type": "area", "interpolate": "monotone", "fill": {"expr": "datum.colour"}}
 """An area takes its colour, tooltip and address from its first point, so only that one carries them."""
 _BAND: Spec = {"y": _Y, "y2": {"field": "y2"}, "detail": {"field": "n"}}
-_ABOUT: Spec = {"href": {"field": "href"}, "tooltip": tooltip("Lineage", "Tweets", "Time", "Words")}
+_TIP: Spec = {"tooltip": {"expr": "datum.tip"}}
+_ABOUT: Spec = {"href": {"field": "href"}, "description": {"field": "name"}}

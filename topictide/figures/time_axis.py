@@ -13,7 +13,7 @@ import polars as pl
 
 from graphstore.catalog.tables import EVENTS
 from graphstore.schema.tables import TIME
-from topictide.figures.lettering import shortened, text_width
+from topictide.figures.lettering import HALO, haloed, shortened, text_width
 from topictide.figures.theme import CONTRAST, INK, MUTED, WIDTH, Spec
 from topictide.slots import zone
 
@@ -80,7 +80,7 @@ class TimeAxis:
         """Return the `x` encoding of a column of times. `axis` changes properties of the axis."""
         ticks = self._ticks
         guide = {
-            "values": list(ticks),
+            "values": {"expr": str(list(ticks))},
             "labelExpr": f"{json.dumps({str(at): text for at, text in ticks.items()})}['' + time(datum.value)]",
             "labelFlush": True,
             "labelOverlap": "greedy",
@@ -125,12 +125,17 @@ class TimeAxis:
             "color": INK,
         }
         lettered = {"y": top["y"], "text": {"field": "label"}}
-        layers = [(rule | {"opacity": 0.7}, top), (text, lettered)][: 1 + labels]
-        return [{"data": {"values": rows}, "mark": mark, "encoding": shared | own} for mark, own in layers]
+        layers = [(rows, rule | {"opacity": 0.7}, top), (haloed(rows) + rows, text | HALO, lettered)][
+            : 1 + labels
+        ]
+        return [
+            {"data": {"values": data}, "mark": mark, "encoding": shared | own} for data, mark, own in layers
+        ]
 
     @property
     def _scale(self) -> Spec:
-        return {"type": "utc", "domain": [milliseconds(self.start), milliseconds(self.end)], "nice": False}
+        domain = {"expr": f"[{milliseconds(self.start)}, {milliseconds(self.end)}]"}
+        return {"type": "utc", "domain": domain, "nice": False}
 
     @cached_property
     def _placed(self) -> list[dict[str, Any]]:

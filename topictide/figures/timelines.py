@@ -4,8 +4,20 @@ from __future__ import annotations
 
 import polars as pl
 
-from topictide.figures.lettering import shortened, text_width
-from topictide.figures.theme import ACCENT, FAINT, MUTED, PALETTE, PIXELS, Spec, own, tint, tooltip, values
+from topictide.figures.lettering import HALO, haloed, shortened, text_width
+from topictide.figures.theme import (
+    ACCENT,
+    FAINT,
+    MUTED,
+    PALETTE,
+    PIXELS,
+    Spec,
+    colour,
+    own,
+    tint,
+    tooltip,
+    values,
+)
 from topictide.figures.time_axis import AXIS_ROOM, TimeAxis
 
 OTHERS = "Other lineages"
@@ -46,7 +58,11 @@ def volume_figure(rows: pl.DataFrame, axis: TimeAxis, *, height: int = 110, fill
 def life_cycle_figure(topics: pl.DataFrame, axis: TimeAxis) -> Spec:
     """Draw the volume and coherence of topics, which have a `story` (their lineage's label) and an `href`."""
     use = (pl.col("tweets") * pl.col("weight")).sum()
-    main = topics.group_by("lineage").agg(pl.first("story"), use=use).sort("use", "lineage", descending=True)
+    main = (
+        topics.group_by("lineage")
+        .agg(pl.first("story", "place"), use=use)
+        .sort("use", "lineage", descending=True)
+    )
     names = {row["lineage"]: shortened(row["story"], 11, 280) for row in main.head(NAMED).to_dicts()}
     data = topics.select(
         "slot",
@@ -64,7 +80,7 @@ def life_cycle_figure(topics: pl.DataFrame, axis: TimeAxis) -> Spec:
     colours = {
         "field": "name",
         "type": "nominal",
-        "scale": {"domain": domain, "range": [*PALETTE[: len(named)], FAINT]},
+        "scale": {"domain": domain, "range": [*_distinct(main["place"][: len(named)].to_list()), FAINT]},
         "legend": {"title": None, "columns": columns, "symbolType": "circle"},
     }
 
@@ -125,10 +141,21 @@ def path_figure(topics: pl.DataFrame, axis: TimeAxis) -> Spec:
             },
             {"mark": {"type": "line", "color": FAINT, "strokeWidth": 1.2, "opacity": 0.8}, "encoding": at},
             *axis.layers(),
-            {"data": {"values": rules}, "mark": name, "encoding": {"y": y, "text": {"field": "text"}}},
+            {
+                "data": {"values": haloed(rules) + rules},
+                "mark": name | HALO,
+                "encoding": {"y": y, "text": {"field": "text"}},
+            },
             {
                 "mark": {"type": "circle", "opacity": 1},
                 "encoding": at | dots | {"tooltip": tooltip("Topic", "Time", "Tweets")},
             },
         ],
     }
+
+
+def _distinct(places: list[int]) -> list[str]:
+    """Give lineages their own colours, and a spare one to any whose own is taken."""
+    wanted = [colour(place) for place in places]
+    spare = (each for each in PALETTE if each not in wanted)
+    return [next(spare) if each in wanted[:place] else each for place, each in enumerate(wanted)]

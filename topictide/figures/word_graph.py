@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 WORDS = 15
 PARTNERS = 2
-"""Each word is drawn with its strongest edges only. Nearly all pairs have one."""
+"""Nearly all pairs have an edge. Only each word's strongest are drawn, and those that hold the graph together."""
 
 
 def word_pairs(workspace: Workspace, slot: datetime, words: list[str]) -> pl.DataFrame:
@@ -39,17 +40,20 @@ def word_graph_figure(
     nodes = [
         Node(word, colour, round(size), href=link(word)) for word, size in zip(names, sizes, strict=True)
     ]
-    both = pl.concat([pairs, pairs.select(word="other", other="word", count="count")])
-    strongest = (
-        both.with_columns(
-            strength=pl.col("count") / (pl.sum("count").over("word") * pl.sum("count").over("other")).sqrt()
-        )
-        .sort("strength", "word", "other", descending=[True, False, False])
-        .filter(pl.int_range(pl.len()).over("word") < PARTNERS)
-        .select("word", "other", pl.col("count") / pl.max("count"))
+    totals = Counter[str]()
+    for word, other, count in pairs.rows():
+        totals.update({word: count, other: count})
+    strength = (
+        pl.col("count")
+        / (pl.col("word").replace_strict(totals) * pl.col("other").replace_strict(totals)).sqrt()
     )
-    edges = {
-        tuple(sorted((names.index(word), names.index(other)))): share
-        for word, other, share in strongest.rows()
-    }
-    return network_figure(nodes, [(one, other, share) for (one, other), share in edges.items()], width, 440)
+    ranked = pairs.sort(strength, descending=True, maintain_order=True)
+    most = pairs["count"][0]
+    group, drawn, edges = list(range(len(names))), Counter[int](), []
+    for word, other, count in ranked.rows():
+        one, two = names.index(word), names.index(other)
+        if group[one] != group[two] or min(drawn[one], drawn[two]) < PARTNERS:
+            edges.append((one, two, count / most))
+            drawn.update((one, two))
+            group = [group[one] if each == group[two] else each for each in group]
+    return network_figure(nodes, edges, width, 340)

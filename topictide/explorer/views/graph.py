@@ -76,7 +76,7 @@ def _opened(visit: Visit) -> list[str]:
 
 
 def _labels(visit: Visit, nodes: list[str], edges: pl.DataFrame) -> dict[str, tuple[str, str]]:
-    """Return each node's label and tooltip."""
+    """Return each node's label and caption."""
     keys = [node.partition(":")[2] for node in nodes]
     topics = {row["topic"]: row for row in visit.tables.topics.filter(pl.col("topic").is_in(keys)).to_dicts()}
     holders = {neighbour: node for node, neighbour in edges.select("node", "neighbour").rows()}
@@ -86,11 +86,11 @@ def _labels(visit: Visit, nodes: list[str], edges: pl.DataFrame) -> dict[str, tu
             row = topics[key]
             labels[node] = (
                 row["label"],
-                f"{row['label']}: {visit.when(row['slot'])}, {row['tweets']:,} tweets",
+                visit.when(row["slot"]),
             )
         else:
             name = visit.remember(_handle, key, holders.get(node)) if node.startswith("author:") else key
-            labels[node] = name, name
+            labels[node] = name, ""
     return labels
 
 

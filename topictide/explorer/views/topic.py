@@ -87,6 +87,7 @@ def _tweets(visit: Visit, topic: pl.DataFrame) -> Panel:
         cypher=cypher(query, topic=topic["topic"][0]),
         empty="No tweet has this as its best topic.",
         half=True,
+        tall=True,
     )
 
 

@@ -2,41 +2,21 @@
 
 from __future__ import annotations
 
-from datetime import datetime
-
 import polars as pl
 
-from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
+from topictide.explorer import Column, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import (
     RETURN_TOPIC,
     TOPIC_COLUMNS,
     added,
     axis_for,
+    chosen_slot,
     lineage_column,
-    slot_slider,
+    slot_steps,
     topic_column,
     with_stories,
 )
 from topictide.figures.timelines import volume_figure
-from topictide.slots import slot_id
-
-
-def chosen_slot(visit: Visit) -> datetime:
-    """Return the slot in the address, or else the busiest."""
-    if time := visit.time("slot"):
-        return visit.workspace.find_slot(time)
-    return visit.volume.sort("tweets", descending=True, maintain_order=True)["slot"][0]
-
-
-def slot_steps(visit: Visit, slot: datetime) -> list[Link]:
-    slots = visit.volume["slot"]
-    place = slots.search_sorted(slot)
-    steps = (("Earlier", place - 1, "ArrowLeft"), ("Later", place + 1, "ArrowRight"))
-    return [
-        Link(text, visit.here(slot=slot_id(slots[to])), key)
-        for text, to, key in steps
-        if 0 <= to < len(slots)
-    ]
 
 
 def topics(visit: Visit) -> Page:
@@ -79,7 +59,6 @@ def topics(visit: Visit) -> Page:
         kind="Topics of a slot",
         facts={"Tweets": volume.filter(slot=slot)["tweets"].item(), "Topics": rows.height},
         links=[*slot_steps(visit, slot), *links],
-        controls=[slot_slider(visit, volume["slot"], slot)],
     )
 
 

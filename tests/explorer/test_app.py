@@ -1,0 +1,146 @@
+import io
+import re
+import signal
+import subprocess
+import sys
+from html import unescape
+
+import httpx
+import polars as pl
+import pytest
+
+from graphstore.embedded import EmbeddedStore
+from topictide import TopictideError, Workspace
+
+TOKEN = "a-long-enough-secret"
+
+
+def test_every_link_of_every_view_answers(client, demo_en, tour):
+    web = client(demo_en)
+    for address in tour(demo_en):
+        page = web.get(address)
+        assert page.status_code == 200
+        links = [unescape(link) for link in re.findall(r'href="(/[^"]*)"', page.text)]
+        own = [link for link in links if re.match(r"/(\?|$|topic|lineage|word|author|graph)", link)]
+        kinds = {re.sub(r"=[^&]*", "", link): link for link in own if "download=" not in link}
+        for link in [*kinds.values(), *(link for link in own if link.endswith((".csv", ".svg")))]:
+            assert web.get(link).status_code == 200, link
+
+
+def test_a_download_holds_all_the_tweets_in_the_order_of_the_pages(client, demo_en):
+    web, topic = client(demo_en), demo_en.topics(limit=1)["topic"][0]
+    rows = pl.read_parquet(io.BytesIO(web.get(f"/topic?id={topic}&download=tweets.parquet").content))
+    assert rows["id"].equals(demo_en.tweets(topic)["id"])
+    second = unescape(web.get(f"/topic?id={topic}&page=2").text)
+    assert re.findall(r'<p class="text"[^>]*>(.*?)</p>', second) == rows["text"][15:30].to_list()
+
+
+@pytest.mark.parametrize(("ending", "start"), [("svg", b"<svg"), ("pdf", b"%PDF"), ("png", b"\x89PNG")])
+def test_a_figure_downloads(client, demo_en, ending, start):
+    assert client(demo_en).get(f"/?download=river.{ending}").content.startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("address", "status", "said"),
+    [
+        ("/nowhere", 404, "There is no such page"),
+        ("/topic?id=main/19990101T0000/1", 400, "There is no topic"),
+        ("/lineage", 400, "There is no lineage"),
+        ("/?run=other", 400, "There is no run"),
+        ("/?since=soon", 400, "is not a time"),
+        ("/?limit=nan", 400, "is not a number"),
+        ("/?since=2099", 200, "No tweets are stored for this range"),
+        ("/?download=river.exe", 400, "no river.exe to download"),
+        ("/topics?slot=1999", 400, "No slot holds"),
+        ("/word?word=zzzzz", 200, "No tweet holds the word"),
+        ("/word?word=fire&slot=1999&page=99", 200, "holds this"),
+        ("/author?author=nobody", 400, "No tweet is by"),
+        ("/graph?n0=thing", 400, "names no node"),
+    ],
+)
+def test_a_bad_address_gets_a_message(client, demo_en, address, status, said):
+    page = client(demo_en).get(address)
+    assert page.status_code == status
+    assert said in page.text
+
+
+def test_a_workspace_without_a_run_says_what_to_do(client, tmp_path):
+    with Workspace(tmp_path).init() as workspace:
+        assert "topictide run FILE" in client(workspace).get("/").text
+        for address in ("/topics", "/graph", "/word?word=fire"):
+            assert client(workspace).get(address).status_code in (200, 400)
+
+
+def test_one_tweet_is_enough_for_the_views_and_the_report(client, tmp_path):
+    with Workspace(tmp_path) as workspace:
+        workspace.run(
+            pl.DataFrame({"time": ["2024-03-01T09:00:00Z"], "text": ["harbour ferry"]}), lang="en", jobs=1
+        )
+        for address in ("/", "/topics", "/graph", "/word?word=ferry", "/graph?n0=word:ferry"):
+            assert client(workspace).get(address).status_code == 200
+        assert workspace.report().is_file()
+
+
+def test_other_hosts_and_origins_are_refused(client, demo_en):
+    web = client(demo_en)
+    assert web.get("/", headers={"Host": "[::1]:8765"}).status_code == 200
+    assert web.get("/", headers={"Origin": "http://localhost"}).status_code == 200
+    for headers in (
+        {"Host": "example.test"},
+        {"Host": "localhost.example.test"},
+        {"Origin": "http://example.test"},
+        {"Origin": "http://localhost:81"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "no-cors"},
+    ):
+        assert web.get("/", headers=headers).status_code == 403, headers
+    assert "default-src 'none'" in web.get("/").headers["Content-Security-Policy"]
+
+
+def test_a_token_is_needed_once_and_leaves_the_address(client, demo_en):
+    web = client(demo_en, TOKEN, "http://lab.test")
+    for address in ("/", "/static/style.css", "/?token=wrong", "/?token=火"):
+        assert web.get(address).status_code == 403
+    assert web.get(f"/topics?token={TOKEN}").url == "http://lab.test/topics"
+    assert web.get("/").status_code == 200
+
+
+def test_another_address_is_not_served_without_a_token(demo_en):
+    with pytest.raises(TopictideError, match="TOPICTIDE_TOKEN"):
+        demo_en.explore(host="0.0.0.0", browser=False)
+
+
+def test_a_taken_port_gets_a_message(demo_en):
+    with (
+        demo_en.explore(port=0, browser=False) as first,
+        pytest.raises(TopictideError, match="another --port"),
+    ):
+        demo_en.explore(port=httpx.URL(first.url).port, browser=False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_the_command_serves_until_it_is_interrupted(demo_en):
+    command = [sys.executable, "-m", "cli", "explore", "-w", demo_en.folder, "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]
+            assert "Lineages over time" in httpx.get(url, timeout=60, trust_env=False).text
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert "Traceback" not in server.stderr.read()
+
+
+def test_pages_follow_an_analysis_and_never_show_part_of_one(client, awkward, workspace_copy, monkeypatch):
+    def shown():
+        rows = pl.read_csv(io.BytesIO(web.get("/?download=river.csv").content))
+        return rows["slot"].n_unique(), rows["tweets"].sum()
+
+    with workspace_copy(awkward) as reader, Workspace(reader.folder) as writer:
+        web, seen = client(reader), []
+        before, write = shown(), EmbeddedStore.write
+        monkeypatch.setattr(EmbeddedStore, "write", lambda *given: (write(*given), seen.append(shown())))
+        writer.analyze(until="2024-03-01T11:00Z", seed=1, jobs=1)
+        after = shown()
+    assert (before[0], after[0]) == (5, 2)
+    assert seen[0] == before
+    assert set(seen) <= {before, after}

@@ -1,0 +1,141 @@
+import re
+
+import pytest
+
+from tests.browser import NARROW, WIDE, label_faults, settle
+from topictide import Workspace
+
+
+def click(page, target):
+    target.click()
+    return settle(page)
+
+
+def press(page, key):
+    page.keyboard.press(key)
+    return settle(page)
+
+
+def river_label(page, word):
+    return page.locator("#river text:not([stroke])", has_text=re.compile(f"· {word}|{word} ·")).first
+
+
+def tweets(page):
+    return " ".join(page.locator(".tweets .text").all_inner_texts())
+
+
+def test_from_the_fire_to_the_rumour_to_the_correction(browse, demo_en):
+    page = browse(demo_en)
+    click(page, river_label(page, "fire"))
+    assert "refinery" in tweets(page)
+
+    click(page, page.locator("#words").get_by_role("link", name="veldmere"))
+    assert page.locator("#in-context mark").first.inner_text() == "Veldmere"
+    click(page, page.locator("#lineages").get_by_role("link", name="explosion"))
+    press(page, "f")
+    assert "umbrella" in tweets(page)
+    assert "false" not in tweets(page)
+
+    correction = page.locator(".sides > div:last-child .card", has_text=re.compile("false|rumour"))
+    for _ in range(12):
+        if correction.count():
+            break
+        press(page, "ArrowRight")
+    assert re.search(r"Word overlap \d+%\s+Author overlap \d+%", correction.first.inner_text())
+    rumour = page.url
+    press(page, correction.first.get_attribute("data-key"))
+    assert "false" in tweets(page)
+
+    title = page.locator("h1").inner_text()
+    page.reload()
+    assert settle(page).locator("h1").inner_text() == title
+    page.go_back()
+    page.locator(".tweets", has_text="umbrella").wait_for()
+    assert page.url == rumour
+
+
+def test_markup_stays_text(browse, awkward, markup):
+    page = browse(awkward)
+    assert "no data" in page.locator("#river svg").text_content()
+    page.locator("#river text:not([stroke])", has_text="<img").hover()
+    assert markup in page.locator(".tooltip").inner_text()
+    press(page, "/").keyboard.type("ferry captain")
+    press(page, "Enter")
+    assert page.locator("#in-context .byline a").first.inner_text().startswith('<i>"writer')
+    click(page, page.locator("#in-context .byline a", has_text="writer0").first)
+    assert markup in tweets(page)
+    assert page.locator("h1").inner_text() == '<i>"writer0"</i>'
+    assert page.locator("img, .tweets b, h1 i").count() == 0
+    assert page.title() != "run"
+
+
+def test_dragging_zooms_in_and_keys_move_the_range(browse, demo_en):
+    page = browse(demo_en)
+    whole, box = page.locator("h1").inner_text(), page.locator("#river svg").bounding_box()
+    page.mouse.move(box["x"] + box["width"] * 0.52, box["y"] + 200)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * 0.73, box["y"] + 200, steps=3)
+    page.mouse.up()
+    assert settle(page).locator("h1").inner_text().endswith("17:00 to 19:30")
+    assert press(page, "ArrowLeft").locator("h1").inner_text().endswith("15:30 to 18:00")
+    assert press(page, "0").locator("h1").inner_text() == whole
+
+
+def test_a_node_expands_and_closes(browse, demo_en):
+    page = browse(demo_en, "/graph?start=refinery")
+    nodes = page.locator("#neighbours .mark-text text")
+    before = nodes.count()
+    click(page, nodes.nth(1))
+    assert nodes.count() > before
+    click(page, nodes.nth(1))
+    assert nodes.count() == before
+
+
+def test_a_panel_shows_its_cypher_and_downloads_its_data(browse, demo_en):
+    panel = browse(demo_en, "/topics").locator("#topics")
+    panel.get_by_role("button", name="Cypher").click()
+    assert panel.locator("pre").inner_text().startswith('MATCH (t:Topic {run: "main"')
+    panel.get_by_text("Download").click()
+    with panel.page.expect_download() as download:
+        panel.get_by_text("Data as CSV").click()
+    assert download.value.suggested_filename == "topics.csv"
+    assert download.value.path().read_text(encoding="utf-8").startswith("topic,slot,label")
+
+
+def test_choosing_a_run(browse, awkward, workspace_copy):
+    with workspace_copy(awkward) as workspace:
+        workspace.analyze("early", until="2024-03-01T11:00Z", jobs=1)
+        page = browse(workspace)
+        links = page.locator("#main-lineages td a")
+        assert "id=early/" in links.first.get_attribute("href")
+        page.get_by_role("combobox").select_option("main")
+        settle(page)
+        assert "id=main/" in links.first.get_attribute("href")
+        click(page, page.get_by_role("link", name="Topics", exact=True))
+        assert page.get_by_role("combobox").input_value() == "main"
+
+
+@pytest.fixture(scope="module")
+def football(data, tmp_path_factory):
+    with Workspace(tmp_path_factory.mktemp("football")) as workspace:
+        workspace.run(next((data / "events").glob("football-leiars*")), jobs=1)
+        yield workspace
+
+
+@pytest.mark.parametrize("name", ["demo_ja", "football"])
+def test_no_label_overlaps_or_is_clipped(browse, tour, request, name):
+    workspace = request.getfixturevalue(name)
+    for width in (WIDE, NARROW):
+        page = browse(workspace, width=width)
+        home = page.url.rstrip("/")
+        for address in tour(workspace):
+            page.goto(home + address)
+            assert label_faults(page) == [], (address, width)
+            assert page.locator("figure svg").count() == page.locator("figure").count() > 0
+            assert page.locator(".warning").count() == 0
+
+
+def test_the_report_of_a_match_tells_of_both_goals(browse, football):
+    story = browse(football.folder / "report.html").locator("#what-happened").inner_text()
+    assert re.search(r"14:1[23]\s[^\n]*vardy", story)
+    assert re.search(r"14:1[89]\s[^\n]*walcott", story)
