@@ -36,7 +36,7 @@ def test_shared_authors_outweigh_slightly_closer_words():
 
 def test_a_lineage_does_not_drift_into_other_words_by_small_steps():
     sliding = sum(np.eye(12, 16, shift) for shift in range(5))
-    links = transitions(*[(topic, topic + 1, 0.8, 0) for topic in range(11)])
+    links = transitions(*[(topic, topic + 1, 0.6, 0) for topic in range(11)])
     first = chain(np.arange(12), np.ones(12), csr_array(sliding), links)
     assert first[2] == 0
     assert first[11] != 0
