@@ -18,6 +18,9 @@ TOPIC = Node(
         "npmi": pl.Float64,
         "distinct_share": pl.Float64,
         "top_author_share": pl.Float64,
+        "denying": pl.Int64,  # distinct texts with a word of denial or doubt
+        "negating": pl.Int64,  # distinct texts with such a word or a negation
+        "stability": pl.Float64,  # how often it comes back under other seeds, if that was asked
         "words": WORDS,
     },
     order=("rank",),

@@ -1,7 +1,10 @@
 """One slot's topics as rows of the graph."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from analytics import features
 from analytics.coherence import coherence
@@ -10,15 +13,18 @@ from graphstore.schema.tables import WORDS, Table
 from graphstore.schema.topics import ABOUT, HAS_AUTHOR, HAS_WORD, TOPIC
 from topictide.analysis.selection import SlotData
 from topictide.naming import label
+from topictide.rivals.denial import contradicts, denies
 from topictide.runs import topic_id
 
 STORED_WORDS = 100
 SHOWN_WORDS = 10
 
 
-def describe(run: str, slot: SlotData, topics: Topics) -> dict[Table, pl.DataFrame]:
+def describe(
+    run: str, slot: SlotData, topics: Topics, stability: NDArray | None = None
+) -> dict[Table, pl.DataFrame]:
     """Rank the topics by volume, and give their words, authors, tweets and measures."""
-    topics = features.by_volume(topics)
+    given, topics = topics.best, features.by_volume(topics)
     if not (count := topics.words.shape[0]):
         return {}
     tweets, vocabulary = slot.matrices.tweets, slot.matrices.vocabulary
@@ -30,6 +36,15 @@ def describe(run: str, slot: SlotData, topics: Topics) -> dict[Table, pl.DataFra
     mimno, npmi = coherence(tweets.counts, shown)
     volume, texts = np.bincount(topics.best[topics.best >= 0]), features.distinct_texts(tweets, topics)
     spelled = vocabulary.to_list()
+    former = np.empty(count, np.intp)
+    former[topics.best[given >= 0]] = given[given >= 0]
+    kinds = vocabulary.to_frame("word").select(
+        denying=denies(pl.col("word")), negating=contradicts(pl.col("word"))
+    )
+
+    def texts_with(chosen: pl.Series) -> NDArray:
+        holds = (tweets.counts @ chosen.to_numpy())[tweets.text] > 0
+        return features.distinct_texts(tweets, replace(topics, best=np.where(holds, topics.best, -1)))
 
     def edges(members: features.Ranked, column: str, names: pl.Series) -> pl.DataFrame:
         topic, member = ids.gather(members.topic), names.gather(members.member)
@@ -50,6 +65,8 @@ def describe(run: str, slot: SlotData, topics: Topics) -> dict[Table, pl.DataFra
                 "top_author_share": [
                     most / total if most else None for most, total in zip(loudest, volume, strict=True)
                 ],
+                **{kind.name: texts_with(kind) for kind in kinds},
+                "stability": [None] * count if stability is None else stability[former],
                 "words": pl.Series([[spelled[word] for word in own] for own in shown], dtype=WORDS),
             }
         ),
