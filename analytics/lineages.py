@@ -62,7 +62,7 @@ def _signatures(slot: NDArray[np.int64], top_words: csr_array) -> list[Signature
     topics, words = top_words.shape[0], top_words.indices
     topic = np.arange(topics).repeat(np.diff(top_words.indptr))
     use = np.unique(slot[topic] * top_words.shape[1] + words, return_inverse=True)[1]
-    weights = top_words.data * np.log1p(np.bincount(slot)[slot[topic]] / np.bincount(use)[use])
+    weights = top_words.data * np.log((np.bincount(slot)[slot[topic]] + 1) / np.bincount(use)[use])
     weights /= np.sqrt(np.bincount(topic, weights**2))[topic]
     entries = list(zip(words.tolist(), weights.tolist(), strict=True))
     return [entries[start:stop] for start, stop in pairwise(top_words.indptr.tolist())]
