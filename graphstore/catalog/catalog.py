@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,7 @@ class Catalog:
         with self.transaction() as connection:
             found = connection.execute(table.select().filter_by(**equal)).all()
         # Sorting here gives one order, whatever the database's collation. Key columns come first.
-        found = sorted(found, key=lambda row: row[: len(table.primary_key)])
+        found = sorted(found, key=itemgetter(slice(len(table.primary_key))))
         names = table.columns.keys()
         return [dict(zip(names, row, strict=True)) for row in found]
 

@@ -21,4 +21,13 @@ class Method:
         return require(f"{__name__}.{self.name}", extra=self.extra)
 
 
-METHODS = {method.name: method for method in (Method("walk", "slot"), Method("lda", "slot"))}
+METHODS = {
+    method.name: method
+    for method in (
+        Method("walk", "slot"),
+        Method("nmf", "slot"),
+        Method("embedding", "corpus"),
+        Method("multislice", "corpus"),
+        Method("lda", "slot"),
+    )
+}
