@@ -16,7 +16,8 @@ RESEMBLES = Edge(
         "crossed": pl.Int64,  # those of them who took both sides
         "expected": pl.Float64,  # how many would have, were authors shuffled
         "variance": pl.Float64,
-        "originality": pl.Float64,  # near 0 if either side repeats a template
+        "repeating": pl.Int64,  # authors who only said the same thing again
+        "cohesion": pl.Float64,  # the mean cosine of two texts, on the side where it is higher
     },
     order=("topic", "other"),
     source=End(TOPIC, "topic"),

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from graphstore.schema.rivals import RESEMBLES, RIVALS, TURNS
 from graphstore.schema.tables import Table
-from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF, TOPIC
+from graphstore.schema.topics import ABOUT, BECOMES, TOPIC
 from topictide import following
 from topictide.analysis.draft import Draft
 from topictide.analysis.linking import transitions
+from topictide.edits import apply_edits
+from topictide.rivals.ranking import rank_rivals
+from topictide.rivals.resembling import resemblances
+from topictide.rivals.turning import find_turns
 from topictide.workers import Workers
 
 if TYPE_CHECKING:
@@ -22,4 +28,12 @@ def finish(workspace: Workspace, draft: Draft, workers: Workers) -> dict[Table, 
     topics = draft.read(workspace.store, TOPIC)
     links = transitions(workspace.config, workspace.store, draft, topics, workers)
     lineages, members = following.lineages(topics, links)
-    return {LINEAGE: lineages, BECOMES: links, PART_OF: members}
+    alike = resemblances(workspace.config, workspace.store, draft, topics, workers)
+    chained = topics.join(members, left_on="id", right_on="topic", maintain_order="left")
+    return {
+        BECOMES: links,
+        RESEMBLES: alike,
+        RIVALS: rank_rivals(alike, chained),
+        TURNS: find_turns(chained, links),
+        **apply_edits(workspace, draft.run, partial(draft.read, workspace.store, ABOUT), lineages, members),
+    }

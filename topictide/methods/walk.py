@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from analytics.hierarchy import at_level
+from analytics.rivals.splitting import split_camps
 from analytics.topics import Topics
 from analytics.walk import find_topics
 from analytics.walk.settings import PAPER, WalkSettings
@@ -20,4 +22,8 @@ def walk_settings(settings: RunSettings) -> WalkSettings:
 
 
 def find(slot: SlotData, settings: RunSettings) -> Topics:
-    return find_topics(slot.matrices.tweets, walk_settings(settings), settings.seed)
+    tweets = slot.matrices.tweets
+    topics = find_topics(tweets, walk_settings(settings), settings.seed)
+    if not settings.preset:
+        topics = split_camps(tweets, topics, settings.topics)
+    return at_level(tweets, topics, settings.level, settings.seed)

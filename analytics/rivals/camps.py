@@ -1,0 +1,241 @@
+"""A model of texts on one subject that come from two camps.
+
+Each author belongs to a camp and seldom strays. Most words are used alike by both camps, and a few, the
+markers, mostly by one. The model is fitted by variational Bayes, so its score is a lower bound on the log
+Bayes factor against a single camp, and searching for a cut cannot inflate it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from analytics.compiling import kernel
+
+# What a word can do to the log odds of the first camp, and the prior chance of each.
+TILTS = np.array([0.0, 4.0, -4.0, 1.2, -1.2])
+TILT_PRIOR = np.array([0.86, 0.06, 0.06, 0.01, 0.01])
+PRIOR_WORDS = 10.0
+"""How many words that prior is worth."""
+STRAY = 0.02
+"""The chance that an author's text is in the other camp's words."""
+MOST_STEPS = 30
+SETTLED = 0.1
+SEED_WORDS = 80
+POWER_STEPS = 40
+
+
+@dataclass(frozen=True)
+class Writings:
+    """Sets of words, one after another, with each author's together."""
+
+    starts: NDArray[np.int64]
+    words: NDArray[np.int64]
+    """Numbered from the most used."""
+    author_starts: NDArray[np.int64]
+    """Each author's first text, and then the number of texts."""
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def unsigned(self) -> "Writings":
+        """Return the same texts, each with an author of its own."""
+        return Writings(self.starts, self.words, np.arange(len(self.starts)))
+
+
+@dataclass(frozen=True)
+class Camps:
+    first: NDArray[np.float64]
+    """Each text's chance of being in the first camp."""
+    gain: float
+    """In nats, over a single camp."""
+    shared: float
+    """The share of a camp's words that are not its markers, in whichever camp has less."""
+    marked: float
+    """The share of a camp's words that are its markers, in whichever camp has less."""
+
+
+def take_rows(counts: csr_array, rows: NDArray) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the starts and columns of some rows. For a few rows, scipy's indexing takes ten times as long."""
+    lengths = counts.indptr[rows + 1] - counts.indptr[rows]
+    starts = np.concatenate([[0], lengths.cumsum()])
+    places = np.arange(starts[-1]) + (counts.indptr[rows] - starts[:-1]).repeat(lengths)
+    return starts, counts.indices[places].astype(np.int64)
+
+
+def seed_camps(texts: Writings, *, by_authors: bool) -> NDArray[np.float64]:
+    """Cut the texts by the leading eigenvector of how much more than by chance their main words go together.
+
+    With `by_authors`, words go together only across different texts of one author. Set phrases then count
+    for nothing.
+    """
+    first = np.empty(len(texts))
+    _seed(texts.starts, texts.words, texts.author_starts, by_authors, first, *_tables())
+    return first
+
+
+def _tables() -> tuple[NDArray, NDArray]:
+    return np.zeros((SEED_WORDS, SEED_WORDS), np.float32), np.zeros((3, SEED_WORDS), np.float32)
+
+
+def fit_camps(texts: Writings, start: NDArray[np.float64]) -> Camps:
+    """Fit the model, from each text's chance of being in the first camp."""
+    first, uses = start.copy(), np.bincount(texts.words).astype(np.float64)
+    scratch = np.empty((2, len(uses))), np.empty((5, len(TILTS))), np.empty(len(first))
+    gain, one, two = _fit(texts.starts, texts.words, texts.author_starts, uses, first, *scratch)
+    return Camps(first, gain, 1 - max(one, two), min(one, two))
+
+
+def word_leanings(first: NDArray, second: NDArray, share: float) -> NDArray[np.float64]:
+    """Return what one more use of a word adds to the log odds of the first camp.
+
+    `first` and `second` count its uses in each camp so far, and `share` is the first camp's of all words.
+    """
+    chances = 1 / (1 + np.exp(-TILTS) * (1 - share) / share)
+    logs = first[:, None] * np.log(chances) + second[:, None] * np.log1p(-chances)
+    weights = TILT_PRIOR * np.exp(logs - logs.max(axis=1, keepdims=True))
+    chance = (weights * chances).sum(axis=1) / weights.sum(axis=1)
+    return np.log(chance / share) - np.log((1 - chance) / (1 - share))
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _seed(
+    starts: NDArray,
+    words: NDArray,
+    author_starts: NDArray,
+    by_authors: bool,
+    first: NDArray,
+    together: NDArray,
+    vectors: NDArray,
+) -> None:
+    size, totals, vector, product = len(together), vectors[0], vectors[1], vectors[2]
+    for author in range(len(author_starts) - 1):
+        end = starts[author_starts[author + 1]]
+        for text in range(author_starts[author], author_starts[author + 1]):
+            for entry in range(starts[text], starts[text + 1]):
+                if words[entry] < size:
+                    for later in range(starts[text + 1] if by_authors else entry + 1, end):
+                        if words[later] < size:
+                            together[words[entry], words[later]] += 1
+                            together[words[later], words[entry]] += 1
+    total = 1e-9
+    for word in range(size):
+        for other in range(size):
+            totals[word] += together[word, other]
+        total += totals[word]
+        totals[word] = np.sqrt(totals[word] + 1e-9)
+        vector[word] = np.sin(word * word + 1.0)
+    squares = 0.0
+    for word in range(size):
+        for other in range(size):
+            root = totals[word] * totals[other] / np.sqrt(total)
+            # An author who repeats a word says nothing about which words go together.
+            together[word, other] = (together[word, other] - root * root) / (root + 0.3) * (word != other)
+            squares += together[word, other] ** 2
+    # The shift lets the largest eigenvalue win over the most negative.
+    shift = np.float32(1.5 * np.sqrt(squares / size))
+    for _ in range(POWER_STEPS):
+        length = 1e-18
+        for word in range(size):
+            value = shift * vector[word]
+            for other in range(size):
+                value += together[word, other] * vector[other]
+            product[word] = value
+            length += value * value
+        for word in range(size):
+            vector[word] = product[word] / np.sqrt(length)
+    for author in range(len(author_starts) - 1):
+        lean = 0.0
+        for entry in range(starts[author_starts[author]], starts[author_starts[author + 1]]):
+            if words[entry] < size:
+                lean += vector[words[entry]] / (totals[words[entry]] + 1)
+        for text in range(author_starts[author], author_starts[author + 1]):
+            first[text] = 0.95 if lean > 0 else 0.05
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _fit(
+    starts: NDArray,
+    words: NDArray,
+    author_starts: NDArray,
+    uses: NDArray,
+    first: NDArray,
+    per_word: NDArray,
+    per_tilt: NDArray,
+    odds: NDArray,
+) -> tuple[float, float, float]:
+    """Update `first` until the bound settles. Return the bound, and each camp's share of markers."""
+    held, leanings = per_word[0], per_word[1]
+    lift_one, lift_two, weights = per_tilt[0], per_tilt[1], per_tilt[2]
+    tilt_prior, tilt_counts = per_tilt[3], per_tilt[4]
+    tokens, gain, markers = len(words), -1e18, (0.0, 0.0)
+    for tilt in range(len(TILTS)):
+        tilt_counts[tilt] = 0
+    for _ in range(MOST_STEPS):
+        for word in range(len(uses)):
+            held[word] = 0
+        size, mass = 1.0, 1.0
+        for text in range(len(first)):
+            size += first[text]
+            for entry in range(starts[text], starts[text + 1]):
+                held[words[entry]] += first[text]
+                mass += first[text]
+        prior, share = size / (len(first) + 2), mass / (tokens + 2)
+        # How many words are markers is learned too, at the price of its distance from the prior.
+        bound, seen = 0.0, PRIOR_WORDS
+        for tilt in range(len(TILTS)):
+            seen += tilt_counts[tilt]
+        for tilt in range(len(TILTS)):
+            tilt_prior[tilt] = (tilt_counts[tilt] + PRIOR_WORDS * TILT_PRIOR[tilt]) / seen
+            tilt_counts[tilt] = 0
+            bound += PRIOR_WORDS * TILT_PRIOR[tilt] * np.log(tilt_prior[tilt] / TILT_PRIOR[tilt])
+            lift_two[tilt] = -np.log(share * np.exp(TILTS[tilt]) + 1 - share)
+            lift_one[tilt] = lift_two[tilt] + TILTS[tilt]
+
+        # The bound is summed with the second camp as the baseline of every text.
+        drift, marked_one, marked_two = 0.0, 0.0, 0.0
+        for word in range(len(uses)):
+            leanings[word] = 0
+            if uses[word] < 2:
+                continue
+            highest, total = 0.0, 0.0
+            for tilt in range(len(TILTS)):
+                weights[tilt] = held[word] * TILTS[tilt] + uses[word] * lift_two[tilt]
+                highest = max(highest, weights[tilt])
+            for tilt in range(len(TILTS)):
+                weights[tilt] = tilt_prior[tilt] * np.exp(weights[tilt] - highest)
+                total += weights[tilt]
+            for tilt in range(len(TILTS)):
+                tilt_counts[tilt] += weights[tilt] / total
+                leanings[word] += weights[tilt] / total * TILTS[tilt]
+                drift += uses[word] * weights[tilt] / total * (np.exp(lift_one[tilt]) - 1) / tokens
+            bound += highest + np.log(total) - held[word] * leanings[word]
+            marked_one += held[word] * (weights[1] + weights[3] / 2) / total
+            marked_two += (uses[word] - held[word]) * (weights[2] + weights[4] / 2) / total
+        # Each camp's words must sum to 1, so lacking the other's markers is evidence too.
+        norm_one, norm_two = np.log1p(drift), np.log1p(-drift * share / (1 - share))
+        bound -= tokens * norm_two
+
+        for author in range(len(author_starts) - 1):
+            one, two = np.log(prior), np.log(1 - prior)
+            for text in range(author_starts[author], author_starts[author + 1]):
+                lean = (norm_two - norm_one) * (starts[text + 1] - starts[text])
+                for entry in range(starts[text], starts[text + 1]):
+                    lean += leanings[words[entry]]
+                odds[text] = np.exp(min(max(lean, -40.0), 40.0))
+                bound += max(lean - 40.0, 0.0)
+                one += np.log((1 - STRAY) * odds[text] + STRAY)
+                two += np.log(STRAY * odds[text] + 1 - STRAY)
+            both = max(one, two) + np.log1p(np.exp(-abs(one - two)))
+            loyal = np.exp(one - both)
+            bound += both
+            for text in range(author_starts[author], author_starts[author + 1]):
+                staying, straying = (1 - STRAY) * odds[text], STRAY * odds[text]
+                first[text] = loyal * staying / (staying + STRAY)
+                first[text] += (1 - loyal) * straying / (straying + 1 - STRAY)
+        settled = bound < gain + SETTLED + 0.002 * abs(bound)
+        gain, markers = bound, (marked_one / mass, marked_two / (tokens + 2 - mass))
+        if settled:
+            break
+    return gain, markers[0], markers[1]

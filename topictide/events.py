@@ -1,0 +1,72 @@
+"""Event markers: a time and a text, drawn on every time axis."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from graphstore.catalog.tables import EVENTS
+from graphstore.schema.tables import TIME
+from topictide.errors import TopictideError
+
+if TYPE_CHECKING:
+    from topictide.readers.options import DateOrder
+    from topictide.workspace import Workspace
+
+TEXT_NAMES = ("text", "event", "label", "name", "title", "description")
+
+
+def events(workspace: Workspace) -> pl.DataFrame:
+    """Return the markers, in order of time."""
+    return pl.DataFrame(workspace.catalog.rows(EVENTS), {"time": TIME, "text": pl.String})
+
+
+def add_event(workspace: Workspace, time: str | datetime, text: str) -> pl.DataFrame:
+    """Mark a time, which without a zone is in the workspace's. Return all markers."""
+    return _add(workspace, [(workspace.calendar.time(time), text)])
+
+
+def import_events(
+    workspace: Workspace, source: Any, *, date_order: DateOrder | None = None, encoding: str = "utf-8"
+) -> pl.DataFrame:
+    """Add the markers of a CSV file or data frame with a column of times and one of texts. Return all markers."""
+    from topictide.readers import ReadOptions
+    from topictide.series import TIME_NAMES, _times, read_cells
+
+    options = ReadOptions(tz=workspace.calendar.tz, date_order=date_order, encoding=encoding)
+    name, cells = read_cells(source, options)
+    columns = {column.lower(): column for column in cells.columns if column}
+    if len(columns) < 2:
+        raise TopictideError(
+            f"{name} needs a column of times and a column of texts.\nName them time and text."
+        )
+    time = columns.pop(next(own for own in (*TIME_NAMES, *columns) if own in columns))
+    text = columns.pop(next(own for own in (*TEXT_NAMES, *columns) if own in columns))
+    times = _times(name, cells[time], options)
+    # Plain numbers in a column of times can only be years.
+    instants = times if times.dtype == TIME else map(workspace.calendar.time, cells[time])
+    return _add(workspace, list(zip(instants, cells[text], strict=True)))
+
+
+def remove_events(
+    workspace: Workspace, time: str | datetime | None = None, text: str | None = None
+) -> pl.DataFrame:
+    """Remove the markers with this time, this text, or both. With neither, remove all. Return those left."""
+    given = {"time": time and workspace.calendar.time(time), "text": text}
+    pattern = {name: value for name, value in given.items() if value is not None}
+    if pattern and not workspace.catalog.rows(EVENTS, **pattern):
+        raise TopictideError("There is no such marker.\n`topictide events` lists them.")
+    with workspace.writing():
+        workspace.catalog.remove(EVENTS, [pattern])
+    return events(workspace)
+
+
+def _add(workspace: Workspace, markers: list[tuple[datetime, str]]) -> pl.DataFrame:
+    distinct = {(time, " ".join(text.split())) for time, text in markers}
+    if blank := [time for time, text in distinct if not text]:
+        raise TopictideError(f"The marker at {min(blank):%Y-%m-%d %H:%M} UTC has no text.\nGive it one.")
+    with workspace.writing():
+        workspace.catalog.put(EVENTS, [{"time": time, "text": text} for time, text in distinct])
+    return events(workspace)

@@ -1,0 +1,73 @@
+"""Turns to denial: a story that goes on, now in words that deny it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from analytics.rivals.turns import find_rises
+from graphstore.schema.rivals import TURNS
+from topictide.rivals.ranking import breadth, least_z
+
+LEAST_OVERLAP = 0.25
+"""The word overlap with which a new lineage can be the turn of an earlier one."""
+LEAST_RATIO = 2.5
+
+
+@dataclass(frozen=True)
+class Sign:
+    column: str
+    least_share: float
+    worth: float
+
+
+# People negate all the time, so a bare "not" must be commoner than "hoax" to make a turn, and counts for less.
+SIGNS = (Sign("denying", 0.1, 1.0), Sign("negating", 0.3, 0.4))
+
+
+def neighbours(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[NDArray, NDArray]:
+    """Return the row of each topic's previous and following topic, or −1, given topics in order of slot.
+
+    Before a lineage's first topic stands the topic that leads to it most closely.
+    """
+    rows = topics.select("id", "lineage").with_row_index("row").cast({"row": pl.Int64})
+    parents = (
+        transitions.filter(pl.col("word_overlap") >= LEAST_OVERLAP)
+        .sort("word_overlap", "source")
+        .unique("target", keep="last")
+        .join(rows, left_on="source", right_on="id")
+        .select(id="target", parent="row")
+    )
+    found = rows.join(parents, on="id", how="left", maintain_order="left").select(
+        previous=pl.coalesce(pl.col("row").shift().over("lineage"), "parent", -1),
+        following=pl.col("row").shift(-1).over("lineage").fill_null(-1),
+    )
+    return found["previous"].to_numpy(), found["following"].to_numpy()
+
+
+def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame) -> pl.DataFrame:
+    """Return a run's TURNS rows, at most one for a lineage, given its topics with their `lineage`."""
+    previous, following = neighbours(topics, transitions)
+    if not (tests := int((previous >= 0).sum())):
+        return TURNS.empty()
+    texts, found = topics["texts"].to_numpy(), []
+    for sign in SIGNS:
+        marked = topics[sign.column].to_numpy()
+        rise = find_rises(marked, texts, previous, following)
+        raised = np.minimum(rise.after, marked / texts) >= np.maximum(
+            sign.least_share, LEAST_RATIO * rise.before
+        )
+        cuts = topics.select(
+            "lineage",
+            topic=topics["id"].gather(previous.clip(0)),
+            rival="id",
+            z=rise.z,
+            denial=rise.before,
+            rival_denial=rise.after,
+            texts=rise.texts,
+        ).filter(raised & (rise.z >= least_z(tests)))
+        gain = pl.col("rival_denial") - pl.col("denial")
+        found.append(cuts.with_columns(score=sign.worth * gain * breadth(pl.col("texts"))))
+    best = pl.concat(found).with_columns(pl.col(pl.Float64).round(6)).sort("score", "rival")
+    return TURNS.conform(best.unique("lineage", keep="last"))
