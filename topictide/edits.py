@@ -116,7 +116,7 @@ def apply_edits(
     names = {own.lineage: own.edit["text"] for own in found if own.lineage and own.edit["kind"] == "label"}
     hidden = [own.lineage for own in found if own.lineage and own.edit["kind"] == "hide"]
     edited = lineages.with_columns(
-        label=pl.col("id").replace_strict(names, default="label") if names else "label",
+        label=pl.col("id").replace_strict(names, default=pl.col("label")) if names else "label",
         hidden=pl.col("id").is_in(hidden),
     )
     return {LINEAGE: LINEAGE.conform(edited), PART_OF: parts}
