@@ -37,13 +37,12 @@ BREAK_COLUMNS = (
     "time",
     "kind",
     "strength",
+    "ratio",
     "rose",
     "fell",
     "topics",
     "event",
-    "column",
-    "before",
-    "after",
+    "event_time",
 )
 SHOWN = {
     "periods": ("entity", "period", "mentions", "per_million", "drift", "sentiment", "emotion", "neighbours"),
@@ -92,7 +91,7 @@ def breakpoints(
     elif series:
         print_frame(breaks, format, tz=reading.get("tz", "UTC"))
     else:
-        filled = [name for name in BREAK_COLUMNS if name in breaks and any(breaks[name].to_list())]
+        filled = [name for name in BREAK_COLUMNS if any(breaks[name].to_list())]
         shown = breaks.with_columns(breaks["topics"].list.join("; ")).select(filled)
         tweets = breaks.select("time", text="tweets").explode("text").drop_nulls()
         print_sections({"breaks": shown, "typical_tweets": tweets}, format, tz=space.calendar.tz)
@@ -133,6 +132,7 @@ def entity(
     )
     if format is Format.table:
         sections = {name: sections[name] for name in SHOWN if name in sections}
+        sections["periods"] = sections["periods"].filter(sections["periods"]["mentions"] > 0)
     brief = {name: [own for own in columns if other or own != "entity"] for name, columns in SHOWN.items()}
     print_sections(sections, format, tz=space.calendar.tz, brief=brief)
 

@@ -11,6 +11,8 @@ from analytics.change.rhythm import Clock, rhythm
 from analytics.change.search import Break, Floats, Strengths, confirmed, running, search, surprise
 
 FEWEST_SLOTS = 4
+FEWEST_TEXTS = 20
+"""On each side of a break. Fewer may be one headline in several wordings."""
 RARE = 0.01
 """Words with a smaller share than this weigh no more than those with it, which keeps chance tails short."""
 LONE_SLOT = 1.25
@@ -21,15 +23,24 @@ NOISE_SAMPLE = 400
 
 
 def content_breaks(
-    counts: Floats, with_copies: Floats, volumes: Floats, clock: Clock | None = None
+    counts: Floats, with_copies: Floats, texts: Floats, clock: Clock | None = None
 ) -> list[Break]:
-    """Find breaks in slots × words counts of distinct texts. Empty slots are passed over."""
+    """Find breaks in slots × words counts of distinct texts. Empty slots are passed over.
+
+    `texts` has each slot's amount of text in two columns, without copies and with them.
+    """
     filled = counts.sum(axis=1) > 0
     if filled.sum() < FEWEST_SLOTS:
         return []
     clock, places = clock and clock[filled], np.flatnonzero(filled)
     views = [_strengths(view[filled][:, counts.any(axis=0)], clock) for view in (counts, with_copies)]
-    found = search(confirmed(views[0], views[1], volumes[filled]), len(places))
+    both, seen = confirmed(views[0], views[1], texts[filled, 1] + 1), running(texts[filled, 0])
+
+    def strengths(start: int, stop: int) -> Floats:
+        before = seen[start + 1 : stop] - seen[start]
+        return both(start, stop) * (np.minimum(before, seen[stop] - seen[start] - before) >= FEWEST_TEXTS)
+
+    found = search(strengths, len(places))
     return [Break(int(places[one.place]), one.strength) for one in found]
 
 

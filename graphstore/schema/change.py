@@ -26,6 +26,7 @@ BREAKPOINT = Node(
         "time": TIME,
         "kind": pl.String,
         "strength": pl.Float64,
+        "ratio": pl.Float64,  # of a word's frequency after it and before
         "rose": WORDS,
         "fell": WORDS,
         "digest": pl.String,  # of the slots as they were when it was found

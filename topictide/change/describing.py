@@ -19,19 +19,25 @@ from topictide.queries.tweets import OWN_ID
 SIDE = 8
 """The most slots of the stream that are compared on each side of a break."""
 SHOWN_WORDS, SHOWN_TWEETS, SHOWN_TOPICS = 8, 3, 3
+CANDIDATES = 50
 EXCERPT = 280
 
 
 def with_words(subject: Subject, found: pl.DataFrame) -> pl.DataFrame:
-    """Give each break its `index` and `time`, and the words that `rose` and `fell`."""
+    """Give each break its `index` and `time`, the `ratio` of frequencies, and the words that `rose` and `fell`."""
     slots, moved = subject.timeline.slots, []
     edges, reach = [0, *found["place"], slots.height], slots.height if subject.name else SIDE
     for start, split, stop in zip(edges, edges[1:], edges[2:], strict=False):
         words = subject.words(slots["slot"][max(start, split - reach) : min(stop, split + reach)])
         late = pl.col("slot") >= slots["slot"][split]
-        moved.append(risen_and_fallen(words.filter(~late), words.filter(late)))
+        rates = [
+            subject.mentions[side, 1].sum() / subject.totals[side, 1].sum()
+            for side in (slice(start, split), slice(split, stop))
+        ]
+        ratio = round(rates[1] / rates[0], 6) if subject.name and rates[0] else None
+        moved.append((ratio, *risen_and_fallen(words.filter(~late), words.filter(late))))
     places = slots[found["place"]].select("index", time="slot")
-    words = pl.DataFrame(moved, {"rose": WORDS, "fell": WORDS}, orient="row")
+    words = pl.DataFrame(moved, {"ratio": pl.Float64, "rose": WORDS, "fell": WORDS}, orient="row")
     return places.hstack(found.select("kind", pl.col("strength").round(3))).hstack(words)
 
 
@@ -65,12 +71,20 @@ def with_tweets(subject: Subject, breaks: pl.DataFrame) -> pl.DataFrame:
 
 
 def typical(rows: pl.DataFrame, words: list[str], most: int = SHOWN_TWEETS) -> pl.DataFrame:
-    """Return the passages that are most about these words, of which the first count most."""
+    """Return the passages that are most about these words, of which the first count most.
+
+    No two share more than half their words.
+    """
     held = sum(
         (pl.col("words").list.contains(word) / (rank + 2) for rank, word in enumerate(words)), pl.lit(0)
     )
     fit = held / (pl.col("words").list.len() + 4).sqrt()
-    return rows.sort(-fit, -pl.col("copies"), "slot", "id", maintain_order=True).head(most)
+    best = rows.sort(-fit, -pl.col("copies"), "slot", "id", maintain_order=True).head(CANDIDATES)
+    kept: dict[int, set[str]] = {}
+    for at, own in enumerate(map(set, best["words"].to_list())):
+        if len(kept) < most and all(len(own & other) <= len(own | other) / 2 for other in kept.values()):
+            kept[at] = own
+    return best[list(kept)]
 
 
 def quoted(timeline: Timeline, rows: pl.DataFrame) -> tuple[list[str], list[str]]:
@@ -108,7 +122,7 @@ def with_topics(subject: Subject, breaks: pl.DataFrame, run: str | None) -> pl.D
             shared = (
                 pl.col("words").list.set_intersection(pl.lit([*rose, *subject.own_words], WORDS)).list.len()
             )
-            own = lineages.filter(pl.col("start").is_between(time, end), shared >= bool(subject.name))
+            own = lineages.filter(pl.col("start").is_between(time, end), shared >= (2 if subject.name else 0))
             own = own.sort(shared, descending=True, maintain_order=True).head(SHOWN_TOPICS)
             born[at] = own["label"].to_list(), own["lineage"].to_list()
     return breaks.hstack(pl.DataFrame(born, {"topics": WORDS, "lineages": WORDS}, orient="row"))

@@ -29,7 +29,7 @@ def calibrated(subject: Subject) -> pl.DataFrame:
             "A change of content takes %s slots to tell from noise, and there are %s.", FEWEST_SLOTS, filled
         )
     distinct, with_copies = subject.contents.astype(float)
-    content = content_breaks(distinct, with_copies, subject.mentions[:, 1] + 1, clock)
+    content = content_breaks(distinct, with_copies, subject.mentions, clock)
     if not subject.name:
         return _rows(content, "content")
     found = {one.place: (one.strength, "context") for one in content}

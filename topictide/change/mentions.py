@@ -21,7 +21,7 @@ BUDGET = 200_000
 KEPT = 24_000
 FEWEST_KEPT = 200
 """Of each slot that is read."""
-BACKGROUND_SLOTS = 16
+BACKGROUND, BACKGROUND_SLOTS = 80_000, 60
 VOCABULARY = 3_000
 
 
@@ -94,7 +94,8 @@ class Mentions:
     def _background(self, vocabulary: pl.Series) -> Floats:
         """Return each word's share of all words, in some slots from across the whole time."""
         slots = self.timeline.slots["slot"]
-        slots = slots.gather_every(-(-len(slots) // BACKGROUND_SLOTS))
+        step = max(len(slots) // BACKGROUND_SLOTS, int(self.timeline.slots["cost"].sum()) // BACKGROUND) + 1
+        slots = slots.gather_every(step)
         rows = self.timeline.workspace.store.read(OCCURS, slots=slots.to_list(), columns=["word", "count"])
         cells = passages.numbered(rows, vocabulary).with_columns(row=0)
         return passages.counted(cells, "row", (1, len(vocabulary)), "count")[0] / max(rows["count"].sum(), 1)

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from graphstore.schema.change import NGRAM
-from graphstore.schema.corpus import OCCURS, TWEET
+from graphstore.schema.corpus import LONG_TEXT, OCCURS, PASSAGE, TWEET
 from topictide.change.timeline import Timeline
 from topictide.errors import TopictideError
 from topictide.ngrams.year_graph import ORDER
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from scipy.sparse import csr_array
 
-LONG_TEXT, PASSAGE = 60, 15
 JOIN = "\x1f"
 DRAW = pl.struct("slot", "id", pl.col("words").list.join(JOIN)).hash(0)
 """Orders passages at random, the same way every time."""

@@ -15,6 +15,8 @@ from topictide.change.senses import Senses
 from topictide.change.sentiment import weighted_sentiment
 
 NEIGHBOURS = 10
+FEWEST_FELT = 3
+"""A period's main emotion is named only if this many texts show it."""
 
 
 def profile(mentions: Mentions) -> dict[str, pl.DataFrame]:
@@ -33,7 +35,12 @@ def profile(mentions: Mentions) -> dict[str, pl.DataFrame]:
     )
     senses = Senses.of(mentions)
     emotions = _emotions(mentions.passages)
-    main = emotions.group_by("period").agg(pl.first("emotion"))
+    felt = emotions.join(periods.select("period", "texts"), on="period", maintain_order="left")
+    main = (
+        felt.filter((pl.col("share") * pl.col("texts")).round() >= FEWEST_FELT)
+        .group_by("period")
+        .agg(pl.first("emotion"))
+    )
     sections = {
         "periods": periods.join(main, on="period", how="left", maintain_order="left"),
         "neighbours": neighbours,

@@ -39,7 +39,7 @@ class Subject:
 
     @property
     def totals(self) -> Floats:
-        return self.timeline.slots.select(pl.col("tokens") * WITHOUT_COPIES, all="tokens").to_numpy()
+        return self.timeline.slots.select(pl.col("tokens") * WITHOUT_COPIES, all="tokens").to_numpy().clip(1)
 
     def words(self, slots: pl.Series) -> pl.DataFrame:
         """Return rows of `slot`, `word` and `weight`."""

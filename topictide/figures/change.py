@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from analytics.change.contexts import FEWEST_MENTIONS
 from topictide.figures.theme import ACCENT, CONTRAST, GRID, INK, MUTED, PALETTE, WIDTH, Spec, values
 from topictide.figures.time_axis import Mark, TimeAxis
 
@@ -19,12 +20,15 @@ LEGEND_COLUMN = 230
 """Pixels that an entry of a legend may need."""
 
 
-def break_marks(breaks: pl.DataFrame) -> list[Mark]:
+def break_marks(breaks: pl.DataFrame, href: str | None = None) -> list[Mark]:
     """Name each break by the words that rose there."""
-    return [
-        Mark(row["time"], " ".join(row.get("rose", [])[:MARK_WORDS]) or "Break", found=True)
-        for row in breaks.iter_rows(named=True)
-    ]
+    return [Mark(row["time"], _named(row), found=True, href=href) for row in breaks.iter_rows(named=True)]
+
+
+def _named(row: dict[str, Any]) -> str:
+    if row["kind"] == "frequency":
+        return "More often" if row["ratio"] is None or row["ratio"] > 1 else "Less often"
+    return " ".join(row["rose"][:MARK_WORDS]) or "Break"
 
 
 def breaks_figure(workspace: Workspace | None, found: Found, width: int = WIDTH, *, tz: str = "UTC") -> Spec:
@@ -74,10 +78,15 @@ def entity_figure(workspace: Workspace, sections: Mapping[str, pl.DataFrame], wi
     elif (shares := sections["sense_shares"]).height:
         labels = sections["senses"]["label"].to_list()
         stacked = shares.with_columns(top=pl.col("share").cum_sum().over("period"))
+        stacked = stacked.join(periods.select("period", "texts"), on="period", maintain_order="left")
         stacked = stacked.with_columns(bottom=pl.col("top") - pl.col("share"))
         y = {"title": "Senses", "axis": {"format": ".0%"}, "scale": {"domain": [0, 1]}}
-        bars = _bars(stacked, axis, "top", y, ("label", "share"))
+        bars = _bars(stacked, axis, "top", y, ("label", "share", "texts"))
         bars["encoding"] |= {"y2": {"field": "bottom"}, "color": _colours("label", labels, PALETTE, width)}
+        bars["encoding"]["opacity"] = {
+            "condition": {"test": f"datum.texts < {FEWEST_MENTIONS}", "value": 0.25},
+            "value": 0.9,
+        }
         views.append(bars)
     for column, title in (("drift_from_start", "Drift from the start"), ("sentiment", "Sentiment")):
         if periods[column].count():
