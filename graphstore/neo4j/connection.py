@@ -11,6 +11,7 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError
 from graphstore.errors import StoreError
 
 CONNECT_SECONDS = 10
+SEND_SECONDS = 600
 USER = "neo4j"
 SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
 
@@ -40,9 +41,8 @@ class Connection:
             f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}",
             auth=(self._user, password) if password else None,
             connection_timeout=CONNECT_SECONDS,
-            connection_acquisition_timeout=CONNECT_SECONDS,
-            # Sending a large batch to a busy server can take longer than any fixed limit.
-            connection_write_timeout=None,
+            connection_acquisition_timeout=3 * CONNECT_SECONDS,
+            connection_write_timeout=SEND_SECONDS,
             # A reader that lives long, such as the explorer, carries on after a restart of the server.
             liveness_check_timeout=0,
             notifications_min_severity="OFF",

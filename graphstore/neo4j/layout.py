@@ -11,8 +11,6 @@ from graphstore.schema.tables import Edge, End, Link, Node, Shared, Table
 
 MARK = "topictide"
 """A property that is true on our nodes, and so tells them from a user's own nodes with the same label."""
-PLAN_ONCE = "CYPHER replan=skip "
-"""For a query that names its index or its nodes. The server would plan it afresh whenever the graph grew."""
 
 
 def label(kind: Table | Shared) -> str:
@@ -123,7 +121,9 @@ class Index:
 
 
 def indexes(tables: Sequence[Table]) -> Iterator[Index]:
-    for node in (*shared_nodes(tables), *(table for table in tables if isinstance(table, Node))):
+    nodes: list[Node | Shared] = [table for table in tables if isinstance(table, Node)]
+    shared: list[Node | Shared] = [*shared_nodes(tables)]
+    for node in nodes + shared:
         # With the mark in it, the constraint binds no other node. Analysts look nodes up by the key alone.
         yield Index(node, (*["run"] * in_run(node), key(node), MARK), unique=True)
         yield Index(node, (key(node),))

@@ -29,7 +29,7 @@ class Pull:
         """Return the rows in no particular order, with `slot` too if the table is kept by slot."""
         slots: list[int] = []
         lists: list[list[Any]] = [[] for _ in self.columns]
-        for slot, *columns in transaction.run(layout.PLAN_ONCE + self.query(), self.parameters()):
+        for slot, *columns in transaction.run(*self.statement()):
             slots += [slot] * len(columns[0])
             for whole, more in zip(lists, columns, strict=True):
                 whole += more
@@ -39,11 +39,14 @@ class Pull:
         ]
         return pl.DataFrame([values.received("slot", slots, TIME), *series] if self.table.by_slot else series)
 
-    def parameters(self) -> dict[str, Any]:
+    def statement(self) -> tuple[str, dict[str, Any]]:
+        return values.planned_once(self._query(), self._parameters())
+
+    def _parameters(self) -> dict[str, Any]:
         wanted = {f"where{number}": list(set(among)) for number, among in enumerate(self.where.values())}
         return {"run": self.run, "slots": values.sent_slots(self.slots or ()), **wanted}
 
-    def query(self) -> str:
+    def _query(self) -> str:
         table, holder = self.table, layout.slot_holder(self.table)
         gather = f"collect([{', '.join(map(self._expression, self.columns))}]) AS rows"
         columns = ", ".join(f"[row IN rows | row[{number}]]" for number in range(len(self.columns)))

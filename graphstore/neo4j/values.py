@@ -5,7 +5,7 @@ and numbers, and the server builds them. That gives them the offset Z, as `datet
 Cypher holds the same instant in a zone named UTC to be a different value.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -13,6 +13,15 @@ import polars as pl
 from polars._typing import PolarsDataType
 
 from graphstore.schema.tables import TIME
+
+
+def planned_once(query: str, parameters: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Prepare a query that names its indexes or its nodes, so that one plan serves it for good.
+
+    Planning costs more than a small write. The server would plan again whenever the graph has grown, and for
+    each size of each list among the parameters, unless those are inside a map.
+    """
+    return "CYPHER replan=skip " + query.replace("$", "$given."), {"given": dict(parameters)}
 
 
 def sent(column: pl.Series) -> list[Any]:

@@ -197,11 +197,11 @@ class Writer:
             )
 
     def run(self, query: str, **parameters: Any) -> None:
-        self.transaction.run(layout.PLAN_ONCE + query, parameters).consume()
+        self.transaction.run(*values.planned_once(query, parameters)).consume()
 
     def one(self, query: str, **parameters: Any) -> list[Any]:
         """Return the values of a query's only record."""
-        return self.transaction.run(layout.PLAN_ONCE + query, parameters).single(strict=True).values()
+        return self.transaction.run(*values.planned_once(query, parameters)).single(strict=True).values()
 
 
 def _properties(rows: pl.DataFrame, *, slot: bool) -> tuple[dict[str, str], dict[str, Any]]:

@@ -115,7 +115,8 @@ def test_slots_and_indexed_values_are_pulled_by_index_seeks(store):
     ]
     with store.connection.session(write=False) as session:
         for pull in pulls:
-            plan = session.run(f"PROFILE {pull.query()}", pull.parameters()).consume().profile
+            query, parameters = pull.statement()
+            plan = session.run(f"PROFILE {query}", parameters).consume().profile
             operators = " ".join(step["operatorType"] for step in steps(plan))
             assert "IndexSeek" in operators and "Scan" not in operators, pull
 
