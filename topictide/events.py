@@ -33,7 +33,7 @@ def import_events(
 ) -> pl.DataFrame:
     """Add the markers of a CSV file or data frame with a column of times and one of texts. Return all markers."""
     from topictide.readers import ReadOptions
-    from topictide.series import TIME_NAMES, _times, read_cells
+    from topictide.series import TIME_NAMES, read_times, read_cells
 
     options = ReadOptions(tz=workspace.calendar.tz, date_order=date_order, encoding=encoding)
     name, cells = read_cells(source, options)
@@ -44,7 +44,7 @@ def import_events(
         )
     time = columns.pop(next(own for own in (*TIME_NAMES, *columns) if own in columns))
     text = columns.pop(next(own for own in (*TEXT_NAMES, *columns) if own in columns))
-    times = _times(name, cells[time], options)
+    times = read_times(name, cells[time], options)
     # Plain numbers in a column of times can only be years.
     instants = times if times.dtype == TIME else map(workspace.calendar.time, cells[time])
     return _add(workspace, list(zip(instants, cells[text], strict=True)))

@@ -16,6 +16,7 @@ from topictide.bundles import bundles
 from topictide.errors import TopictideError
 from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import OWN_ID, kept_columns, presented
+from topictide.rivals.listing import rival_edges
 from topictide.runs import consistent, run_name
 from topictide.tabular import write_table
 
@@ -49,6 +50,7 @@ EXPORTS: dict[str, Callable[[Workspace, str | None], Iterator[pl.DataFrame]]] = 
     "assignments": _assignments,
     "transitions": lambda workspace, run: iter([transitions(workspace, run=run)]),
     "lineages": lambda workspace, run: iter([lineages(workspace, run=run, hidden=True)]),
+    "rivals": lambda workspace, run: iter([rival_edges(workspace, run)]),
 }
 
 

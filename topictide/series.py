@@ -62,7 +62,7 @@ def read_series(
     if not values or len(values) < len(columns):
         raise TopictideError(f"{name} needs a column of times and a column of numbers.\n{known}")
     values = [own.alias("value") if own.name == "time" else own for own in values]
-    return pl.DataFrame([_times(name, cells[time], options), *values]).sort("time", maintain_order=True)
+    return pl.DataFrame([read_times(name, cells[time], options), *values]).sort("time", maintain_order=True)
 
 
 def read_cells(source: Any, options: ReadOptions | None = None) -> tuple[str, pl.DataFrame]:
@@ -129,7 +129,7 @@ def read_numbers(name: str, cells: pl.Series) -> pl.Series:
     return numbers
 
 
-def _times(name: str, cells: pl.Series, options: ReadOptions) -> pl.Series:
+def read_times(name: str, cells: pl.Series, options: ReadOptions) -> pl.Series:
     numbers = _numbers(cells)
     if numbers.count() > numbers.null_count() and not cells.str.contains(COMPACT_DATE).all():
         times = numbers

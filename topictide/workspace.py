@@ -32,10 +32,13 @@ from topictide.citing import methods
 from topictide.config import SETTINGS_FILE, Config
 from topictide.copying import copy
 from topictide.cypher import cypher
+from topictide.edits import edits, label, undo
 from topictide.errors import TopictideError
+from topictide.events import add_event, events, import_events, remove_events
 from topictide.explorer.serving import explore
 from topictide.exporting import export, table
 from topictide.figures.notebook import figure
+from topictide.hierarchy import hierarchy
 from topictide.ingestion import journal
 from topictide.ingestion.erasing import erase, finish_erasing
 from topictide.ingestion.ingest import ingest
@@ -49,6 +52,8 @@ from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import breakdown, tweets
 from topictide.queries.words import lifecycle
 from topictide.report import report
+from topictide.rivals.evidence import rivalry
+from topictide.rivals.listing import rivals
 from topictide.slots import Calendar
 from topictide.spread.spread import spread
 from topictide.spread.storing import stored_fits
@@ -89,6 +94,16 @@ class Workspace:
     tweets = tweets
     breakdown = breakdown
     lifecycle = lifecycle
+    rivals = rivals
+    rivalry = rivalry
+    hierarchy = hierarchy
+    label = label
+    undo = undo
+    edits = edits
+    events = events
+    add_event = add_event
+    import_events = import_events
+    remove_events = remove_events
     trending = trending
     spread = spread
     stored_fits = stored_fits
