@@ -4,8 +4,9 @@ Coarser levels come from the random-walk EM. It starts from the topics and keeps
 so communities flow together. A stretch of α over which their number holds still is a level.
 """
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,10 @@ STEPS = 60
 TOLERANCE = 1e-4
 PLATEAU = 3
 """For how many values of α the number of communities must hold: from α to 1.6 α."""
+GAP = 2.3
+"""A level off any plateau has at least this many times fewer subjects than the last, and more than the next."""
+ALL = 0.95
+"""A community with this share is the whole slot, but for a few stray texts."""
 MOST_TEXTS = 5_000
 LEAST_TEXTS_OF_TOPIC = 10
 EDGES_AT_ONCE = 20_000
@@ -35,7 +40,7 @@ FEWEST_TO_DIVIDE = 20
 @dataclass(frozen=True)
 class Level:
     steps: range
-    """Its plateau, as places in `ALPHAS`."""
+    """Where its number of communities holds, as places in `ALPHAS`."""
     subject: NDArray[np.intp]
     """Each topic's subject. Topics that share one also share it at every coarser level."""
     weight: NDArray[np.float64]
@@ -45,7 +50,7 @@ class Level:
 @dataclass(frozen=True)
 class Sweep:
     counts: list[int]
-    """The number of communities at each of `ALPHAS`, until there is one."""
+    """The number of communities at each of `ALPHAS`, until one holds nearly everything."""
     levels: list[Level]
     """From fine to coarse, each with fewer subjects than the last, and at least two."""
 
@@ -57,25 +62,34 @@ def sweep(tweets: Tweets, best: NDArray[np.int32], seed: int) -> Sweep:
     for alpha in ALPHAS:
         state = merge_duplicates(run_em(edges, state, alpha, STEPS, TOLERANCE))
         counts.append(len(state.shares))
-        # The state is kept from where a plateau is first sure, before a larger α blurs it.
-        if counts[-PLATEAU:] == counts[-1:] * PLATEAU:
-            states.setdefault(counts[-1], state)
-        if counts[-1] == 1:
+        if state.shares.max() > ALL:
             break
+        # A count's state is kept from where its plateau is first sure, before a larger α blurs it.
+        if counts.count(counts[-1]) <= PLATEAU:
+            states[counts[-1]] = state
     levels: list[Level] = []
     subject = np.arange(len(start.shares))
-    for count, run in groupby(range(len(counts)), counts.__getitem__):
-        if count not in states or count > subject.max():
-            continue
-        steps, flows = list(run), transfer(edges, start, states[count])
+    for count in _level_counts(counts[:-1], len(subject)):
+        flows = transfer(edges, start, states[count])
         joint = np.zeros((subject.max() + 1, count))
         np.add.at(joint, subject, flows)
         community = joint.argmax(axis=1)[subject]
         joined = np.unique(community, return_inverse=True)[1]
-        if joined.max() > 0:
+        if 0 < joined.max() < subject.max():
             subject, weight = joined, flows[np.arange(len(flows)), community] / flows.sum(axis=1)
-            levels.append(Level(range(steps[0], steps[-1] + 1), subject, weight))
+            steps = range(counts.index(count), counts.index(count) + counts.count(count))
+            levels.append(Level(steps, subject, weight))
     return Sweep(counts, levels)
+
+
+def _level_counts(counts: list[int], topics: int) -> Iterator[int]:
+    """Yield the counts that hold over a plateau and, in a long fall without one, some on the way down."""
+    held = Counter(counts)
+    plateaus, last = [count for count in held if held[count] >= PLATEAU], topics
+    for count in held:
+        below = max((own for own in plateaus if own < count), default=1)
+        if count < last and (count in plateaus or GAP * below <= count <= last / GAP):
+            yield (last := count)
 
 
 def transfer(edges: csr_array, before: Communities, after: Communities) -> NDArray[np.float64]:

@@ -90,3 +90,25 @@ def generate(scene: Scene, seed: int) -> pl.DataFrame:
         text = joint.join(rng.permutation(words)) + {"en": "", "ja": "です"}[scene.lang]
         rows.append((f"t{len(rows)}", time, handle, text, story))
     return pl.DataFrame(rows, ["id", "time", "author", "text", "story"], orient="row").sort("time", "id")
+
+
+def two_levels(subjects: int, topics: int, own: float, seed: int, tweets: int = 80) -> pl.DataFrame:
+    """Plant `topics` in each of some `subjects`. A tweet takes the share `own` of its words from its topic."""
+    rng = np.random.default_rng([seed, 78])
+    spellings = ["".join(parts) + "q" for parts in product(_SYLLABLES["en"], repeat=3)]
+    words = np.array(spellings)[rng.permutation(len(spellings))[: 25 * (subjects * (topics + 1) + 1)]]
+    pools = iter(words.reshape(-1, 25))
+    chatter, rows = next(pools), []
+    for subject in range(subjects):
+        general = next(pools)
+        for topic in range(topics):
+            vocabulary = np.concatenate([next(pools), general, chatter])
+            weights = np.repeat([own, 0.9 - own, 0.1], 25) / 25
+            for _ in range(rng.integers(tweets // 2, 3 * tweets // 2)):
+                text = " ".join(rng.choice(vocabulary, rng.integers(7, 14), p=weights))
+                time = START + timedelta(seconds=int(rng.integers(3600)))
+                author = f"user{subject}x{rng.integers(tweets * topics)}"
+                rows.append((f"t{len(rows)}", time, author, text, f"{subject}", f"{subject}.{topic}"))
+    return pl.DataFrame(rows, ["id", "time", "author", "text", "subject", "story"], orient="row").sort(
+        "time", "id"
+    )

@@ -20,8 +20,11 @@ PRIOR_WORDS = 10.0
 """How many words that prior is worth."""
 STRAY = 0.02
 """The chance that an author's text is in the other camp's words."""
-MOST_STEPS = 30
-SETTLED = 0.1
+FEWEST_USES = 3
+MOST_STEPS = 20
+SETTLED = 0.01
+HOPE = 4
+"""A fit is given up when this many more steps like its last would not lift it above a single camp."""
 SEED_WORDS = 80
 POWER_STEPS = 40
 
@@ -51,7 +54,7 @@ class Camps:
     gain: float
     """In nats, over a single camp."""
     shared: float
-    """The share of a camp's words that are not its markers, in whichever camp has less."""
+    """The share of a camp's words that are not its markers, in whichever camp has less. Rare words are left out."""
     marked: float
     """The share of a camp's words that are its markers, in whichever camp has less."""
 
@@ -194,10 +197,10 @@ def _fit(
             lift_one[tilt] = lift_two[tilt] + TILTS[tilt]
 
         # The bound is summed with the second camp as the baseline of every text.
-        drift, marked_one, marked_two = 0.0, 0.0, 0.0
+        drift, marked_one, marked_two, judged_one, judged_two = 0.0, 0.0, 0.0, 1.0, 1.0
         for word in range(len(uses)):
             leanings[word] = 0
-            if uses[word] < 2:
+            if uses[word] < FEWEST_USES:
                 continue
             highest, total = 0.0, 0.0
             for tilt in range(len(TILTS)):
@@ -211,6 +214,8 @@ def _fit(
                 leanings[word] += weights[tilt] / total * TILTS[tilt]
                 drift += uses[word] * weights[tilt] / total * (np.exp(lift_one[tilt]) - 1) / tokens
             bound += highest + np.log(total) - held[word] * leanings[word]
+            judged_one += held[word]
+            judged_two += uses[word] - held[word]
             marked_one += held[word] * (weights[1] + weights[3] / 2) / total
             marked_two += (uses[word] - held[word]) * (weights[2] + weights[4] / 2) / total
         # Each camp's words must sum to 1, so lacking the other's markers is evidence too.
@@ -234,8 +239,8 @@ def _fit(
                 staying, straying = (1 - STRAY) * odds[text], STRAY * odds[text]
                 first[text] = loyal * staying / (staying + STRAY)
                 first[text] += (1 - loyal) * straying / (straying + 1 - STRAY)
-        settled = bound < gain + SETTLED + 0.002 * abs(bound)
-        gain, markers = bound, (marked_one / mass, marked_two / (tokens + 2 - mass))
-        if settled:
+        rise = bound - gain
+        gain, markers = bound, (marked_one / judged_one, marked_two / judged_two)
+        if rise < SETTLED * (10 + abs(bound)) or bound + HOPE * rise < 0:
             break
     return gain, markers[0], markers[1]

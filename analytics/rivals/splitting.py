@@ -17,22 +17,24 @@ FEWEST_IN_CAMP = 12
 """Authors. A smaller camp is a few friends or a few bots."""
 FEWEST_TEXTS = 40
 # A cut is sought in this many texts at most, and in this many by one author.
-MOST_TEXTS = 1000
+MOST_TEXTS = 600
 MOST_BY_AUTHOR = 5
 # Topics with this overlap may be pieces of the same two camps.
 ALIKE = 0.55
 MOST_PIECES = 5
-LEAST_GAIN = 2.0
+# The bound lies some nats below the true evidence, and a fit to one camp ends near −10.
+LEAST_GAIN = -3.0
 # Authors prove a cut when keeping each to one camp gains this many nats, and this part of the whole gain.
 FEWEST_REPEATS = 20
+REPEAT_SHARE = 0.25
 PROOF = 12.0
 LOYAL_PART = 0.15
-LEAST_SHARED = 0.5
+LEAST_SHARED = 0.45
 # What is left to cut in a camp, beside the cut between the camps, if several topics are to become two.
 SLACK = 0.1
 # Words prove a cut only if both camps have markers and yet share most words.
 LEAST_SHARED_BY_WORDS = 0.62
-LEAST_MARKED = 0.03
+LEAST_MARKED = 0.05
 LOYAL_PER_REPEAT = 0.1
 
 
@@ -137,13 +139,15 @@ def _find_camps(slot: _Slot, sample: NDArray, joined: bool) -> Camps | None:
         sides = (slot.writings(sample[side]) for side in (camps.first > 0.5, camps.first <= 0.5))
         return all(fit_camps(side, seed_camps(side, by_authors=False)).gain < slack for side in sides)
 
-    if repeats >= FEWEST_REPEATS:
+    if repeats >= max(FEWEST_REPEATS, REPEAT_SHARE * len(texts)):
         camps = fit_camps(texts, seed_camps(texts, by_authors=True))
         if _plausible(texts, camps, LEAST_SHARED) and loyalty(camps) >= max(PROOF, LOYAL_PART * camps.gain):
             return camps if not joined or is_only_cut(camps, SLACK * camps.gain) else None
     camps = fit_camps(texts, seed_camps(texts, by_authors=False))
     clear = _plausible(texts, camps, LEAST_SHARED_BY_WORDS) and camps.marked >= LEAST_MARKED
-    return camps if clear and loyalty(camps) >= LOYAL_PER_REPEAT * repeats and is_only_cut(camps, 0) else None
+    return (
+        camps if clear and loyalty(camps) >= LOYAL_PER_REPEAT * repeats and is_only_cut(camps, -0.5) else None
+    )
 
 
 def _plausible(texts: Writings, camps: Camps, least_shared: float) -> bool:

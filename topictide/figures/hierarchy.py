@@ -65,7 +65,7 @@ def tree_figure(found: Found, width: int = WIDTH) -> Spec:
     for row in rows:
         children[row["parent"] if row["level"] < highest else None].append(row)
     left = min(0.45 * width, 280)
-    column = (width - left - 40) / max(highest - lowest, 1)
+    column = (width - left - 80) / max(highest - lowest, 1)
     leaves: list[dict[str, Any]] = []
 
     def place(row: dict[str, Any]) -> float:
