@@ -9,7 +9,7 @@ import typer
 
 from cli.groups import READING, with_options
 from cli.options import HERE, Folder, Format, Limit, Output, Run, opened
-from cli.output import CONTROL, print_frame
+from cli.output import CONTROL, print_frame, rows_for
 
 if TYPE_CHECKING:
     from topictide.spread.results import Spread
@@ -19,6 +19,8 @@ app = typer.Typer()
 STORED_COLUMNS = ("subject", "verdict", "start", "end", "r0", "r0_low", "r0_high", "beta", "gamma", "unit")
 SERIES = {name: READING[name] for name in ("time", "date_order", "encoding")}
 LINE = 100
+LONG_LIST = 200
+"""How many bursts JSON and CSV get without asking. Each costs a reading of the tweets at its peak."""
 
 
 def _option(kind: Any, metavar: str | None, help: str, *flags: str) -> Any:
@@ -47,7 +49,7 @@ FITTING = {
         str, "counts|gaussian", "The noise: overdispersed counts (the default), or least squares."
     ),
     "stochastic": _option(bool, None, "Add the band of a stochastic SIR.", "--stochastic"),
-    "unit": _option(str, "NAME", "Give rates per second, minute, hour, day, week or year."),
+    "unit": _option(str, "NAME", "Give rates per second, minute, hour, day, week, month or year."),
     "preset": _option(str, "paper", "Use the moving sum, priors and steps of the source paper."),
     "seed": _option(int, "N", "The seed of all that is random. 0 by default."),
     "tz": _option(str, "ZONE", "What a time without a zone means in a series. UTC by default."),
@@ -70,9 +72,11 @@ def trending(
     limit: Limit = None,
     format: Output = Format.table,
 ) -> None:
-    """List the hashtags, words and lineages that burst: 40 words and 10 lineages, unless --limit says otherwise."""
+    """List the hashtags, words and lineages that burst. A table holds 40 words and 10 lineages by default."""
     space = opened(workspace)
-    rows = space.trending(kind=kind, since=since, until=until, run=run, limit=limit)
+    rows = space.trending(
+        kind=kind, since=since, until=until, run=run, limit=rows_for(format, limit) or LONG_LIST
+    )
     print_frame(rows, format, tz=space.calendar.tz)
 
 

@@ -64,13 +64,13 @@ def _drift(counts: Floats, means: Floats, rng: np.random.Generator) -> Floats:
     return factors
 
 
-def peaks(curves: Floats) -> tuple[Floats, Floats]:
-    """Return the step and height of each row's top. A parabola places it between steps."""
+def peaks(curves: Floats) -> Floats:
+    """Return the step of each row's top. A parabola places it between steps."""
     rows, top = np.arange(len(curves)), curves.argmax(axis=1)
     last = curves.shape[1] - 1
     before, at, after = (curves[rows, np.clip(top + shift, 0, last)] for shift in (-1, 0, 1))
     shift = (after - before) / (2 * np.maximum(2 * at - before - after, 1e-300))
-    return np.clip(top + shift, 0, last), at
+    return np.clip(top + shift, 0, last)
 
 
 def last_value(counts: Floats, ahead: int) -> Floats:
@@ -96,7 +96,7 @@ def exponential_decay(counts: Floats, ahead: int) -> Floats:
         errors = (np.diff(logs).std() if len(logs) > 1 else 1.0) * np.sqrt(future)
     else:
         times = np.arange(len(tail)) - (len(tail) - 1) / 2
-        slope, future = min(times @ tail / (times @ times), 0), future + times[-1]
+        slope, future = min(float(times @ tail / (times @ times)), 0.0), future + times[-1]
         variance = np.square(tail - tail.mean() - slope * times).sum() / (len(tail) - 2)
         line = tail.mean() + slope * future
         errors = np.sqrt(variance * (1 + 1 / len(tail) + future**2 / (times @ times)))

@@ -17,6 +17,7 @@ LEAST_GAIN = 6.0
 """A burst explains the counts better than a flat line does, by this much of −AIC/2."""
 FALLEN = 0.85
 """The peak is past when nineteen in twenty posterior curves have fallen to this share of it."""
+JUMP = 0.1
 MISS = 0.25
 """A curve fits poorly if it stays this share of its height away from the counts, beyond their noise."""
 
@@ -53,10 +54,13 @@ def judge(posterior: Posterior, series: Floats, burst: Stretch, rng: np.random.G
     curves = model.curves(posterior.runs, len(counts))
     last = np.flatnonzero(np.isfinite(counts))[-1]
     rising = np.mean(curves[:, last] > FALLEN * curves.max(axis=1)) > 0.05
+    typical = np.median(curves, axis=0)
+    # A rise within one step is a jump, even where a very quick epidemic draws it as well.
+    jumps = typical[max(int(typical.argmax()) - 1, 0)] < JUMP * typical.max()
     faults = {
         Verdict.SEVERAL_PEAKS: several,
         Verdict.PEAK_NOT_SEEN: rising,
-        Verdict.SHOCK: shock > posterior.score and not rising,
+        Verdict.SHOCK: (shock > posterior.score or jumps) and not rising,
         Verdict.NOT_CONVERGED: not posterior.chains.converged,
         Verdict.POOR_FIT: _misses(
             counts, np.median(curves + model.background(posterior.runs)[:, None], 0), width

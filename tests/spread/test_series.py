@@ -73,6 +73,7 @@ def test_the_boarding_school(data, errors, expected, tolerance):
         ("no burst", np.full(70, 80.0)),
         ("several peaks", 5 + 300 * bell(20) + 200 * bell(50)),
         ("several peaks", 5 + 300 * bell(25) + 300 * bell(42)),
+        ("outside shock", 3.0 + 900 * (TIME == 30)),
         ("peak not yet seen", sir()[:18] + 2),
         ("outside shock", 4 + 900 * (TIME >= 20) * np.exp((20 - TIME) / 6)),
     ],

@@ -99,7 +99,7 @@ def estimates(fits: Sequence[Fit], width: int) -> Spec:
     ]
     dated = any(fit.counts.dated for fit in fits)
     per = "day" if dated else "unit of time"
-    panels = []
+    panels: list[Spec] = []
     for name, title in {"r0": "R0", "beta": f"β per {per}", "gamma": f"γ per {per}"}.items():
         rows = []
         for subject, fit in zip(names, fits, strict=True):
@@ -107,8 +107,8 @@ def estimates(fits: Sequence[Fit], width: int) -> Spec:
                 factor = UNITS["day"] / UNITS[fit.row["unit"]] if fit.counts.dated and name != "r0" else 1
                 ends = {f"value{end}": fit.row[name + end] * factor for end in ENDS}
                 rows.append({"subject": subject, "trusted": fit.row["verdict"] == "ok", **ends})
-        y = {"field": "subject", "type": "nominal", "scale": {"domain": names}, "title": None}
-        y["axis"] = None if panels else {"labelLimit": NAME_ROOM}  # type: ignore[assignment]
+        y: Spec = {"field": "subject", "type": "nominal", "scale": {"domain": names}, "title": None}
+        y["axis"] = None if panels else {"labelLimit": NAME_ROOM}
         guide = {"tickCount": 4, "format": ",~g", "labelOverlap": "greedy", "labelSeparation": 6}
         x = {
             "type": "quantitative",

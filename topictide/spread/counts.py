@@ -83,7 +83,7 @@ class Counts:
         length = steps * self.step
         if not self.dated:
             return f"{length:g}"
-        unit = natural_unit(length)
+        unit = "second" if length < 1_000 and length % MINUTE else natural_unit(length)
         return f"{length / UNITS[unit]:.3g} {unit}" + "s" * (length != UNITS[unit])
 
     def between(self, start: int, stop: int) -> Counts:

@@ -54,44 +54,27 @@ def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
     )
     verdicts = judge(posterior, known * scale, framing.burst, rng)
 
-    model, runs = posterior.model, posterior.runs
     steps = _steps(posterior, framing, settings)
     shown = counts.between(framing.burst.start, framing.burst.start + steps)
     observed = np.pad(shown.values, (0, steps - len(shown.values)), constant_values=np.nan)
     means, draws = (values / scale for values in forecast.predict(posterior, steps, rng))
-    beta, gamma, susceptible, infected = model.epidemics(runs)
-    peak, _ = forecast.peaks(means)
-    rate = unit_length / counts.step
+    estimates = _estimates(posterior, means, draws, scale, unit_length / counts.step)
     if settings.prevalence and counts.kind == "series":
-        sizes, total = (infected + model.epidemics(runs).curves(steps, False).sum(axis=1)) / scale, None
+        epidemics, total = posterior.model.epidemics(posterior.runs), None
+        estimates["final_size"] = (epidemics.infected + epidemics.curves(steps, False).sum(axis=1)) / scale
     else:
         # A moving sum holds each tweet several times.
-        overlap = framing.window / counts.step
-        known_so_far = np.isfinite(observed) & (np.arange(steps) < fitted)
-        sizes, total = (
-            np.where(known_so_far, observed, draws).sum(axis=1) / overlap,
-            float(np.nansum(observed) / overlap),
-        )
-    estimates = {
-        "beta": beta * rate,
-        "gamma": gamma * rate,
-        "r0": beta / gamma,
-        "growth": (beta - gamma) * rate,
-        "s0": susceptible / scale,
-        "i0": infected / scale,
-        "background": model.background(runs) / scale,
-        "peak": peak,
-        "height": draws[np.arange(len(runs)), peak.round().astype(int)],
-        "final_size": sizes,
-    }
+        overlap, seen = framing.window / counts.step, np.isfinite(observed) & (np.arange(steps) < fitted)
+        estimates["final_size"] = np.where(seen, observed, draws).sum(axis=1) / overlap
+        total = float(np.nansum(observed) / overlap)
     row: dict[str, Any] = {
         "subject": counts.subject,
         "label": counts.label,
         "kind": counts.kind,
         "verdict": verdicts[0].value,
-        "reason": _reason(verdicts, framing, known * scale, beta / gamma),
+        "reason": _reason(verdicts, framing, known * scale, estimates["r0"]),
         "unit": unit,
-        "reading": "prevalence" if model.assumptions.prevalence else "incidence",
+        "reading": "prevalence" if posterior.model.assumptions.prevalence else "incidence",
         "window": framing.window / unit_length,
         "start": shown.time(0),
         "end": shown.time(fitted - 1),
@@ -123,6 +106,25 @@ def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
     return Fit(row=row, curves=curves, settings=settings, counts=counts, window=window)
 
 
+def _estimates(
+    posterior: Posterior, means: Floats, draws: Floats, scale: float, rate: float
+) -> dict[str, Floats]:
+    """Return each posterior run's parameters and peak. `rate` is the number of windows in a unit of time."""
+    beta, gamma, susceptible, infected = posterior.model.epidemics(posterior.runs)
+    peak = forecast.peaks(means)
+    return {
+        "beta": beta * rate,
+        "gamma": gamma * rate,
+        "r0": beta / gamma,
+        "growth": (beta - gamma) * rate,
+        "s0": susceptible / scale,
+        "i0": infected / scale,
+        "background": posterior.model.background(posterior.runs) / scale,
+        "peak": peak,
+        "height": draws[np.arange(len(draws)), peak.round().astype(int)],
+    }
+
+
 def _unit(counts: Counts, settings: SpreadSettings) -> tuple[str, float]:
     if not counts.dated:
         return "unit of time", 1.0
@@ -146,7 +148,7 @@ def _posterior(
     unit_length: float,
     rng: np.random.Generator,
 ) -> Posterior:
-    negative = np.nanmin(values) < 0
+    negative = bool(np.nanmin(values) < 0)
     if negative and settings.errors == "counts":
         raise TopictideError(
             f"{counts.label} has negative values, which counts cannot be.\nUse --errors gaussian."
@@ -193,6 +195,8 @@ def _steps(posterior: Posterior, framing: Framing, settings: SpreadSettings) -> 
 def _reason(verdicts: list[Verdict], framing: Framing, known: Floats, r0: Floats) -> str:
     when = framing.counts.text(second_peak(known, framing.burst) or 0)
     reason = " ".join(REASONS[verdict].format(other=when) for verdict in verdicts)
+    if Verdict.PEAK_NOT_SEEN in verdicts and (np.diff(known[np.isfinite(known)]) >= 0).all():
+        reason += " If these are running totals, give their differences."
     _, low, high = forecast.band(r0)
     if verdicts == [Verdict.OK] and high > LOOSE * low:
         reason += " Its shape says more of the growth than of β, γ or R₀; --population narrows those."

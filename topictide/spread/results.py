@@ -128,7 +128,6 @@ class Spread:
                 **{NAMES[name]: fit.interval(name) for name in ("r0", "beta", "gamma", "growth")},
                 "per": fit.row["unit"],
                 "peak": fit.text("peak"),
-                "final size": fit.text("final_size"),
             }
             for fit in self.fits
         )

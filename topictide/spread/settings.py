@@ -6,7 +6,15 @@ from datetime import datetime
 
 from topictide.errors import TopictideError
 
-UNITS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400, "week": 604_800, "year": 31_557_600}
+UNITS = {
+    "second": 1,
+    "minute": 60,
+    "hour": 3_600,
+    "day": 86_400,
+    "week": 604_800,
+    "month": 2_629_800,
+    "year": 31_557_600,
+}
 """In seconds."""
 
 When = str | datetime | float | None

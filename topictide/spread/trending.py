@@ -106,7 +106,8 @@ def _word_bursts(workspace: Workspace, slots: pl.DataFrame) -> pl.DataFrame:
             texts = pl.when(pl.col("texts") > 0).then("texts").otherwise("count")
             yield rows.select("slot", "tweets", subject="word", texts=texts)
 
-    words, held, total = pl.Series("subject", [], pl.String), [], 0
+    words, total = pl.Series("subject", [], pl.String), 0
+    held: list[pl.DataFrame] = []
     for rows in occurrences():
         words = pl.concat([words, rows.filter(pl.col("texts") >= LEAST_COUNT)["subject"]]).unique()
         total += rows.height

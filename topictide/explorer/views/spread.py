@@ -107,12 +107,12 @@ def _panels(visit: Visit, fit: Fit) -> list[Panel]:
             chart=lambda width: epidemic(fit, width, marks, titled=False),
             rows=fit.curves,
         ),
-        Panel("Estimates", rows=estimates, columns=estimates.columns, half=bool(scores.height)),
+        Panel("Estimates", rows=estimates, columns=estimates.columns),
     ]
     if scores.height:
         note = "Error is a share of the later counts. Coverage is the share of them inside the 95% band."
         columns = [Column("forecast"), Column("error", format=".0%"), Column("coverage", format=".0%")]
-        panels.append(Panel("Forecast", note, rows=scores, columns=columns, half=True))
+        panels.insert(1, Panel("Forecast", note, rows=scores, columns=columns))
     return panels
 
 
