@@ -22,6 +22,8 @@ from topictide import Workspace
 
 SLOTS, STORIES, STORY_WORDS, STORY_AUTHORS, TWEET_WORDS = 1_000, 31, 12, 12, 6
 REPEATS = 5
+READING = 4_000
+"""Milliseconds spent on the first view before the first click."""
 
 # Times are taken inside the page. Text is answered once a frame with the new page has been painted.
 CLICK = """async (target) => {
@@ -110,6 +112,7 @@ def measure(workspace: Workspace) -> list[dict[str, object]]:
                     samples.setdefault("First view, from starting the server", []).append(
                         (drawn, drawn, cpu() - before)
                     )
+                    page.wait_for_timeout(READING)
                     for name, selector in CLICKS.items():
                         target = (
                             settle(page)
@@ -147,7 +150,8 @@ def main() -> None:
             "The explorer's speed",
             f"Invented stories go through `run`, giving {run['slots']:,} slots and {run['topics']:,} topics on the "
             f"embedded store. Headless Chromium then takes these steps in order, {REPEATS} times, each time with a new "
-            "server and empty caches. The table gives medians. A click is answered when the new page is painted, and "
+            "server and empty caches, pausing 4 s on the first view. "
+            "The table gives medians. A click is answered when the new page is painted, and "
             "its figures follow. CPU is that of the server and of the page's main thread together. "
             f"The targets are 2,000 ms for the first view and 200 ms for a click's answer.{load}",
             table(rows),

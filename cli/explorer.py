@@ -1,5 +1,7 @@
 """Commands that draw."""
 
+import signal
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -25,9 +27,12 @@ def explore(
     ] = None,
 ) -> None:
     """Browse topics and lineages in a browser, until Ctrl-C."""
-    from topictide.explorer.serving import explore
-
-    with explore(opened(workspace), host=host, port=port, token=token, browser=browser) as explorer:
+    # Ctrl-C is how this command is meant to end, so it is no failure here.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        opened(workspace).explore(host=host, port=port, token=token, browser=browser) as explorer,
+    ):
         explorer.wait()
 
 
@@ -42,6 +47,4 @@ def report(
     tweets: Annotated[bool, typer.Option("--tweets", help="Quote typical tweets, and name authors.")] = False,
 ) -> None:
     """Write a report: one HTML file that works offline."""
-    from topictide.report import report
-
-    print(report(opened(workspace), output, run=run, tweets=tweets))
+    print(opened(workspace).report(output, run=run, tweets=tweets))

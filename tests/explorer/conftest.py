@@ -58,6 +58,7 @@ def tour():
             "/",
             f"/?since={topic['slot']:%Y%m%dT%H%M}",
             "/topics",
+            "/hierarchy",
             f"/lineage?id={lineage}",
             f"/topic?id={topic['topic']}",
             f"/word?word={word}",

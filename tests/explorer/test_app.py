@@ -49,6 +49,7 @@ def test_a_figure_downloads(client, demo_en, ending, start):
         ("/?run=other", 400, "There is no run"),
         ("/?since=soon", 400, "is not a time"),
         ("/?limit=nan", 400, "is not a number"),
+        ("/?path=a&self=b", 200, "Lineages over time"),
         ("/?since=2099", 200, "No tweets are stored for this range"),
         ("/?download=river.exe", 400, "no river.exe to download"),
         ("/topics?slot=1999", 400, "No slot holds"),
@@ -79,6 +80,20 @@ def test_one_tweet_is_enough_for_the_views_and_the_report(client, tmp_path):
         for address in ("/", "/topics", "/graph", "/word?word=ferry", "/graph?n0=word:ferry"):
             assert client(workspace).get(address).status_code == 200
         assert workspace.report().is_file()
+
+
+def test_a_stray_tweet_from_long_ago_leaves_the_river_visible_and_the_run_stale(
+    client, awkward, workspace_copy
+):
+    with workspace_copy(awkward) as workspace:
+        web = client(workspace)
+        assert "have changed" not in web.get("/").text
+        workspace.ingest(pl.DataFrame({"time": ["1999-01-01T00:00:00Z"], "text": ["harbour ferry"]}), jobs=1)
+        assert "have changed since this run: 1." in web.get("/").text
+        layers = web.get("/?download=river.json").json()["layer"]
+    points = next(layer for layer in layers if "href" in layer["encoding"] and "detail" in layer["encoding"])
+    times = [point["x"] for point in points["data"]["values"]]
+    assert max(times) - min(times) > 1000 * 86_400
 
 
 def test_other_hosts_and_origins_are_refused(client, demo_en):
@@ -127,7 +142,7 @@ def test_the_command_serves_until_it_is_interrupted(demo_en):
             assert "Lineages over time" in httpx.get(url, timeout=60, trust_env=False).text
         finally:
             server.send_signal(signal.SIGINT)
-        assert "Traceback" not in server.stderr.read()
+        assert (server.stderr.read(), server.wait()) == ("", 0)
 
 
 def test_pages_follow_an_analysis_and_never_show_part_of_one(client, awkward, workspace_copy, monkeypatch):
@@ -144,3 +159,14 @@ def test_pages_follow_an_analysis_and_never_show_part_of_one(client, awkward, wo
     assert (before[0], after[0]) == (5, 2)
     assert seen[0] == before
     assert set(seen) <= {before, after}
+
+
+def test_only_the_explorers_own_pages_can_edit(client, awkward, workspace_copy):
+    with workspace_copy(awkward) as workspace:
+        web, lineage = client(workspace), workspace.lineages()["lineage"][0]
+        form = {"id": lineage, "edit": "hide"}
+        for headers in ({}, {"Origin": "http://example.test"}):
+            assert web.post("/lineage", data=form, headers=headers).status_code == 403
+        assert lineage in web.get("/").text
+        assert "is hidden" in web.post("/lineage", data=form, headers={"Origin": "http://localhost"}).text
+        assert lineage not in web.get("/").text

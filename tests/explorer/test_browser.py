@@ -4,6 +4,7 @@ import pytest
 
 from tests.browser import NARROW, WIDE, label_faults, settle
 from topictide import Workspace
+from topictide.rivals.listing import rivals
 
 
 def click(page, target):
@@ -52,6 +53,18 @@ def test_from_the_fire_to_the_rumour_to_the_correction(browse, demo_en):
     page.go_back()
     page.locator(".tweets", has_text="umbrella").wait_for()
     assert page.url == rumour
+
+
+def test_stepping_to_a_rival_and_comparing_the_two(browse, demo_en):
+    pair = rivals(demo_en, kind="rivals").row(0, named=True)
+    page = browse(demo_en, f"/topic?id={pair['topic']}")
+    assert press(page, "r").url.endswith(pair["rival"])
+    press(page, "c")
+    assert "umbrella" in page.locator("#first").inner_text()
+    assert "false" in page.locator("#second").inner_text()
+    assert page.locator("#first").bounding_box()["y"] == page.locator("#second").bounding_box()["y"]
+    assert press(page, "ArrowLeft").url.endswith(pair["topic"])
+    assert "Level 0" in press(page, "h").locator("#tree svg").text_content()
 
 
 def test_markup_stays_text(browse, awkward, markup):
@@ -128,7 +141,7 @@ def test_no_label_overlaps_or_is_clipped(browse, tour, request, name):
     for width in (WIDE, NARROW):
         page = browse(workspace, width=width)
         home = page.url.rstrip("/")
-        for address in tour(workspace):
+        for address in [*tour(workspace), *["/rivals"] * rivals(workspace, limit=1).height]:
             page.goto(home + address)
             assert label_faults(page) == [], (address, width)
             assert page.locator("figure svg").count() == page.locator("figure").count() > 0
@@ -139,3 +152,16 @@ def test_the_report_of_a_match_tells_of_both_goals(browse, football):
     story = browse(football.folder / "report.html").locator("#what-happened").inner_text()
     assert re.search(r"14:1[23]\s[^\n]*vardy", story)
     assert re.search(r"14:1[89]\s[^\n]*walcott", story)
+
+
+def test_a_lineage_is_renamed_in_place(browse, awkward, workspace_copy, markup):
+    with workspace_copy(awkward) as workspace:
+        lineage = workspace.lineages().row(0, named=True)
+        page = browse(workspace, f"/lineage?id={lineage['lineage']}")
+        press(page, "e").keyboard.insert_text(markup)
+        assert press(page, "Enter").locator("h1").inner_text() == markup
+        assert workspace.lineages()["label"][0] == markup
+        assert "<img src=x" in page.locator("#river svg").text_content()
+        assert page.locator("img").count() == 0
+        click(press(page, "e"), page.get_by_role("button", name="Undo my edits"))
+        assert page.locator("h1").inner_text() == lineage["label"]

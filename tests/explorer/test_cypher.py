@@ -7,6 +7,8 @@ from polars.testing import assert_frame_equal
 from topictide import Workspace
 from topictide.explorer import Visit, cypher
 from topictide.explorer.views import all_views
+from topictide.hierarchy import hierarchy
+from topictide.rivals.listing import rivals
 
 
 def test_values_stay_literals():
@@ -18,7 +20,15 @@ def test_each_query_gives_the_data_of_its_panel(servers, demo_en, tour, client, 
     demo_en.copy(tmp_path, graph=servers.graph, catalog=servers.catalog)
     views, checked = {view.path: view for view in all_views()}, set()
     with Workspace(tmp_path) as served:
-        for address in [*tour(demo_en), "/word?word=toxic+rain"]:
+        hierarchy(served, demo_en.volume().sort("tweets")["slot"][-1])
+        rival = f"/topic?id={rivals(demo_en, kind='rivals')['topic'][0]}"
+        for address in [
+            *tour(demo_en),
+            "/word?word=toxic+rain",
+            "/rivals",
+            rival,
+            rival.replace("topic", "rivals"),
+        ]:
             _, _, path, query, _ = urlsplit(address)
             for panel in views[path].page(Visit(demo_en, path, dict(parse_qsl(query)))).panels:
                 if panel.cypher and not panel.is_empty:
@@ -27,4 +37,4 @@ def test_each_query_gives_the_data_of_its_panel(servers, demo_en, tour, client, 
                     download = client(served).get(f"{path}?{query}&download={panel.id}.parquet")
                     assert_frame_equal(pl.read_parquet(io.BytesIO(download.content)), rows)
                     checked.add((path, panel.id))
-    assert len(checked) >= 20
+    assert len(checked) >= 27

@@ -7,7 +7,7 @@ import polars as pl
 from topictide.explorer.page import Column, Page, Panel
 from topictide.explorer.panels import lineage_column, river_panel
 from topictide.explorer.views import additions
-from topictide.explorer.views.overview import READING, lineages_panel, summary
+from topictide.explorer.views.overview import READING, lineages_panel, staleness, summary
 from topictide.explorer.visit import Visit
 from topictide.queries.tweets import about, with_tweets
 
@@ -38,7 +38,7 @@ def digest(visit: Visit) -> Page:
             Panel("Method", template="method.html", context=cited),
         ],
         kind="Report",
-        lead=f"The main stories in the run “{visit.run}”. {privacy}",
+        lead=f"The main stories in the run “{visit.run}”. {privacy} {staleness(visit)}",
         facts=summary(visit, volume, ranked.height),
     )
 

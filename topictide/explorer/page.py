@@ -123,6 +123,8 @@ class Page:
     template: str | None = None
     """A file in `templates` to show under the title. It is given `page`, `visit` and `context`."""
     context: Mapping[str, Any] = field(default_factory=dict)
+    edit: str = ""
+    """The text of a button beside the title, which reveals the template's form."""
 
 
 @dataclass(frozen=True)

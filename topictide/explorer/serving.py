@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import importlib
 import re
 import socket
 import threading
@@ -13,9 +14,12 @@ from topictide.errors import TopictideError
 from topictide.progress import log
 
 if TYPE_CHECKING:
+    from topictide.words import Lexicon
     from topictide.workspace import Workspace
 
 HOST, PORT = "127.0.0.1", 8765
+WARM_AFTER = 2.0
+"""Seconds for which the first view has the processor to itself."""
 TOKEN = re.compile(r"[\w.~-]{12,}", re.ASCII)
 
 
@@ -36,6 +40,9 @@ class Explorer:
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([self._socket],), daemon=True)
         self._thread.start()
+        self._warming = threading.Timer(WARM_AFTER, _warm, [workspace.lexicon])
+        self._warming.daemon = True
+        self._warming.start()
 
     def __repr__(self) -> str:
         return f"Explorer({self.url!r})"
@@ -52,6 +59,7 @@ class Explorer:
             self._thread.join(0.5)
 
     def close(self) -> None:
+        self._warming.cancel()
         self._server.should_exit = True
         self._thread.join()
         self._socket.close()
@@ -81,6 +89,14 @@ def explore(
     if browser:
         webbrowser.open(explorer.url)
     return explorer
+
+
+def _warm(lexicon: Lexicon) -> None:
+    """Load the graph layout and the dictionaries before a click has to wait for them."""
+    from topictide.words import query_forms
+
+    importlib.import_module("igraph")
+    query_forms("words", lexicon)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -12,10 +12,12 @@ from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
 import polars as pl
+import sqlalchemy as sql
 
-from graphstore.catalog.tables import LABELS, RUNS
+from graphstore.catalog.tables import FACTS, LABELS, RUNS, SLOTS, SOURCES
 from topictide.errors import TopictideError
 from topictide.figures.courses import RunTables
+from topictide.queries.status import volume
 from topictide.runs import ID, run_name
 from topictide.slots import UP_TO_AN_HOUR, Calendar, zone
 
@@ -61,7 +63,7 @@ class Visit:
 
     @cached_property
     def volume(self) -> pl.DataFrame:
-        return self.workspace.volume()
+        return self.remember(volume)
 
     def text(self, name: str, default: str = "") -> str:
         return self.parameters.get(name, "").strip() or default
@@ -78,7 +80,7 @@ class Visit:
     def time(self, name: str) -> datetime | None:
         return self.calendar.time(text) if (text := self.text(name)) else None
 
-    def url(self, path: str, **parameters: object) -> str | None:
+    def url(self, path: str, /, **parameters: object) -> str | None:
         """Return the address of a view, in the same run. The report has none."""
         if self.report:
             return None
@@ -87,7 +89,7 @@ class Visit:
         query = urlencode({name: value for name, value in parameters.items() if value}, safe="/:,")
         return f"{path}?{query}" if query else path
 
-    def here(self, **changes: object) -> str | None:
+    def here(self, /, **changes: object) -> str | None:
         """Return this page's address with some parameters changed. None removes one."""
         return self.url(self.path, **{**self.parameters, **changes})
 
@@ -111,7 +113,7 @@ class Visit:
         return start if start == end else f"{start} to {end.removeprefix(day + comma)}"
 
     def remember(self, query: Callable[..., T], *arguments: Hashable) -> T:
-        """Return `query(workspace, *arguments)`, computed again only once a run or a label has changed."""
+        """Return `query(workspace, *arguments)`, computed again only once the tweets, a run or a label have changed."""
         return _remembered(self.workspace, self._state, query, arguments)
 
     @cached_property
@@ -121,7 +123,10 @@ class Visit:
     @cached_property
     def _state(self) -> Hashable:
         catalog = self.workspace.catalog
-        return self.workspace.store.stamp(), repr((catalog.rows(RUNS), catalog.rows(LABELS)))
+        with catalog.transaction() as connection:
+            sizes = connection.execute(sql.select(sql.func.count(), sql.func.sum(SLOTS.c.tweets))).one()
+            rows = [catalog.rows(table) for table in (RUNS, LABELS, SOURCES, FACTS)]
+        return self.workspace.store.stamp(), *sizes, repr(rows)
 
 
 @lru_cache(maxsize=REMEMBERED)

@@ -57,6 +57,7 @@ class RunTables:
         words = pl.col("words").list.eval(pl.element().filter(~pl.element().str.starts_with("@")))
         label = pl.col("label").str.replace_all(r"(^| · | )@\S+", "").str.strip_chars(" ·")
         label = pl.when(label == "").then(words.list.head(3).list.join(" · ")).otherwise(label).alias("label")
+        label = label.replace("", "(mentions only)")
         return replace(
             self,
             topics=self.topics.with_columns(words, label),

@@ -64,7 +64,7 @@ class Ribbon:
     def shape(cls, steps: Steps, thickness: NDArray[np.float64], label: str, width: int) -> Ribbon:
         points = steps.profile(np.where(thickness > 0, np.maximum(thickness, THINNEST), 0) / 2)
         columns = np.arange(width + 1)
-        half = np.interp(columns, *points.T, left=0, right=0)
+        half = np.interp(columns, points[:, 0], points[:, 1], left=0, right=0)
         label = shortened(label, LABEL_SIZE, min(LONGEST_LABEL, width - 2 * MARGIN))
         length = int(text_width(label, LABEL_SIZE)) + 2
         windows = np.lib.stride_tricks.sliding_window_view(half, length)

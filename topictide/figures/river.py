@@ -38,11 +38,11 @@ def unlinked(_: str) -> None:
 def river_figure(river: River, axis: TimeAxis, link: Linker = unlinked, focus: str | None = None) -> Spec:
     """Draw a river. `link` gives a lineage's address. With a `focus`, the other lineages are paler."""
     drawing = _Drawing(river, axis, link, focus)
-    *rules, names = axis.layers() or [None]
+    marks = axis.layers()
     layers = [
         drawing.gaps(),
         drawing.volume(),
-        rules,
+        marks[:1],
         drawing.junctions(),
         drawing.bodies(),
         drawing.labels(),
@@ -50,9 +50,7 @@ def river_figure(river: River, axis: TimeAxis, link: Linker = unlinked, focus: s
     return {
         "height": drawing.height,
         "padding": {"left": 0, "right": 1, "top": 2, "bottom": 2},
-        "layer": [
-            layer for group in (*layers, [names]) for layer in group if layer and layer["data"]["values"]
-        ],
+        "layer": [layer for group in (*layers, marks[1:]) for layer in group if layer["data"]["values"]],
         "usermeta": {"zoom": True},
     }
 
@@ -66,15 +64,22 @@ class _Drawing:
         self.scale = axis.width / (milliseconds(axis.end) - self.origin)
         left, right = ((pl.col(name).dt.epoch("ms") - self.origin) * self.scale for name in ("slot", "end"))
         slot = river.volume.select((right - left).median()).item()
-        volume = river.volume.with_columns(
-            step=((left + slot / 2) // (slot * math.ceil(STEP / slot))).rle_id(), middle=(left + right) / 2
+        cell = slot * math.ceil(STEP / slot)
+        volume = river.volume.with_columns(cell=(left + slot / 2) // cell, middle=(left + right) / 2)
+        volume = volume.with_columns(step=pl.col("cell").rle_id())
+        if cell > slot:
+            # Pooled slots fill their cell, so that a lone one in a long silence can be seen.
+            left, right = pl.col("cell") * cell, ((pl.col("cell") + 1) * cell).clip(upper_bound=axis.width)
+        edges = volume.group_by("step", maintain_order=True).agg(
+            left=left.min(), right=right.max(), slots=pl.len()
         )
-        edges = volume.group_by("step", maintain_order=True).agg(left.min(), right.max(), pl.len())
-        self.steps = Steps(*(edges[name].to_numpy() for name in ("slot", "end", "len")))
+        self.steps = Steps(*(edges[name].to_numpy() for name in ("left", "right", "slots")))
         self.totals = self.steps.means(volume)
 
-        topics = river.topics.join(volume.select("slot", "step"), on="slot").partition_by(
-            "lineage", as_dict=True
+        topics = (
+            river.topics.filter(pl.col("tweets") > 0)
+            .join(volume.select("slot", "step"), on="slot")
+            .partition_by("lineage", as_dict=True)
         )
         described = river.lineages.with_columns(
             axis.text("start"), axis.text("end"), pl.col("words").list.join(", ")
@@ -87,6 +92,7 @@ class _Drawing:
         self.links = {
             (places[row["source_lineage"]], places[row["target_lineage"]]): row
             for row in river.junctions.to_dicts()
+            if row["source_lineage"] in places and row["target_lineage"] in places
         }
         self.ribbons = [
             Ribbon.shape(self.steps, size * self.gauge, row["label"], axis.width)

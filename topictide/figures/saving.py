@@ -62,7 +62,7 @@ def vega_javascript() -> str:
         return cached.read_text(encoding="utf-8")
     import vl_convert
 
-    script = vl_convert.javascript_bundle(None)
+    script = vl_convert.javascript_bundle(None)  # type: ignore[arg-type]
     try:
         with replacing(cached) as partial:
             partial.write_text(script, encoding="utf-8")

@@ -110,6 +110,10 @@ def themed(chart: Chart, width: int = WIDTH) -> alt.TopLevelMixin:
     import altair as alt
 
     spec = specification(chart, width)
-    kinds = {"layer": alt.LayerChart, "vconcat": alt.VConcatChart, "hconcat": alt.HConcatChart}
+    kinds: dict[str, Any] = {
+        "layer": alt.LayerChart,
+        "vconcat": alt.VConcatChart,
+        "hconcat": alt.HConcatChart,
+    }
     kind = next((kind for key, kind in kinds.items() if key in spec), alt.Chart)
     return kind.from_dict(spec, validate=False)

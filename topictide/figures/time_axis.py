@@ -14,7 +14,7 @@ import polars as pl
 from graphstore.catalog.tables import EVENTS
 from graphstore.schema.tables import TIME
 from topictide.figures.lettering import HALO, haloed, shortened, text_width
-from topictide.figures.theme import CONTRAST, INK, MUTED, WIDTH, Spec
+from topictide.figures.theme import CONTRAST, INK, MUTED, WIDTH, Spec, shade
 from topictide.slots import zone
 
 if TYPE_CHECKING:
@@ -122,12 +122,13 @@ class TimeAxis:
             "dx": {"expr": "datum.align == 'left' ? 4 : -4"},
             "baseline": "top",
             "fontSize": MARK_SIZE,
-            "color": INK,
+            "color": {"expr": f"datum.found ? '{shade(CONTRAST)}' : '{INK}'"},
         }
         lettered = {"y": top["y"], "text": {"field": "label"}}
-        layers = [(rows, rule | {"opacity": 0.7}, top), (haloed(rows) + rows, text | HALO, lettered)][
-            : 1 + labels
-        ]
+        layers = [
+            (rows, rule | {"opacity": {"expr": "datum.found ? 0.45 : 0.7"}}, top),
+            (haloed(rows) + rows, text | HALO, lettered),
+        ][: 1 + labels]
         return [
             {"data": {"values": data}, "mark": mark, "encoding": shared | own} for data, mark, own in layers
         ]

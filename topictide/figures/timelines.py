@@ -120,7 +120,7 @@ def path_figure(topics: pl.DataFrame, axis: TimeAxis) -> Spec:
         "slot",
         "href",
         "colour",
-        y=pl.col("lineage").replace_strict(lanes, default=rules[-1]["y"], return_dtype=pl.Float64),
+        y=pl.col("lineage").replace_strict(lanes, default=(LANES + 0.7) * LANE, return_dtype=pl.Float64),
         size=60 + 200 * (pl.col("own") - 1) / pl.max_horizontal(pl.max("own") - 1, 4),
         Topic="label",
         Time=axis.text("slot"),

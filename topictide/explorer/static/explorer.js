@@ -101,7 +101,9 @@ document.addEventListener("click", (event) => {
     const part = button.closest(".panel, .heading").querySelector(button.dataset.toggle);
     part.hidden = !part.hidden;
     button.setAttribute("aria-expanded", !part.hidden);
-    part.querySelector("input[type=text]")?.select();
+    const field = part.querySelector("input[type=text]");
+    field?.focus();
+    field?.select();
   } else if (button?.hasAttribute("data-copy")) {
     const query = button.closest(".cypher").querySelector("pre");
     getSelection().selectAllChildren(query);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from topictide import edits
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import (
     PAGE,
@@ -55,6 +56,9 @@ def lineage(visit: Visit) -> Page:
             authors_panel(visit, largest, sampled),
         ],
         kind=f"Lineage · {visit.period(row['start'], row['end'])}",
+        edit="Rename",
+        template="rename.html",
+        context={"hidden": row["hidden"]},
         facts={
             "Tweets": row["tweets"],
             "Topics": topics.height,
@@ -69,6 +73,18 @@ def lineage(visit: Visit) -> Page:
             *links,
         ],
     )
+
+
+def edit(visit: Visit) -> str | None:
+    workspace, id = visit.workspace, visit.text("id")
+    match visit.text("edit"):
+        case "label":
+            edits.label(workspace, id, visit.text("label"))
+        case "hide":
+            edits.label(workspace, id, hide=True)
+        case "undo":
+            edits.undo(workspace, id)
+    return visit.link(id)
 
 
 def _tweets(visit: Visit, topics: pl.DataFrame, note: str) -> Panel:
@@ -108,4 +124,4 @@ def _topics(visit: Visit, topics: pl.DataFrame) -> Panel:
     )
 
 
-VIEWS = [View("/lineage", lineage)]
+VIEWS = [View("/lineage", lineage, post=edit)]

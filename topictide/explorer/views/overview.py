@@ -7,13 +7,16 @@ import polars as pl
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import added, lineage_column, river_panel
 from topictide.figures.courses import LINEAGES, slots_between
+from topictide.runs import find_run, stale_slots
 from topictide.slots import slot_id
+from topictide.workspace import Workspace
 
 MOST_LINEAGES = 80
 LISTED = ("lineage", "label", "start", "end", "peak", "tweets", "kind", "words")
 FEWEST_SLOTS = 3
 READING = (
-    "Each ribbon is a lineage, as wide as its volume. Branches are splits and merges, and dots are pauses."
+    "Each ribbon is a lineage, as wide as its volume. "
+    "Branches are splits and merges, dots are pauses, and orange lines are breakpoints."
 )
 
 
@@ -29,7 +32,7 @@ def overview(visit: Visit) -> Page:
     limit = min(max(int(visit.number("limit", LINEAGES)), 1), MOST_LINEAGES)
     start, end = volume["slot"][0], volume["end"][-1]
     ranked = visit.tables.main_lineages(start, end)
-    note = f"{READING} Click one to read it, or drag across to zoom in and see more."
+    note = f"{READING} Click a ribbon to read it, or drag to zoom in."
     river = river_panel(visit, "Lineages over time", note, visit.tables.river(ranked.head(limit), volume))
     links, panels = added("overview_panels", visit)
     if ranked.height > limit < MOST_LINEAGES:
@@ -37,6 +40,7 @@ def overview(visit: Visit) -> Page:
     return Page(
         visit.period(start, volume["slot"][-1]),
         [river, *panels, lineages_panel(visit, ranked.head(2 * limit))],
+        lead=staleness(visit),
         kind="Overview",
         facts=summary(visit, volume, ranked.height),
         links=[*_zooms(visit, volume), *links],
@@ -52,6 +56,19 @@ def summary(visit: Visit, volume: pl.DataFrame, lineages: int) -> dict[str, obje
         f"Slots of {visit.calendar.width}": volume.height,
         "Time zone": visit.calendar.tz,
     }
+
+
+def staleness(visit: Visit) -> str:
+    stale = visit.remember(_stale_slots, visit.run)
+    return (
+        f"Slots whose tweets have changed since this run: {stale:,}. `topictide analyze` updates it."
+        if stale
+        else ""
+    )
+
+
+def _stale_slots(workspace: Workspace, run: str) -> int:
+    return stale_slots(workspace, find_run(workspace, run))
 
 
 def lineages_panel(visit: Visit, lineages: pl.DataFrame, title: str = "Main lineages") -> Panel:
@@ -97,6 +114,9 @@ def _zooms(visit: Visit, shown: pl.DataFrame) -> list[Link]:
 
 def _not_analysed(visit: Visit) -> Page:
     tweets = sum(visit.workspace.slot_sizes().values())
+    if visit.workspace.catalog.fact("ngrams"):
+        advice = "This workspace holds n-grams, which have no topics. Entities and Breaks show how its words change."
+        return Page("N-grams", [Panel("Lineages over time", rows=pl.DataFrame(), empty=advice)])
     advice = (
         f"{tweets:,} tweets are stored. Run `topictide analyze` to find their topics, then reload this page."
         if tweets
