@@ -1,0 +1,1 @@
+"""Communities that reach across slots, by bipartite multislice modularity."""
