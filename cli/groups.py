@@ -48,6 +48,8 @@ FINDING = {
     "alpha": _option(float, "X", "The weight of the random walk: the larger, the fewer topics."),
     "copies": _option(bool, None, "Let retweets and repeated texts count in full.", "--copies"),
     "level": _option(int, "N", "-1 for finer topics, or 1 and more for coarser ones. For the walk."),
+    "resolution": _option(float, "X", "For multislice: the larger, the more topics."),
+    "coupling": _option(float, "X", "For multislice: how strongly slots are tied together."),
     "stability": _option(int, "N", "Say how often each topic comes back under N other seeds."),
     "thesaurus": _option(str, "FILE", "A SKOS thesaurus whose concepts to find in the text."),
     "units": _option(str, "KIND", "What topics are made of: words, leaves, broaders or mixed."),

@@ -9,14 +9,38 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from cli import change, explorer, exporting, news, pipeline, rivals, servers, spread, topics, upkeep
+from cli import (
+    change,
+    comparing,
+    explorer,
+    exporting,
+    news,
+    pipeline,
+    rivals,
+    servers,
+    spread,
+    topics,
+    upkeep,
+)
 from cli.output import CONTROL
 from topictide import StoreError, TopictideError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for module in (pipeline, topics, rivals, news, change, spread, explorer, exporting, servers, upkeep):
+for module in (
+    pipeline,
+    topics,
+    rivals,
+    comparing,
+    news,
+    change,
+    spread,
+    explorer,
+    exporting,
+    servers,
+    upkeep,
+):
     app.add_typer(module.app)
 
 

@@ -29,6 +29,7 @@ from topictide.change.regression import regression
 from topictide.change.sequences import sequences
 from topictide.checking import check
 from topictide.citing import methods
+from topictide.comparing import compare
 from topictide.config import SETTINGS_FILE, Config
 from topictide.copying import copy
 from topictide.cypher import cypher
@@ -94,6 +95,7 @@ class Workspace:
     tweets = tweets
     breakdown = breakdown
     lifecycle = lifecycle
+    compare = compare
     rivals = rivals
     rivalry = rivalry
     hierarchy = hierarchy
