@@ -4,17 +4,18 @@ Give a folder to keep the generated workspace in, and later runs will reuse it.
 """
 
 import os
-import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.harness import publish, table, timed
 from tests.browser import WIDE, launch, settle
@@ -25,34 +26,40 @@ REPEATS = 5
 READING = 4_000
 """Milliseconds spent on the first view before the first click."""
 
-# Times are taken inside the page. Text is answered once a frame with the new page has been painted.
-CLICK = """async (target) => {
-  const [page, start] = [document.getElementById("page"), performance.now()];
+# Times are taken inside the page. A click is answered once a frame with the new page has been painted.
+STOPWATCH = """() => {
+  const page = document.getElementById("page");
   const until = (done) => new Promise((resolve) => {
     const watcher = new MutationObserver(() => done() && (watcher.disconnect(), resolve()));
-    watcher.observe(document.documentElement, { subtree: true, childList: true, attributeFilter: ["aria-busy"] });
+    watcher.observe(document, { subtree: true, childList: true, attributeFilter: ["aria-busy"] });
   });
-  const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-  const answered = until(() => !page.isConnected);
-  const drawn = until(() => !page.isConnected && !document.querySelector("[aria-busy=true]"));
-  target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
-  const answer = await answered.then(painted).then(() => performance.now() - start);
-  await drawn;
-  return [answer, performance.now() - start];
+  const painted = () => new Promise((resolve) => requestAnimationFrame(() => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = resolve;
+    port2.postMessage(null);
+  }));
+  window.taken = null;
+  addEventListener("click", async ({ timeStamp }) => {
+    const elapsed = () => performance.now() - timeStamp;
+    const answered = until(() => !page.isConnected).then(painted).then(elapsed);
+    const drawn = until(() => !page.isConnected && !document.querySelector("[aria-busy=true]")).then(elapsed);
+    window.taken = await Promise.all([answered, drawn]);
+  }, { capture: true, once: true });
 }"""
 
 CLICKS = {
     "Zoom in": "a:has-text('Zoom in')",
-    "A lineage in the river": "#river .mark-text text[aria-label*=' · ']:not([stroke]) >> nth={n}",
+    "A lineage in the river": "#river text:not([stroke]):has-text(' · ') >> nth={n}",
     "Its first topic": "a:has-text('First topic')",
     "A step to its child": "a.card[data-key=ArrowRight]",
     "The topics of its slot": "a:has-text('Topics of this slot')",
-    "One of them": "#topics td a >> nth={even}",
-    "One of its words": "#words a >> nth=0",
-    "An author": "#in-context .byline a >> nth=0",
+    "One of them": "#topics td:first-child a >> nth={n}",
+    "One of its words": "#words td a",
+    "An author": "#in-context .byline a",
     "The author's graph": "main a:has-text('Graph')",
     "A node of the graph": "#neighbours .mark-text text >> nth=1",
 }
+HEADINGS = ("Answered (ms)", "Figures drawn (ms)", "Server CPU (ms)", "Page CPU (ms)")
 
 
 def corpus() -> pl.DataFrame:
@@ -83,53 +90,46 @@ def corpus() -> pl.DataFrame:
     return pl.DataFrame(rows, ["time", "author", "text"], orient="row")
 
 
-def measure(workspace: Workspace) -> list[dict[str, object]]:
-    samples: dict[str, list[tuple[float, ...]]] = {}
+def walk(workspace: Workspace, page: Page, repeat: int) -> Iterator[tuple[str, Sequence[float]]]:
+    """Take each step once, and yield its figures in the order of HEADINGS."""
+    probe = page.context.new_cdp_session(page)
+    probe.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def cpu() -> np.ndarray:
+        metrics = {each["name"]: each["value"] for each in probe.send("Performance.getMetrics")["metrics"]}
+        return 1000 * np.array([time.process_time(), metrics["TaskDuration"]])
+
+    before, start = cpu(), time.perf_counter()
+    with workspace.explore(port=0, browser=False) as explorer:
+        page.goto(explorer.url, wait_until="commit")
+        page.wait_for_selector("#river svg")
+        drawn = 1000 * (time.perf_counter() - start)
+        yield "First view, from starting the server", (drawn, drawn, *(cpu() - before))
+        page.wait_for_timeout(READING)
+        for name, selector in CLICKS.items():
+            settle(page).locator(selector.format(n=repeat)).first.hover()
+            page.evaluate(STOPWATCH)
+            before = cpu()
+            page.mouse.down()
+            page.mouse.up()
+            taken = page.wait_for_function("() => window.taken", polling=100).json_value()
+            yield name, (*taken, *(cpu() - before))
+
+
+def measure(folder: Path) -> list[dict[str, object]]:
+    samples = defaultdict(list)
     with sync_playwright() as playwright:
         browser = launch(playwright)
         for repeat in range(REPEATS):
-            # A new Workspace and a new browser context start with nothing cached.
+            # A new Workspace and a new page start with nothing cached.
             with (
-                Workspace(workspace.folder) as fresh,
-                browser.new_context(viewport={"width": WIDE, "height": 900}) as context,
+                Workspace(folder) as workspace,
+                browser.new_page(viewport={"width": WIDE, "height": 900}) as page,
             ):
-                page = context.new_page()
-                probe = context.new_cdp_session(page)
-                probe.send("Performance.enable", {"timeDomain": "threadTicks"})
-
-                def cpu(probe=probe) -> float:
-                    metrics = {
-                        each["name"]: each["value"]
-                        for each in probe.send("Performance.getMetrics")["metrics"]
-                    }
-                    return 1000 * (time.process_time() + metrics["TaskDuration"])
-
-                before, start = cpu(), time.perf_counter()
-                with fresh.explore(port=0, browser=False) as explorer:
-                    page.goto(explorer.url, wait_until="commit")
-                    page.wait_for_selector("#river svg")
-                    drawn = 1000 * (time.perf_counter() - start)
-                    samples.setdefault("First view, from starting the server", []).append(
-                        (drawn, drawn, cpu() - before)
-                    )
-                    page.wait_for_timeout(READING)
-                    for name, selector in CLICKS.items():
-                        target = (
-                            settle(page)
-                            .locator(selector.format(n=repeat, even=2 * repeat))
-                            .first.element_handle()
-                        )
-                        before = cpu()
-                        samples.setdefault(name, []).append((*target.evaluate(CLICK), cpu() - before))
-    headings = ("Answered (ms)", "Figures drawn (ms)", "CPU until drawn (ms)")
-    return [
-        {"Step": name}
-        | {
-            heading: round(statistics.median(each))
-            for heading, each in zip(headings, zip(*taken, strict=True), strict=True)
-        }
-        for name, taken in samples.items()
-    ]
+                for name, figures in walk(workspace, page, repeat):
+                    samples[name].append(figures)
+    medians = {name: np.median(taken, axis=0).round().astype(int).tolist() for name, taken in samples.items()}
+    return [{"Step": name} | dict(zip(HEADINGS, figures, strict=True)) for name, figures in medians.items()]
 
 
 def main() -> None:
@@ -140,7 +140,7 @@ def main() -> None:
         if not workspace.exists:
             workspace.run(corpus(), slot="1h", lang="en")
         run = workspace.runs().row(-1, named=True)
-        rows = measure(workspace)
+        rows = measure(workspace.folder)
         written = timed(lambda: workspace.report(Path(scratch) / "report.html"))
         load = (
             f" The machine's load average was {os.getloadavg()[0]:.1f}." if hasattr(os, "getloadavg") else ""
@@ -152,7 +152,7 @@ def main() -> None:
             f"embedded store. Headless Chromium then takes these steps in order, {REPEATS} times, each time with a new "
             "server and empty caches, pausing 4 s on the first view. "
             "The table gives medians. A click is answered when the new page is painted, and "
-            "its figures follow. CPU is that of the server and of the page's main thread together. "
+            "its figures follow. CPU runs until they are drawn, and the page's is its main thread. "
             f"The targets are 2,000 ms for the first view and 200 ms for a click's answer.{load}",
             table(rows),
             f"Writing the report took {written.cpu:.2f} s of CPU.",
