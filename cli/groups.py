@@ -52,7 +52,11 @@ FINDING = {
     "coupling": _option(float, "X", "For multislice: how strongly slots are tied together."),
     "stability": _option(int, "N", "Say how often each topic comes back under N other seeds."),
     "thesaurus": _option(str, "FILE", "A SKOS thesaurus whose concepts to find in the text."),
-    "units": _option(str, "KIND", "What topics are made of: words, leaves, broaders or mixed."),
+    "units": _option(
+        str,
+        "KIND",
+        "What topics are made of: mixed (the default with a thesaurus), concepts, leaves, broaders or words.",
+    ),
     "model": _option(str, "NAME", "A sentence-transformers model or folder, for --method embedding."),
 }
 

@@ -29,7 +29,10 @@ from topictide.change.regression import regression
 from topictide.change.sequences import sequences
 from topictide.checking import check
 from topictide.citing import methods
+from topictide.classifying import classify
+from topictide.clusters import clusters
 from topictide.comparing import compare
+from topictide.concepts.coverage import coverage
 from topictide.config import SETTINGS_FILE, Config
 from topictide.copying import copy
 from topictide.cypher import cypher
@@ -52,6 +55,7 @@ from topictide.queries.status import runs, status, volume
 from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import breakdown, tweets
 from topictide.queries.words import lifecycle
+from topictide.refining import refine, refinements
 from topictide.report import report
 from topictide.rivals.evidence import rivalry
 from topictide.rivals.listing import rivals
@@ -59,6 +63,7 @@ from topictide.slots import Calendar
 from topictide.spread.spread import spread
 from topictide.spread.storing import stored_fits
 from topictide.spread.trending import trending
+from topictide.turnover import turnover
 from topictide.workers import Workers
 
 if TYPE_CHECKING:
@@ -95,6 +100,12 @@ class Workspace:
     tweets = tweets
     breakdown = breakdown
     lifecycle = lifecycle
+    refine = refine
+    refinements = refinements
+    classify = classify
+    coverage = coverage
+    clusters = clusters
+    turnover = turnover
     compare = compare
     rivals = rivals
     rivalry = rivalry
