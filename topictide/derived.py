@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from graphstore.catalog.tables import RUNS
+from graphstore.catalog.tables import RUN_SLOTS, RUNS
 from graphstore.schema import TABLES
+from graphstore.schema.news import THESAURUS_TABLES
 from graphstore.store import Part
 from topictide.analysis.analyze import update_run
+from topictide.analysis.nesting import LostRunError, ancestors, current_settings
 from topictide.analysis.settings import RunSettings
+from topictide.progress import log
+from topictide.runs import draft_of
 from topictide.workers import Workers
 
 if TYPE_CHECKING:
@@ -17,9 +22,35 @@ if TYPE_CHECKING:
 
 def refresh_derived(workspace: Workspace, workers: Workers) -> None:
     """Bring every run up to date, and drop the stored results that belong to no run, such as breakpoints."""
-    workspace.store.write(
-        [Part({table: table.empty() for table in TABLES if not table.by_slot and not table.by_run})]
+    loose = (table for table in TABLES if not (table.by_slot or table.by_run or table in THESAURUS_TABLES))
+    workspace.store.write([Part({table: table.empty() for table in loose})])
+    _redo_runs(workspace, workers)
+
+
+def _redo_runs(workspace: Workspace, workers: Workers) -> None:
+    """Redo each run after its parent. One that cannot be made again is dropped, with a warning."""
+    catalog = workspace.catalog
+    runs = sorted(catalog.rows(RUNS), key=lambda row: row["finished"])
+    for row in sorted(
+        runs, key=lambda row: len([*ancestors(workspace, RunSettings.restore(row["settings"]))])
+    ):
+        try:
+            update_run(workspace, row["run"], current_settings(workspace, row), workers, may_be_empty=True)
+        except LostRunError as error:
+            log.warning("Dropped run %s. %s", row["run"], error)
+            _drop(workspace, row["run"])
+    # The latest run stays the latest.
+    now, kept = datetime.now(UTC), [own for row in runs for own in catalog.rows(RUNS, run=row["run"])]
+    catalog.put(
+        RUNS, [row | {"finished": now - timedelta(microseconds=age)} for age, row in enumerate(kept[::-1])]
     )
-    # Oldest first, so that the latest run stays the latest.
-    for row in sorted(workspace.catalog.rows(RUNS), key=lambda row: row["finished"]):
-        update_run(workspace, row["run"], RunSettings.restore(row["settings"]), workers, may_be_empty=True)
+
+
+def _drop(workspace: Workspace, run: str) -> None:
+    """The graph goes first, so that a crash leaves nothing there that the catalog has forgotten."""
+    names = run, draft_of(run)
+    for name in names:
+        workspace.store.drop_run(name)
+    with workspace.catalog.transaction():
+        workspace.catalog.remove(RUN_SLOTS, [{"run": name} for name in names])
+        workspace.catalog.remove(RUNS, [{"run": run}])

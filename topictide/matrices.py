@@ -21,10 +21,15 @@ class SlotMatrices:
     """The columns of the distinct texts' words in text order, one text after another."""
 
 
-def to_matrices(tweets: pl.DataFrame) -> SlotMatrices:
-    """Count the `words` of tweets that are in canonical order, and number their `author`."""
-    words = tweets["words"]
-    _, first, text = np.unique(_numbered(words.list.join("\x1f"))[0], return_index=True, return_inverse=True)
+def to_matrices(tweets: pl.DataFrame, counted: str = "words") -> SlotMatrices:
+    """Count the `words` of tweets that are in canonical order, and number their `author`.
+
+    Another column of lists may be `counted`, such as concepts. Only texts with the same words are then copies.
+    """
+    words, spelled = tweets[counted], tweets["words"].list.join("\x1f")
+    if counted != "words":
+        spelled += "\x1e" + words.list.join("\x1f")
+    _, first, text = np.unique(_numbered(spelled)[0], return_index=True, return_inverse=True)
     distinct = words.gather(first)
     lengths = distinct.list.len().to_numpy().astype(np.int64)
     tokens, vocabulary = _numbered(distinct.filter(lengths > 0).explode())

@@ -9,7 +9,7 @@ from __future__ import annotations
 import platform
 import time
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -23,12 +23,13 @@ from graphstore.schema.topics import LINEAGE
 from graphstore.store import Part
 from topictide import ngrams
 from topictide.analysis.draft import Draft
+from topictide.analysis.nesting import current_settings, footing, is_outdated
 from topictide.analysis.settings import RunSettings
 from topictide.bundles import bundles
 from topictide.digests import digest
 from topictide.errors import TopictideError
 from topictide.methods import METHODS
-from topictide.progress import progress
+from topictide.progress import log, progress
 from topictide.runs import DEFAULT_RUN, check_run_name, draft_of, slots_in_range
 from topictide.workers import Workers
 
@@ -77,15 +78,33 @@ def analyze(
     with workspace.writing():
         ngrams.refuse(workspace, "be analysed")
         chosen = settings_for(workspace, run, settings)
-        return update_run(workspace, run or DEFAULT_RUN, chosen, Workers(jobs, scheduler))
+        done = update_run(workspace, run or DEFAULT_RUN, chosen, Workers(jobs, scheduler))
+        for row in workspace.catalog.rows(RUNS):
+            if RunSettings.restore(row["settings"]).parent == done.run and is_outdated(workspace, row):
+                log.warning(
+                    "Run %s refines this one. `topictide analyze --run %s` updates it.", *[row["run"]] * 2
+                )
+        return done
 
 
 def settings_for(workspace: Workspace, run: str | None, settings: Mapping[str, Any]) -> RunSettings:
-    given = {name: value for name, value in settings.items() if value is not None}
     recorded = workspace.catalog.rows(RUNS, run=check_run_name(run)) if run else []
-    if recorded and not given:
-        return RunSettings.restore(recorded[0]["settings"])
-    return RunSettings.parse(given, workspace.calendar)
+    if recorded and all(value is None for value in settings.values()):
+        return current_settings(workspace, recorded[0])
+    return new_settings(workspace, settings)
+
+
+def new_settings(
+    workspace: Workspace, settings: Mapping[str, Any], base: RunSettings | None = None
+) -> RunSettings:
+    """Read the settings that a user gives, and put any thesaurus that they name in the graph."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    chosen = RunSettings.parse(given, workspace.calendar, base)
+    if "thesaurus" not in given:
+        return chosen
+    from topictide.concepts.thesaurus import adopt
+
+    return replace(chosen, thesaurus=adopt(workspace, given["thesaurus"], chosen.lang))
 
 
 def update_run(
@@ -105,7 +124,9 @@ def update_run(
     method.load()
     slots = [row for row in catalog.rows(SLOTS) if only is None or row["slot"] in only]
     digests = slots_in_range(slots, workspace.calendar, settings.since, settings.until)
-    recipe = settings.recipe if method.scope == "slot" else digest([settings.recipe, list(digests.values())])
+    rests_on = footing(workspace, run, settings)
+    recipe = digest([settings.recipe, rests_on]) if rests_on else settings.recipe
+    recipe = recipe if method.scope == "slot" else digest([recipe, list(digests.values())])
 
     def current(rows: Rows) -> Rows:
         return {
@@ -129,10 +150,7 @@ def update_run(
     changed = frozenset((rows.keys() | published.keys()) - kept.keys())
     draft = Draft(run, sorted(slot for slot, row in rows.items() if row["topics"]), changed)
     if not draft.slots and not may_be_empty:
-        raise TopictideError(
-            "No tweet with any word passes the filters, so there is nothing to analyse.\n"
-            "Loosen them. `topictide status` shows the span of the stored tweets."
-        )
+        raise _nothing_found(settings)
     # What a method stored for the run as a whole holds only while none of its slots changes.
     outdated = (
         {table: table.empty() for table in TABLES if table.by_run and not table.by_slot} if changed else {}
@@ -157,7 +175,7 @@ def update_run(
     record = {
         "run": run,
         "settings": settings.record(),
-        "details": (earlier["details"] if earlier else {}) | details | _provenance(workspace),
+        "details": (earlier["details"] if earlier else {}) | details | rests_on | _provenance(workspace),
         "seconds": seconds + (earlier["seconds"] if earlier else 0),
         "finished": datetime.now(UTC),
     }
@@ -168,6 +186,19 @@ def update_run(
     topics = sum(row["topics"] for row in rows.values())
     return Analysed(
         run, settings.method, len(rows), len(fitted), topics, whole[LINEAGE].height, round(seconds, 2)
+    )
+
+
+def _nothing_found(settings: RunSettings) -> TopictideError:
+    if settings.made_of not in ("words", "mixed"):
+        return TopictideError(
+            f"No tweet that passes the filters holds any of the thesaurus's {settings.made_of}.\n"
+            "Try --units mixed. `topictide coverage --thesaurus FILE` shows what it matches."
+        )
+    wanted = "a word that another text has too" if settings.method == "embedding" else "any word"
+    return TopictideError(
+        f"No tweet with {wanted} passes the filters, so there is nothing to analyse.\n"
+        "Loosen them. `topictide status` shows the span of the stored tweets."
     )
 
 
@@ -189,6 +220,7 @@ def _fit(
     rows: Rows = {}
     tables: dict[Table, pl.DataFrame] = {}
     details: dict[str, Any] = {}
+    tweets = matched = 0
     with progress("Finding topics", "slots", len(sizes)) as advance:
         for fitted in workers.map(
             FitSlots(workspace.config, run, settings, lexicon, slots) for slots in groups
@@ -201,7 +233,13 @@ def _fit(
             rows |= done
             tables |= fitted.tables
             details |= fitted.details
+            tweets, matched = tweets + fitted.tweets, matched + fitted.matched
             advance(len(done))
+    if settings.thesaurus and tweets:
+        share = f"{matched / tweets:.0%}"
+        log.info(
+            "%s of the tweets hold a concept. `topictide coverage` lists what the thesaurus lacks.", share
+        )
     return rows, tables, details
 
 

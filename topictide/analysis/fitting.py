@@ -10,12 +10,14 @@ import polars as pl
 
 from analytics.topics import Topics
 from graphstore.schema import TABLES
+from graphstore.schema.news import MENTIONS
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import TOPIC
 from graphstore.store import Part
 from topictide.analysis.describing import describe
-from topictide.analysis.selection import pull
+from topictide.analysis.selection import SlotData, pull
 from topictide.analysis.settings import RunSettings
+from topictide.analysis.stability import stabilities
 from topictide.config import Config
 from topictide.methods import METHODS
 from topictide.runs import draft_of
@@ -32,6 +34,8 @@ class CorpusTopics:
     """More rows for the run as a whole, such as a model."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """What the catalog should record of the run, as JSON."""
+    by_slot: Mapping[datetime, Mapping[Table, pl.DataFrame]] = field(default_factory=dict)
+    """More rows for each slot."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,9 @@ class Fitted:
     """How many topics each slot has."""
     tables: Mapping[Table, pl.DataFrame]
     details: Mapping[str, Any]
+    tweets: int
+    matched: int
+    """The tweets that count towards a concept."""
 
 
 @dataclass(frozen=True)
@@ -51,22 +58,34 @@ class FitSlots:
     slots: Sequence[datetime]
 
     def __call__(self) -> Fitted:
-        method = METHODS[self.settings.method]
         with closing(self.config.open_graph()) as store:
-            slots = [
-                slot
-                for slot in pull(store, self.slots, self.settings, self.lexicon)
-                if len(slot.matrices.vocabulary)
-            ]
-            if method.scope == "corpus" and slots:
-                found = method.load().find_all(slots, self.settings)
-            else:
-                found = CorpusTopics([method.load().find(slot, self.settings) for slot in slots])
+            pulled = list(pull(store, self.slots, self.settings, self.lexicon))
+            slots = [slot for slot in pulled if len(slot.matrices.vocabulary)]
+            found = _find(slots, self.settings)
+            steady = stabilities(slots, found.topics, self.settings, lambda other: _find(slots, other).topics)
             nothing = {table: table.empty() for table in TABLES if table.by_run and table.by_slot}
-            rows = dict.fromkeys(self.slots, nothing)
-            for slot, topics in zip(slots, found.topics, strict=True):
-                rows[slot.slot] = nothing | describe(self.run, slot, topics)
+            rows = {slot: nothing | dict(found.by_slot.get(slot, {})) for slot in self.slots}
+            for slot, topics, stability in zip(slots, found.topics, steady, strict=True):
+                rows[slot.slot] |= describe(self.run, slot, topics, stability)
+                if self.settings.thesaurus:
+                    rows[slot.slot][MENTIONS] = _mentions(slot.tweets)
             store.write([Part(tables, slot, draft_of(self.run)) for slot, tables in rows.items()])
         return Fitted(
-            {slot: tables[TOPIC].height for slot, tables in rows.items()}, found.tables, found.details
+            {slot: tables[TOPIC].height for slot, tables in rows.items()},
+            found.tables,
+            found.details,
+            sum(slot.tweets.height for slot in pulled),
+            sum(tables[MENTIONS]["tweet"].n_unique() for tables in rows.values() if tables[MENTIONS].height),
         )
+
+
+def _find(slots: Sequence[SlotData], settings: RunSettings) -> CorpusTopics:
+    method = METHODS[settings.method]
+    if method.scope == "corpus" and slots:
+        return method.load().find_all(slots, settings)
+    return CorpusTopics([method.load().find(slot, settings) for slot in slots])
+
+
+def _mentions(tweets: pl.DataFrame) -> pl.DataFrame:
+    pairs = tweets.select(tweet="id", concept=pl.col("concepts").list.unique()).explode("concept")
+    return MENTIONS.conform(pairs.drop_nulls())

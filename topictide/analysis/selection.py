@@ -8,18 +8,21 @@ import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from graphstore.store import GraphStore
+from topictide.analysis.nesting import tweets_within
 from topictide.analysis.settings import RunSettings
 from topictide.matrices import SlotMatrices, to_matrices
 from topictide.queries.words import holds
-from topictide.words import Lexicon, query_forms
+from topictide.words import Lexicon, query_forms, tokenise
 
 COLUMNS = ("slot", "id", "time", "author", "author_name", "lang", "words")
+TAGS = r"[#＃@]\w+"
 
 
 @dataclass(frozen=True)
 class SlotData:
     slot: datetime
     tweets: pl.DataFrame
+    """With their `units`, which the matrices count: words, concepts or both."""
     matrices: SlotMatrices
 
 
@@ -27,9 +30,41 @@ def pull(
     store: GraphStore, slots: Collection[datetime], settings: RunSettings, lexicon: Lexicon
 ) -> Iterator[SlotData]:
     """Yield the slots in which any tweet passes the run's filters."""
-    tweets = store.read(TWEET, slots=slots, columns=COLUMNS).filter(True, *_filters(settings, lexicon))
-    for (slot,), own in tweets.partition_by("slot", as_dict=True).items():
-        yield SlotData(slot, own, to_matrices(own))
+    for (slot,), own in select(store, slots, settings, lexicon).partition_by("slot", as_dict=True).items():
+        yield SlotData(slot, own, matrices_of(own))
+
+
+def matrices_of(tweets: pl.DataFrame) -> SlotMatrices:
+    return to_matrices(tweets, "units" if "concepts" in tweets else "words")
+
+
+def select(
+    store: GraphStore, slots: Collection[datetime], settings: RunSettings, lexicon: Lexicon
+) -> pl.DataFrame:
+    """Return the tweets that pass the run's filters, with their `units`."""
+    filters = list(_filters(settings, lexicon))
+    if settings.within:
+        inside = tweets_within(store, settings.within, slots)
+        slots = set(inside["slot"])
+        filters.append(pl.col("id").is_in(inside["tweet"].implode()))
+    columns = [*COLUMNS, "text"] if settings.thesaurus or settings.method == "embedding" else COLUMNS
+    tweets = store.read(TWEET, slots=slots, columns=columns).filter(True, *filters)
+    return with_units(store, tweets, settings, lexicon)
+
+
+def with_units(
+    store: GraphStore, tweets: pl.DataFrame, settings: RunSettings, lexicon: Lexicon
+) -> pl.DataFrame:
+    """Add what the run makes of each tweet: its `units`, and with a thesaurus the ids of its `concepts`."""
+    if settings.method == "embedding" and settings.preset:
+        # That paper takes out hashtags and mentions.
+        bare = tweets["text"].str.replace_all(TAGS, " ")
+        tweets = tweets.with_columns(bare, tokenise(bare, tweets["lang"], lexicon)["words"])
+    if not settings.thesaurus:
+        return tweets.with_columns(units="words")
+    from topictide.concepts.units import annotator_for
+
+    return annotator_for(store, settings.thesaurus).annotate(tweets, settings.made_of, lexicon)
 
 
 def _filters(settings: RunSettings, lexicon: Lexicon) -> Iterator[pl.Expr]:

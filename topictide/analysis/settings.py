@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,9 +14,20 @@ import msgspec
 from topictide.digests import digest
 from topictide.errors import TopictideError
 from topictide.methods import METHODS
+from topictide.runs import parse_id
 from topictide.slots import Calendar
 
 PRESETS = ("paper",)
+UNITS = ("words", "concepts", "leaves", "broaders", "mixed")
+OWNERS = {
+    "alpha": "walk",
+    "copies": "walk",
+    "level": "walk",
+    "model": "embedding",
+    "resolution": "multislice",
+    "coupling": "multislice",
+}
+"""The settings that only one method has."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +44,14 @@ class RunSettings:
     """Whether retweets and repeated texts count in full when topics are found."""
     level: int = 0
     """−1 for finer topics than the default, and 1 or more for coarser ones."""
+    resolution: float | None = None
+    """For multislice: the larger, the more topics."""
+    coupling: float | None = None
+    """For multislice: how strongly a word or author keeps its community from slot to slot."""
     stability: int = 0
     """How many other seeds to try, to say how often each topic comes back."""
     thesaurus: str | None = None
-    """The thesaurus whose concepts are found in the text."""
+    """The thesaurus whose concepts are found in the text: given as a file, and kept as FILE@FINGERPRINT."""
     units: str | None = None
     """What topics are made of, given a thesaurus."""
     model: str | None = None
@@ -64,14 +80,56 @@ class RunSettings:
             raise TopictideError(f"--seed must be from 0 to {2**31 - 1}.")
         if self.since and self.until and self.since >= self.until:
             raise TopictideError("--since must be earlier than --until.")
+        if self.stability < 0:
+            raise TopictideError("--stability must be at least 0.")
+        if self.resolution is not None and not 0 < self.resolution < float("inf"):
+            raise TopictideError("--resolution must be a number above 0.")
+        if self.coupling is not None and not 0 <= self.coupling < float("inf"):
+            raise TopictideError("--coupling must be a number of at least 0.")
+        if self.units is not None and self.units not in UNITS:
+            raise TopictideError(f"There are no units {self.units!r}.\nChoose one of {', '.join(UNITS)}.")
+        self._refuse_conflicts()
+
+    def _refuse_conflicts(self) -> None:
+        for name, owner in OWNERS.items():
+            if self.method != owner and getattr(self, name) != getattr(RunSettings, name):
+                raise TopictideError(
+                    f"--{name} does not apply to the method {self.method}.\nLeave it out, or use --method {owner}."
+                )
+        if self.made_of != "words" and not self.thesaurus:
+            raise TopictideError(f"--units {self.units} needs concepts.\nName a SKOS file with --thesaurus.")
+        if self.model and self.preset:
+            raise TopictideError("The paper's vectors are FastText's.\nGive either --preset or --model.")
+        if len({parse_id(id)[0] for id in self.within}) > 1:
+            raise TopictideError("These ids belong to different runs.\nName topics or lineages of one run.")
+
+    @property
+    def made_of(self) -> str:
+        """The units. By default concepts stand among the words, so that what a thesaurus lacks is still seen."""
+        if self.units or not self.thesaurus:
+            return self.units or "words"
+        return "leaves" if self.preset and self.method == "nmf" else "mixed"
+
+    @property
+    def parent(self) -> str | None:
+        """The run that this one refines."""
+        return parse_id(self.within[0])[0] if self.within else None
 
     @classmethod
-    def parse(cls, given: dict[str, Any], calendar: Calendar) -> RunSettings:
+    def parse(cls, given: dict[str, Any], calendar: Calendar, base: RunSettings | None = None) -> RunSettings:
         """Read settings as a user gives them: times may be text, and lists may be written with commas."""
+        if unknown := sorted(given.keys() - {field.name for field in fields(cls)}):
+            raise TopictideError(
+                f"There is no setting {unknown[0]!r}.\n`topictide analyze --help` lists them."
+            )
         times = {name: calendar.time(given[name]) for name in ("since", "until") if name in given}
         lists = {name: _listed(value) for name, value in given.items() if getattr(cls, name, None) == ()}
         values: dict[str, Any] = {**given, **times, **lists}
-        return cls(**values)
+        if model := given.get("model"):
+            # A folder must be found again from any working directory.
+            folder = Path(model).expanduser()
+            values["model"] = str(folder.resolve() if folder.is_dir() else model)
+        return replace(base or cls(), **values)
 
     @classmethod
     def restore(cls, recorded: dict[str, Any]) -> RunSettings:

@@ -8,6 +8,7 @@ import polars as pl
 
 from graphstore.schema.corpus import OCCURS
 from graphstore.schema.topics import HAS_WORD
+from topictide.concepts.lookup import find_concept
 from topictide.errors import TopictideError
 from topictide.queries.topics import topic_rows
 from topictide.runs import consistent, run_name
@@ -56,9 +57,10 @@ def stored_form(workspace: Workspace, query: str) -> tuple[tuple[str, ...], pl.D
 
 @consistent
 def lifecycle(workspace: Workspace, word: str, *, run: str | None = None) -> pl.DataFrame:
-    """Return the topics that hold a word, over time, with their volume and coherence."""
+    """Return the topics that hold a word or concept, over time, with their volume and coherence."""
     run = run_name(workspace, run)
-    form, occurs = stored_form(workspace, word)
+    concept = find_concept(workspace, word, run)
+    form, occurs = ((concept.name,), concept.occurs) if concept else stored_form(workspace, word)
     held = (
         workspace.store.read(HAS_WORD, run=run, slots=occurs["slot"].to_list(), where={"word": form})
         .group_by("topic")

@@ -1,0 +1,50 @@
+"""Placing new texts among topics that are known by their words."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, diags_array
+
+HALF_WEIGHT = 0.002
+"""A word of this weight in a topic counts as half accounted for."""
+RAREST = 1e-4
+FEW_TEXTS = 3
+"""The words of a topic of this many texts are half trusted."""
+BLOCK = 2_000
+
+
+def pool(words: csr_array, sizes: NDArray, group: NDArray) -> csr_array:
+    """Return groups × words: the mean of each group's topics, by size."""
+    shares = sizes / np.bincount(group, sizes)[group]
+    return csr_array((shares, (group, np.arange(len(group))))) @ words
+
+
+def text_shares(holds: csr_array, lengths: NDArray, words: csr_array, sizes: NDArray) -> csr_array:
+    """Return each word's share of its text, which is larger the rarer the word is in the topics.
+
+    `lengths` counts each text's distinct words, with those that no topic has. They are the rarest of all.
+    """
+    rarity = -np.log(np.minimum(sizes @ words / sizes.sum(), 0.5) + RAREST)
+    totals = holds @ rarity - (lengths - holds.sum(axis=1)) * np.log(RAREST)
+    # One word in common is too often chance, however short the text, so each text has half a word more.
+    return csr_array(diags_array(1 / (totals - np.log(RAREST) / 2)) @ holds @ diags_array(rarity))
+
+
+def best_accounts(
+    shares: csr_array, words: csr_array, sizes: NDArray, allowed: tuple[NDArray, NDArray] | None = None
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """Return the topic that accounts for most of each text, and for how much, from 0 to 1.
+
+    With `allowed`, the group of each text and of each topic, a text gets a topic of its own group.
+    """
+    accounts = words.copy()
+    accounts.data = accounts.data / (accounts.data + HALF_WEIGHT)
+    by_word = csr_array(diags_array(sizes / (sizes + FEW_TEXTS)) @ accounts).T.tocsr()
+    best, most = np.zeros(shares.shape[0], np.intp), np.zeros(shares.shape[0])
+    step = max(1, BLOCK**2 // len(sizes))
+    for start in range(0, len(best), step):
+        block = slice(start, start + step)
+        scores = (shares[block] @ by_word).toarray()
+        if allowed:
+            scores[allowed[0][block, None] != allowed[1]] = -1
+        best[block], most[block] = scores.argmax(axis=1), scores.max(axis=1)
+    return best, most

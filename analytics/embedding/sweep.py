@@ -1,0 +1,103 @@
+"""Choosing the number of topics from their coherence at many counts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from analytics.coherence import c_v
+from analytics.embedding.kmeans import membership, nearest, settle, spread_seeds
+from analytics.embedding.settings import EmbeddingSettings
+from analytics.embedding.vectors import Vectors
+from analytics.topics import Tweets
+
+TOP_WORDS = 10
+SAMPLE = 8_000
+STEPS = 6
+GROWTH = 1.3
+"""The ratio of each count that is tried to the one before."""
+LDA_SWEEPS = 200
+LEVELLED = 0.9
+"""The share of its whole rise at which the curve counts as having levelled off."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    topics: NDArray[np.int64]
+    scores: NDArray[np.float64]
+    """Repeats × counts: the mean C_V of the topics."""
+
+    @property
+    def elbow(self) -> int:
+        """The first count at which coherence has levelled off. Its maximum would favour tiny topics."""
+        mean = self.scores.mean(axis=0)
+        padded = np.pad(mean, 1, mode="edge")
+        smooth = (padded[:-2] + 2 * mean + padded[2:]) / 4
+        lowest = smooth[: smooth.argmax() + 1].min()
+        enough = lowest + LEVELLED * (smooth.max() - lowest)
+        return int(self.topics[np.argmax(mean >= enough)])
+
+
+def counts_to_try(texts: int, settings: EmbeddingSettings) -> NDArray[np.int64]:
+    most = max(2, min(settings.most_topics, int(2 * texts**0.5), texts // 10))
+    if settings.lda:
+        return np.arange(2, most + 1)
+    steps = int(np.ceil(np.log(most / 2) / np.log(GROWTH))) + 1
+    return np.unique(np.geomspace(2, most, steps).round().astype(np.int64))
+
+
+def top_words(weights: csr_array) -> list[NDArray]:
+    """Return the heaviest columns of each row that has any."""
+    rows = (slice(*weights.indptr[row : row + 2]) for row in range(weights.shape[0]))
+    ranked = (weights.indices[row][np.argsort(-weights.data[row], kind="stable")[:TOP_WORDS]] for row in rows)
+    return [words for words in ranked if len(words)]
+
+
+def sweep(
+    counts: csr_array,
+    vectors: Vectors,
+    topics: NDArray[np.int64],
+    settings: EmbeddingSettings,
+    seed: int,
+    advance: Callable[[int], None] = lambda _: None,
+) -> Sweep:
+    """Score each count of `topics` several times, on texts that all have words and a vector."""
+    rng, scores = np.random.default_rng(seed), []
+    for _ in range(settings.repeats):
+        for score in (
+            _by_lda(counts, topics, rng) if settings.lda else _by_kmeans(counts, vectors, topics, rng)
+        ):
+            scores.append(score)
+            advance(1)
+    return Sweep(topics, np.reshape(scores, (settings.repeats, len(topics))))
+
+
+def _by_kmeans(
+    counts: csr_array, vectors: Vectors, topics: NDArray, rng: np.random.Generator
+) -> Iterator[float]:
+    """Cluster half of the texts, and score each cluster's words on the other half.
+
+    On its own texts, a cluster of a few near-copies would look perfectly coherent.
+    """
+    order = rng.permutation(len(vectors))[: 2 * SAMPLE]
+    own, others = order[::2], order[1::2]
+    holds, sample, judges = counts[own].sign().astype(np.float32), vectors[own], counts[others]
+    rarity = np.log1p(len(own) / np.maximum(holds.sum(axis=0), 1))
+    seeds = spread_seeds(sample, topics.max(), rng)
+    for count in topics:
+        centres = settle(sample, seeds[:count], STEPS)
+        words = membership(nearest(sample, centres)[0], len(centres)) @ holds
+        words.data *= rarity[words.indices]
+        yield float(c_v(judges, top_words(words)).mean())
+
+
+def _by_lda(counts: csr_array, topics: NDArray, rng: np.random.Generator) -> Iterator[float]:
+    from analytics import lda
+
+    texts = np.arange(counts.shape[0], dtype=np.int32)
+    tweets = Tweets(counts, texts, np.full_like(texts, -1))
+    for count in topics:
+        found = lda.find_topics(tweets, lda.LdaSettings(int(count), LDA_SWEEPS), int(rng.integers(2**31)))
+        yield float(c_v(counts, top_words(found.words)).mean())

@@ -1,0 +1,97 @@
+"""Reading the labels and the hierarchy of a SKOS file."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from topictide.errors import TopictideError
+from topictide.extras import require
+from topictide.progress import log
+from topictide.readers import expand
+from topictide.readers.texts import language
+
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+LABELS = {f"{SKOS}{name}": kind for kind, name in enumerate(("prefLabel", "altLabel", "hiddenLabel"))}
+TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
+NOT_CONCEPTS = {f"{SKOS}{name}" for name in ("ConceptScheme", "Collection", "OrderedCollection")}
+DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
+XML_ENDINGS = {".rdf", ".xml", ".owl", ".skos"}
+BASE = "urn:thesaurus:/"
+"""Resolves relative addresses the same way wherever the file lies."""
+
+
+class Label(NamedTuple):
+    kind: int
+    """0 for a preferred label, 1 for an alternative and 2 for a hidden one."""
+    lang: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Skos:
+    labels: dict[str, list[Label]]
+    """Each concept's, sorted."""
+    broader: list[tuple[str, str]]
+    """Each concept with each of its parents. They form no cycle."""
+
+
+def read_skos(path: str | Path) -> Skos:
+    """Read RDF/XML if the file's ending says so, and else Turtle, of which N-Triples is a part."""
+    oxigraph = require("pyoxigraph", extra="methods")
+    if not (path := Path(path).expanduser()).is_file():
+        raise TopictideError(f"There is no file {path}.\nName a SKOS file with --thesaurus.")
+    is_xml = not XML_ENDINGS.isdisjoint(ending.lower() for ending in path.suffixes)
+    syntax = oxigraph.RdfFormat.RDF_XML if is_xml else oxigraph.RdfFormat.TURTLE
+    with expand(path)[0].open() as stream:
+        content = stream.read().removeprefix(b"\xef\xbb\xbf")
+    labels: dict[str, set[Label]] = defaultdict(set)
+    links, others = set(), set()
+    try:
+        for subject, predicate, value, _ in oxigraph.parse(content, syntax, base_iri=BASE, lenient=True):
+            if not isinstance(subject, oxigraph.NamedNode) or isinstance(value, oxigraph.Triple):
+                continue
+            uri, says, what = subject.value, predicate.value, value.value
+            if says in LABELS and isinstance(value, oxigraph.Literal) and what.strip():
+                lang = language(value.language or "") or ""
+                labels[uri].add(Label(LABELS[says], lang, " ".join(what.split())))
+            elif says in (f"{SKOS}broader", f"{SKOS}narrower"):
+                links.add((uri, what) if says.endswith("broader") else (what, uri))
+            elif (says == TYPE and what in NOT_CONCEPTS) or (says == DEPRECATED and what in ("true", "1")):
+                others.add(uri)
+    except SyntaxError as error:
+        raise TopictideError(
+            f"{path.name} is not valid {syntax.name}. {error.msg}.\n"
+            "Correct it there. A file is read as RDF/XML if it ends in .rdf or .xml, and else as Turtle or N-Triples."
+        ) from error
+    if not (concepts := {uri: sorted(labels[uri]) for uri in sorted(labels.keys() - others)}):
+        raise TopictideError(
+            f"{path.name} holds no concept with a label.\n"
+            "Name a SKOS thesaurus whose concepts have an address and a skos:prefLabel."
+        )
+    known = sorted(link for link in links if link[0] in concepts and link[1] in concepts)
+    return Skos(concepts, _without_cycles(known, concepts, path.name))
+
+
+def _without_cycles(
+    links: list[tuple[str, str]], concepts: dict[str, list[Label]], name: str
+) -> list[tuple[str, str]]:
+    """Drop the links within each cycle, since nothing says which of them is the wrong one."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    if not links:
+        return links
+    place = {uri: number for number, uri in enumerate(concepts)}
+    ends = tuple([place[link[side]] for link in links] for side in (0, 1))
+    group = connected_components(csr_array(([1] * len(links), ends), (len(place),) * 2), connection="strong")[
+        1
+    ]
+    if circular := {link for link in links if group[place[link[0]]] == group[place[link[1]]]}:
+        log.warning(
+            "In %s, some concepts are broader than themselves, such as %r. The %s links in such cycles are left out.",
+            name,
+            concepts[min(circular)[0]][0].text,
+            len(circular),
+        )
+    return [link for link in links if link not in circular]

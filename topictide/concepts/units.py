@@ -1,0 +1,83 @@
+"""What a run with a thesaurus makes of each tweet."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import polars as pl
+
+from graphstore.schema.tables import WORDS
+from graphstore.store import GraphStore
+from topictide.concepts.matching import Match, Matcher
+from topictide.concepts.thesaurus import Thesaurus, fingerprint
+from topictide.words import Lexicon, tokenise
+from topictide.words.cleaning import clean
+
+
+class Annotator:
+    def __init__(self, thesaurus: Thesaurus) -> None:
+        self.ids, self.names, self._leaves = (
+            thesaurus.concepts[name].to_list() for name in ("id", "name", "leaf")
+        )
+        self.matcher = Matcher(thesaurus)
+        self.lang = thesaurus.lang
+        place = {id: number for number, id in enumerate(self.ids)}
+        self._parents: dict[int, list[int]] = defaultdict(list)
+        for concept, broader in thesaurus.broader.select("concept", "broader").iter_rows():
+            self._parents[place[concept]].append(place[broader])
+
+    def counted(self, concept: int, units: str) -> list[int]:
+        """Return the concepts that a match counts towards. A leaf with no parent stands for itself."""
+        if units in ("leaves", "broaders") and not self._leaves[concept]:
+            return []
+        return self._parents.get(concept, [concept]) if units == "broaders" else [concept]
+
+    def matches(self, tweets: pl.DataFrame) -> tuple[list[str], list[list[Match]]]:
+        """Return each tweet's cleaned text and the matches in it."""
+        pairs = list(zip(clean(tweets["text"].fill_null(""))["text"], tweets["lang"], strict=True))
+        found = {pair: self.matcher.find(*pair) for pair in set(pairs)}
+        return [text for text, _ in pairs], [found[pair] for pair in pairs]
+
+    def annotate(self, tweets: pl.DataFrame, units: str, lexicon: Lexicon) -> pl.DataFrame:
+        """Add the ids of each tweet's `concepts`, and its `units`: what topics are made of."""
+        texts, matches = self.matches(tweets)
+        counted = [[each for match in own for each in self.counted(match.concept, units)] for own in matches]
+        ids, names = (
+            _lists([[column[concept] for concept in own] for own in counted])
+            for column in (self.ids, self.names)
+        )
+        tweets = tweets.with_columns(concepts=ids, units="words" if units == "words" else names)
+        if units != "mixed":
+            return tweets
+        return tweets.with_columns(
+            units=pl.col("units").list.concat(unmatched(tweets, texts, matches, lexicon))
+        )
+
+
+def unmatched(
+    tweets: pl.DataFrame, texts: Sequence[str], matches: Sequence[Sequence[Match]], lexicon: Lexicon
+) -> pl.Series:
+    """Return the words of each text that are in no match."""
+
+    def rest(text: str, own: Sequence[Match]) -> str:
+        starts, ends = [0, *(match.end for match in own)], [*(match.start for match in own), len(text)]
+        return " , ".join(text[start:end].removeprefix("'s") for start, end in zip(starts, ends, strict=True))
+
+    return tokenise(pl.Series(map(rest, texts, matches), dtype=pl.String), tweets["lang"], lexicon)["words"]
+
+
+def _lists(rows: list[list[str]]) -> pl.Series:
+    """Splitting strings is many times quicker than building a column from lists."""
+    joined = pl.Series(["\x1f".join(row) or None for row in rows], dtype=pl.String)
+    return joined.str.split("\x1f").fill_null([]).cast(WORDS)
+
+
+_LATEST: dict[str, Annotator] = {}
+
+
+def annotator_for(store: GraphStore, reference: str) -> Annotator:
+    """A fingerprint always stands for the same thesaurus, so a process keeps the last one that it used."""
+    if not (annotator := _LATEST.get(id := fingerprint(reference))):
+        annotator = Annotator(Thesaurus.from_store(store, reference))
+        _LATEST.clear()
+        _LATEST[id] = annotator
+    return annotator
