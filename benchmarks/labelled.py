@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
 
 import polars as pl
 from numpy.typing import NDArray
@@ -11,7 +13,10 @@ from analytics.coherence import coherence
 from analytics.features import feature_words
 from analytics.topics import Topics
 from benchmarks.harness import data
+from topictide.analysis.selection import SlotData
+from topictide.analysis.settings import RunSettings
 from topictide.matrices import SlotMatrices, to_matrices
+from topictide.methods import METHODS
 from topictide.words import tokenise
 
 SETS = ("crisislex26", "pheme", "gop-debate", "google-news")
@@ -31,6 +36,17 @@ class Slot:
     @property
     def classes(self) -> int:
         return self.posts["label"].drop_nulls().n_unique()
+
+    def find(self, **settings: Any) -> Topics:
+        """Find topics as `analyze` does with these settings."""
+        chosen, slot = (
+            RunSettings(**settings),
+            SlotData(datetime.fromtimestamp(0, UTC), self.posts, self.matrices),
+        )
+        method = METHODS[chosen.method]
+        if method.scope == "slot":
+            return method.load().find(slot, chosen)
+        return method.load().find_all([slot], chosen).topics[0]
 
     def ami(self, topics: Topics) -> float:
         return self.agreement(topics.best)

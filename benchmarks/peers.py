@@ -6,8 +6,6 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics import walk
-from analytics.walk.settings import WalkSettings
 from benchmarks.harness import publish, table, timed
 from benchmarks.labelled import SETS, Slot, read_labelled
 
@@ -16,7 +14,7 @@ Finder = Callable[[Slot], NDArray]
 
 
 def ours(slot: Slot) -> NDArray:
-    return walk.find_topics(slot.matrices.tweets, WalkSettings(), 0).best
+    return slot.find().best
 
 
 def tomotopy_lda(slot: Slot) -> NDArray:

@@ -7,9 +7,7 @@ from statistics import fmean
 import numpy as np
 import polars as pl
 
-from analytics import lda, walk
 from analytics.topics import Topics
-from analytics.walk.settings import PAPER, WalkSettings
 from benchmarks.harness import publish, table
 from benchmarks.labelled import SETS, TOP_WORDS, Slot, by_time, read_labelled
 
@@ -27,21 +25,17 @@ class Method:
 
 
 METHODS = [
-    Method(
-        "walk, default",
-        lambda slot, seed: walk.find_topics(slot.matrices.tweets, WalkSettings(), seed),
-        seeds=5,
-        everywhere=True,
-    ),
-    Method("walk, paper preset", lambda slot, seed: walk.find_topics(slot.matrices.tweets, PAPER, seed)),
+    Method("walk, default", lambda slot, seed: slot.find(seed=seed), seeds=3, everywhere=True),
+    Method("walk, paper preset", lambda slot, seed: slot.find(preset="paper", seed=seed)),
+    Method("nmf", lambda slot, seed: slot.find(method="nmf", seed=seed)),
+    Method("embedding", lambda slot, seed: slot.find(method="embedding", seed=seed)),
+    Method("multislice", lambda slot, seed: slot.find(method="multislice", seed=seed)),
     Method(
         "LDA, told the true count",
-        lambda slot, seed: lda.find_topics(slot.matrices.tweets, lda.LdaSettings(slot.classes), seed),
+        lambda slot, seed: slot.find(method="lda", topics=slot.classes, seed=seed),
         everywhere=True,
     ),
-    Method(
-        "LDA, 80 topics", lambda slot, seed: lda.find_topics(slot.matrices.tweets, lda.LdaSettings(), seed)
-    ),
+    Method("LDA, 80 topics", lambda slot, seed: slot.find(method="lda", seed=seed)),
 ]
 
 

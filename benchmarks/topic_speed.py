@@ -4,9 +4,6 @@ from statistics import median
 
 import polars as pl
 
-from analytics import lda, walk
-from analytics.topics import Tweets
-from analytics.walk.settings import WalkSettings
 from benchmarks.harness import data, publish, table, timed
 from benchmarks.labelled import Slot, read_labelled, with_words
 
@@ -14,8 +11,10 @@ LARGE = 170_000
 REPEATS = 3
 
 
-def measure(name: str, tweets: Tweets, peer: bool = True) -> dict[str, object]:
-    ours = median(timed(lambda: walk.find_topics(tweets, WalkSettings(), 0)).cpu for _ in range(REPEATS))
+def measure(name: str, posts: pl.DataFrame, peer: bool = True) -> dict[str, object]:
+    slot = Slot.of(posts)
+    tweets = slot.matrices.tweets
+    ours = median(timed(slot.find).cpu for _ in range(REPEATS))
     row: dict[str, object] = {
         "Slot": name,
         "Tweets": len(tweets.text),
@@ -23,7 +22,7 @@ def measure(name: str, tweets: Tweets, peer: bool = True) -> dict[str, object]:
     }
     row["walk (ms)"] = 1000 * ours
     if peer:
-        theirs = timed(lambda: lda.find_topics(tweets, lda.LdaSettings(), 0)).cpu
+        theirs = timed(lambda: slot.find(method="lda")).cpu
         row |= {"LDA (ms)": 1000 * theirs, "LDA ÷ walk": theirs / ours}
     return row
 
@@ -36,15 +35,12 @@ def main() -> None:
     unrepeated = with_words(bitcoin.unique("text", keep="first", maintain_order=True).head(2 * LARGE))
     unrepeated = unrepeated.filter(pl.col("words").list.join(" ").is_first_distinct()).head(LARGE)
 
-    def tweets(posts: pl.DataFrame) -> Tweets:
-        return Slot.of(posts).matrices.tweets
-
-    walk.find_topics(tweets(crises), WalkSettings(), 0)
+    Slot.of(bitcoin.head(5_000).pipe(with_words)).find()
     rows = [
-        *(measure("crisislex26, a sample", tweets(crises.sample(size, seed=0))) for size in (10, 100, 1000)),
-        measure("crisislex26", tweets(crises)),
-        measure("bitcoin-2018, the first rows", tweets(with_words(bitcoin.head(LARGE)))),
-        measure("bitcoin-2018, with no copies", tweets(unrepeated), peer=False),
+        *(measure("crisislex26, a sample", crises.sample(size, seed=0)) for size in (10, 100, 1000)),
+        measure("crisislex26", crises),
+        measure("bitcoin-2018, the first rows", with_words(bitcoin.head(LARGE))),
+        measure("bitcoin-2018, with no copies", unrepeated, peer=False),
     ]
     publish(
         "topic_speed",

@@ -5,6 +5,7 @@ It is also the journal: it stays on disk until the catalog says that the job is 
 
 from __future__ import annotations
 
+import math
 import shutil
 from collections.abc import Iterator
 from datetime import datetime
@@ -68,16 +69,21 @@ class Staging:
         return pl.concat([pl.DataFrame(schema=RECORD), *found])
 
     def ids_at_several_times(self) -> pl.Series:
-        """Find the ids whose records disagree on the time, a share of the ids at a time."""
-        shares = 1 + sum(chunk.height for chunk in self.chunks("time")) // IDS_AT_ONCE
-        found = [pl.Series("id", [], pl.String)]
-        for share in range(shares if self._spans else 0):
-            ids = pl.concat(
-                chunk.filter(pl.col("id").hash() % shares == share) for chunk in self.chunks("id", "time")
+        """Find the ids whose records may disagree on the time. Their hashes are compared a share at a time."""
+        mark = pl.col("id").hash()
+        shares = math.ceil(sum(chunk.height for chunk in self.chunks("time")) / IDS_AT_ONCE)
+        suspects = pl.Series(dtype=pl.UInt64)
+        for share in range(shares):
+            chunks = (chunk.with_columns(mark) for chunk in self.chunks("id", "time"))
+            rows = pl.concat(chunk.filter(pl.col("id") % shares == share) for chunk in chunks).sort("id")
+            same_id, other_time = (
+                pl.col("id") == pl.col("id").shift(),
+                pl.col("time") != pl.col("time").shift(),
             )
-            repeated = ids.filter(pl.col("id").hash().is_duplicated())
-            found.append(repeated.unique().filter(pl.col("id").is_duplicated())["id"])
-        return pl.concat(found).unique()
+            suspects.append(rows.filter(same_id & other_time)["id"])
+        chunks = self.chunks("id") if len(suspects) else iter(())
+        found = (chunk.filter(mark.is_in(suspects.implode()))["id"] for chunk in chunks)
+        return pl.concat([pl.Series("id", [], pl.String), *found]).unique()
 
     def clear(self) -> None:
         self._waiting.clear()
