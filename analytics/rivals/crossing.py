@@ -14,9 +14,9 @@ from analytics.rivals.camps import take_rows, word_leanings
 
 DECIDED = 2.0
 """The log odds from which some texts are taken to be on one side."""
-REPEATED = 0.7
-"""The cosine from which an author's texts merely repeat each other."""
-MOST_AUTHORS = 3000
+REPEATED = 0.65
+"""The cosine, beyond that with other authors' texts, from which an author's texts merely repeat each other."""
+MOST_AUTHORS = 1000
 
 
 @dataclass(frozen=True)
@@ -94,23 +94,15 @@ def count_crossing(counts: csr_array, now: Posts, first: NDArray[np.bool_], befo
 
     def compare(one: NDArray, other: NDArray, leaning: NDArray) -> Crossing:
         sums = [np.bincount(author, used, len(authors)) for used in (one & other, one, other)]
-        repeats = sums[0] > REPEATED * np.sqrt(sums[1] * sums[2])
+        usual = np.bincount(word, other)[word] / max(np.count_nonzero(sums[2]), 1)
+        chance, most = np.bincount(author, one * usual, len(authors)), np.sqrt(sums[1] * sums[2])
+        repeats = sums[0] > np.maximum(REPEATED * most, chance + REPEATED * (most - chance))
         clear = (np.minimum(abs(leaning), abs(again := lean(other))) >= DECIDED) & ~repeats
         return Crossing.of(leaning[clear] > 0, again[clear] > 0, int(repeats.sum()))
 
     # Earlier slots had no say in this one's topics, so against them the topics themselves give the side.
     votes = np.bincount(now.author, 2.0 * first - 1)[authors]
     return compare(odd, even, lean(odd)) + compare(odd | even, earlier, DECIDED * votes)
-
-
-def cohesion(counts: csr_array, texts: NDArray) -> float:
-    """Return the mean cosine of two distinct texts, which is high where they fill in one template."""
-    texts = np.unique(texts)
-    if len(texts) < 2:
-        return 1.0
-    text, word = _entries(counts, texts)
-    centre = np.bincount(word, 1 / np.sqrt(np.bincount(text))[text])
-    return float(((centre**2).sum() - len(texts)) / (len(texts) * (len(texts) - 1)))
 
 
 def _entries(counts: csr_array, texts: NDArray) -> tuple[NDArray, NDArray]:

@@ -20,7 +20,7 @@ FEWEST_TEXTS = 40
 MOST_TEXTS = 600
 MOST_BY_AUTHOR = 5
 # Topics with this overlap may be pieces of the same two camps.
-ALIKE = 0.55
+ALIKE = 0.45
 MOST_PIECES = 5
 # The bound lies some nats below the true evidence, and a fit to one camp ends near −10.
 LEAST_GAIN = -3.0
@@ -30,8 +30,9 @@ REPEAT_SHARE = 0.25
 PROOF = 12.0
 LOYAL_PART = 0.15
 LEAST_SHARED = 0.45
-# What is left to cut in a camp, beside the cut between the camps, if several topics are to become two.
+# The gain that may be left in cutting a camp again: a part of the first cut's, or else none.
 SLACK = 0.1
+NO_CUT = -0.5
 # Words prove a cut only if both camps have markers and yet share most words.
 LEAST_SHARED_BY_WORDS = 0.62
 LEAST_MARKED = 0.05
@@ -144,10 +145,11 @@ def _find_camps(slot: _Slot, sample: NDArray, joined: bool) -> Camps | None:
         if _plausible(texts, camps, LEAST_SHARED) and loyalty(camps) >= max(PROOF, LOYAL_PART * camps.gain):
             return camps if not joined or is_only_cut(camps, SLACK * camps.gain) else None
     camps = fit_camps(texts, seed_camps(texts, by_authors=False))
-    clear = _plausible(texts, camps, LEAST_SHARED_BY_WORDS) and camps.marked >= LEAST_MARKED
-    return (
-        camps if clear and loyalty(camps) >= LOYAL_PER_REPEAT * repeats and is_only_cut(camps, -0.5) else None
-    )
+    if not _plausible(texts, camps, LEAST_SHARED_BY_WORDS) or camps.marked < LEAST_MARKED:
+        return None
+    loyal = loyalty(camps)
+    slack = SLACK * camps.gain if loyal >= PROOF else NO_CUT
+    return camps if loyal >= LOYAL_PER_REPEAT * repeats and is_only_cut(camps, slack) else None
 
 
 def _plausible(texts: Writings, camps: Camps, least_shared: float) -> bool:

@@ -17,7 +17,6 @@ RESEMBLES = Edge(
         "expected": pl.Float64,  # how many would have, were authors shuffled
         "variance": pl.Float64,
         "repeating": pl.Int64,  # authors who only said the same thing again
-        "cohesion": pl.Float64,  # the mean cosine of two texts, on the side where it is higher
     },
     order=("topic", "other"),
     source=End(TOPIC, "topic"),

@@ -30,10 +30,11 @@ def finish(workspace: Workspace, draft: Draft, workers: Workers) -> dict[Table, 
     lineages, members = following.lineages(topics, links)
     alike = resemblances(workspace.config, workspace.store, draft, topics, workers)
     chained = topics.join(members, left_on="id", right_on="topic", maintain_order="left")
+    rivals = rank_rivals(alike, chained)
     return {
         BECOMES: links,
         RESEMBLES: alike,
-        RIVALS: rank_rivals(alike, chained),
-        TURNS: find_turns(chained, links),
+        RIVALS: rivals,
+        TURNS: find_turns(chained, links, rivals),
         **apply_edits(workspace, draft.run, partial(draft.read, workspace.store, ABOUT), lineages, members),
     }

@@ -13,7 +13,6 @@ FEWEST_EXPECTED = 4.0
 """Below this many crossings by chance, their absence proves nothing."""
 HALF_BREADTH = 30
 """The voices on the smaller side that earn half the credit for size."""
-TEMPLATE_COHESION = 0.35
 DENIAL_WORTH = 3.0
 
 
@@ -60,7 +59,6 @@ def rank_rivals(alike: pl.DataFrame, topics: pl.DataFrame) -> pl.DataFrame:
     voices = pl.min_horizontal("voices", "voices_rival")
     pooled = pairs.with_columns(
         *map(total, ("returning", "crossed", "expected", "variance", "repeating")),
-        cohesion=total(pl.col("cohesion") * voices) / total(voices),
         subject=total(pl.col("overlap") * voices) / total(voices),
         voices=voices,
         denial=total("denying") / total("texts"),
@@ -72,14 +70,13 @@ def rank_rivals(alike: pl.DataFrame, topics: pl.DataFrame) -> pl.DataFrame:
         pl.col("separation") >= LEAST_SEPARATION, pl.col("z") >= least_z(tested.n_unique(lineages))
     )
     own_words = pl.col("returning") / (pl.col("returning") + pl.col("repeating"))
-    untemplated = ((1 - pl.col("cohesion")) / (1 - TEMPLATE_COHESION)).clip(0, 1)
     contrast = (DENIAL_WORTH * (pl.col("denial") - pl.col("rival_denial")).abs()).clip(0, 1)
     score = (
         (shortfall - spread)
         / pl.col("expected")
         * pl.col("subject").sqrt()
         * breadth(pl.col("voices"))
-        * (own_words * untemplated) ** 2
+        * own_words
         * (1 + contrast)
         / 2
     )

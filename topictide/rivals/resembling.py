@@ -14,7 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analytics.rivals.crossing import Posts, cohesion, count_crossing
+from analytics.rivals.crossing import Posts, count_crossing
 from analytics.rivals.overlap import subject_overlap
 from analytics.topics import FEWEST_AUTHORS
 from graphstore.schema.corpus import TWEET
@@ -32,11 +32,14 @@ from topictide.workers import Workers
 LOOK_BACK = 8
 LOOK_BACK_TWEETS = 50_000
 EARLIER_POSTS = 3
-LEAST_OVERLAP = 0.25
+LEAST_OVERLAP = 0.2
 MOST_PARTNERS = 3
 FEWEST_ON_A_SIDE = 8
 SAME_LANGUAGE = 0.5
 """Two topics whose languages overlap less than this have two audiences for a plainer reason than rivalry."""
+
+Pairs = Mapping[datetime, list[tuple[str, str, float]]]
+"""For each slot, its pairs of topics with their overlap."""
 
 
 def resemblances(
@@ -100,23 +103,17 @@ class ComparePairs:
         rows = list(self._compare(posts, pairs))
         return pl.DataFrame(rows, RESEMBLES.schema)
 
-    def _posts(
-        self, store: GraphStore, pairs: Mapping[datetime, list[tuple[str, str, float]]]
-    ) -> pl.DataFrame:
+    def _posts(self, store: GraphStore, pairs: Pairs) -> pl.DataFrame:
         """Return the run's tweets by the authors of these pairs, in order of time."""
         slots = {earlier for slot in pairs for earlier in (slot, *self.slots[slot])}
         about = self.draft.read(store, ABOUT, slots, ["tweet", "topic"]).rename({"tweet": "id"})
         tweets = store.read(TWEET, slots=slots, columns=["slot", "id", "author", "lang", "words"])
         posts = tweets.drop_nulls("author").join(about, on=["slot", "id"], maintain_order="left")
-        paired = pl.col("topic").is_in(
-            {topic for own in pairs.values() for pair in own for topic in pair[:2]}
-        )
+        paired = pl.col("topic").is_in(_ends(pairs))
         crowded = pl.col("author").n_unique().over("slot") >= FEWEST_AUTHORS
         return posts.filter(crowded, pl.col("author").is_in(pl.col("author").filter(paired).implode()))
 
-    def _compare(
-        self, posts: pl.DataFrame, pairs: Mapping[datetime, list[tuple[str, str, float]]]
-    ) -> Iterator[dict[str, object]]:
+    def _compare(self, posts: pl.DataFrame, pairs: Pairs) -> Iterator[dict[str, object]]:
         if posts.is_empty():
             return
         tweets = to_matrices(posts).tweets
@@ -127,9 +124,10 @@ class ComparePairs:
             text=tweets.text,
             author=tweets.author,
         ).unique(["slot", "text", "author"], keep="first", maintain_order=True)
+        paired = posts.filter(pl.col("topic").is_in(_ends(pairs))).partition_by("topic", as_dict=True)
         by_topic = {
-            topic: rows.select("text", "author", "lang").to_numpy().T
-            for (topic,), rows in posts.partition_by("topic", as_dict=True).items()
+            topic: np.stack([rows[name].to_numpy() for name in ("text", "author", "lang")])
+            for (topic,), rows in paired.items()
         }
         for slot, own in pairs.items():
             earlier = posts.filter(pl.col("slot").is_in(self.slots[slot])).reverse()
@@ -141,8 +139,7 @@ class ComparePairs:
                 text, author, _ = np.hstack([by_topic[topic], by_topic[other]])
                 first = np.arange(len(text)) < by_topic[topic].shape[1]
                 crossing = count_crossing(tweets.counts, Posts(text, author), first, before)
-                templated = max(cohesion(tweets.counts, text[side]) for side in (first, ~first))
-                measures = asdict(crossing) | {"overlap": overlap, "cohesion": templated}
+                measures = asdict(crossing) | {"overlap": overlap}
                 # Rounding hides the last digits, which depend on the order of summation.
                 yield {"topic": topic, "other": other} | {
                     name: round(value, 6) for name, value in measures.items()
@@ -157,6 +154,10 @@ def _alike(words: pl.DataFrame, sides: set[str]) -> list[tuple[str, str, float]]
     overlap = subject_overlap(csr_array((words["weight"].to_numpy(), cells))) * able * able[:, None]
     near = overlap >= np.maximum(np.sort(overlap, axis=1)[:, -MOST_PARTNERS:][:, :1], LEAST_OVERLAP)
     return [(ids[one], ids[two], overlap[one, two]) for one, two in np.argwhere(np.triu(near | near.T))]
+
+
+def _ends(pairs: Pairs) -> set[str]:
+    return {topic for own in pairs.values() for pair in own for topic in pair[:2]}
 
 
 def _same_language(one: NDArray, other: NDArray) -> bool:

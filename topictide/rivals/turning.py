@@ -13,6 +13,8 @@ from topictide.rivals.ranking import breadth, least_z
 LEAST_OVERLAP = 0.25
 """The word overlap with which a new lineage can be the turn of an earlier one."""
 LEAST_RATIO = 2.5
+FEWEST_KEPT_WORDS = 3
+"""How many of its top words a story keeps through a turn. With fewer, the talk has merely moved on."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Sign:
 
 
 # People negate all the time, so a bare "not" must be commoner than "hoax" to make a turn, and counts for less.
-SIGNS = (Sign("denying", 0.1, 1.0), Sign("negating", 0.3, 0.4))
+SIGNS = (Sign("denying", 0.1, 1.0), Sign("negating", 0.5, 0.3))
 
 
 def neighbours(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[NDArray, NDArray]:
@@ -46,12 +48,18 @@ def neighbours(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[NDArray
     return found["previous"].to_numpy(), found["following"].to_numpy()
 
 
-def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame) -> pl.DataFrame:
-    """Return a run's TURNS rows, at most one for a lineage, given its topics with their `lineage`."""
+def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataFrame) -> pl.DataFrame:
+    """Return a run's TURNS rows, at most one for a lineage, given its topics with their `lineage`.
+
+    A denial that runs beside its story, as one of the `rivals`, is no turn.
+    """
     previous, following = neighbours(topics, transitions)
     if not (tests := int((previous >= 0).sum())):
         return TURNS.empty()
     texts, found = topics["texts"].to_numpy(), []
+    kept = (
+        topics["words"].list.set_intersection(topics["words"].gather(previous.clip(0))).list.len().to_numpy()
+    )
     for sign in SIGNS:
         marked = topics[sign.column].to_numpy()
         rise = find_rises(marked, texts, previous, following)
@@ -66,8 +74,9 @@ def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame) -> pl.DataFrame:
             denial=rise.before,
             rival_denial=rise.after,
             texts=rise.texts,
-        ).filter(raised & (rise.z >= least_z(tests)))
+        ).filter(raised & (kept >= FEWEST_KEPT_WORDS) & (rise.z >= least_z(tests)))
         gain = pl.col("rival_denial") - pl.col("denial")
         found.append(cuts.with_columns(score=sign.worth * gain * breadth(pl.col("texts"))))
     best = pl.concat(found).with_columns(pl.col(pl.Float64).round(6)).sort("score", "rival")
-    return TURNS.conform(best.unique("lineage", keep="last"))
+    beside = topics.filter(pl.col("id").is_in(rivals["rival"].implode()))["id"]
+    return TURNS.conform(best.unique("lineage", keep="last").filter(~pl.col("rival").is_in(beside.implode())))
