@@ -10,11 +10,13 @@ import numpy as np
 import polars as pl
 
 from analytics import lda
+from analytics.multislice import find as multislice
 from benchmarks.harness import data, publish, table
 from topictide import Workspace
 from topictide.demo import Plan, Rivalry, Story, planted, story
 from topictide.demo.truth import EVENTS, LINKS
 from topictide.matrices import to_matrices
+from topictide.methods.multislice import as_slots
 
 SEEDS = range(5)
 SHIFTS = range(3)
@@ -82,13 +84,13 @@ def score_lineages(followed: Followed) -> dict[str, float]:
     ).row(0, named=True)
 
 
-def follow(corpus: Story) -> Followed:
-    """Run the product with its defaults. The tweets keep their `words` for the peer."""
+def follow(corpus: Story, method: str | None = None) -> Followed:
+    """Run the product with a method's defaults. The tweets keep their `words` for the peer."""
     with TemporaryDirectory() as folder, Workspace(Path(folder, "workspace")) as workspace:
         workspace.init()
         (workspace.folder / "terms.txt").write_text("\n".join(corpus.terms), encoding="utf-8")
         workspace.ingest(corpus.tweets.select("id", "time", "author", "text"), slot=corpus.slot, jobs=1)
-        workspace.analyze(jobs=1)
+        workspace.analyze(method=method, jobs=1)
         tweets = (
             workspace.table("tweets")
             .select("id", "slot", "author", "words")
@@ -108,6 +110,29 @@ def follow(corpus: Story) -> Followed:
             )
         )
         return Followed(tweets, workspace.table("transitions"))
+
+
+def follow_communities(tweets: pl.DataFrame) -> Followed:
+    """Take multislice's communities for the lineages, and link the topics of each, in place of the transitions."""
+    slots = tweets.sort("slot", maintain_order=True).partition_by("slot")
+    slots = [slot for slot in slots if slot["words"].list.len().sum()]
+    found = multislice.find_topics(
+        as_slots(list(map(to_matrices, slots))), multislice.MultisliceSettings(), 0
+    )
+    assigned = pl.concat(
+        slot.select("slot", "story", step=step, best=topics.best, community=communities[topics.best])
+        for step, (slot, topics, communities) in enumerate(
+            zip(slots, found.topics, found.communities, strict=True)
+        )
+    ).with_columns(
+        topic=pl.when(pl.col("best") >= 0).then(pl.format("{}/{}", "step", "best")),
+        lineage=pl.when(pl.min_horizontal("best", "community") >= 0).then(
+            pl.col("community").cast(pl.String)
+        ),
+    )
+    topics = assigned.drop_nulls("lineage").select("step", "lineage", "topic").unique()
+    links = topics.with_columns(pl.col("step") + 1).join(topics, on=["step", "lineage"])
+    return Followed(assigned, links.select(source="topic", target="topic_right"))
 
 
 def fit_lda(tweets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -163,14 +188,16 @@ def shifted_crises(seed: int) -> Story:
 
 
 def compare(name: str, corpora: list[Story]) -> Iterator[dict[str, object]]:
-    """Yield the mean scores of the product, and of LDA at the threshold that suits it best."""
+    """Yield the mean scores of the product's methods, and of LDA at the threshold that suits it best."""
     scores = []
     for corpus in corpora:
         changes, ours = corpus.links.filter(pl.col("kind") != "rival"), follow(corpus)
         fitted = fit_lda(ours.tweets)
-        methods = {"topictide": ours} | {
-            f"LDA, cosine ≥ {least}": match(*fitted, least) for least in THRESHOLDS
-        }
+        methods = {
+            "walk, the default": ours,
+            "multislice": follow(corpus, "multislice"),
+            "multislice, communities": follow_communities(ours.tweets),
+        } | {f"LDA, cosine ≥ {least}": match(*fitted, least) for least in THRESHOLDS}
         scores += [
             {"Method": method} | score_links(followed, changes) | score_lineages(followed)
             for method, followed in methods.items()
@@ -180,7 +207,9 @@ def compare(name: str, corpora: list[Story]) -> Iterator[dict[str, object]]:
         .group_by("Method", maintain_order=True)
         .agg(pl.all().mean(), **{"Worst F1": pl.min("F1")})
     )
-    for row in (means.row(0, named=True), means[1:].row(means[1:]["F1"].arg_max(), named=True)):
+    is_peer = pl.col("Method").str.starts_with("LDA")
+    best_peer = means.filter(is_peer).sort("F1", descending=True, maintain_order=True).head(1)
+    for row in pl.concat([means.filter(~is_peer), best_peer]).iter_rows(named=True):
         yield {"Corpus": name, "Runs": len(corpora)} | row
 
 
@@ -198,12 +227,16 @@ its tweets. A story is present in a slot if it has {LEAST_TWEETS} tweets there.
 Each arm of a split or merge is a true link too, and a story that gets no topic loses its links.
 A lineage runs on through one arm of a split or merge, so purity is below 1 on planted stories even with no error.
 
+The row `multislice` is `--method multislice`, whose topics are linked like any other's. The row `multislice,
+communities` takes its communities across slots for the lineages, which the product does not do.
+
 The peer is tomotopy LDA on each slot's same words, with 1,000 sweeps. It has two advantages: it is told how many
 stories each slot holds, and its cosine threshold
 is the one of {THRESHOLDS[0]} to {THRESHOLDS[-1]} with the best F1 on that corpus.
 
 In crisislex26, each of the 26 events is moved to start on a random day of the same {SHIFT_DAYS}, and slots are days. It
-has no authors. The constants of linking were chosen on other shifts of the same tweets, and on other planted seeds."""
+has no authors. The constants of linking were chosen on other shifts of the same tweets, and on other planted seeds.
+Multislice's γ and ω were chosen on corpora of these kinds too."""
 
 
 def main() -> None:

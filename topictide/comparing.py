@@ -43,9 +43,12 @@ def compare(
         check_ending(figure)
     cycles = {} if word is None else {"lifecycle": life_cycles(workspace, first, second, word)}
     found = measure(workspace, first, second) | cycles
-    if figure and cycles:
+    if figure and word is not None:
         unlinked = found["lifecycle"].with_columns(href=pl.lit(None, pl.String))
-        save(life_cycles_figure(unlinked, found["runs"], TimeAxis.of(workspace)), figure)
+        save(
+            life_cycles_figure(word, unlinked, found["runs"], found["lineages"], TimeAxis.of(workspace)),
+            figure,
+        )
     elif figure:
         save(measures_figure(found["slots"], found["runs"], TimeAxis.of(workspace)), figure)
     return found
@@ -83,12 +86,10 @@ def measure(workspace: Workspace, first: str, second: str) -> Frames:
 
 
 def life_cycles(workspace: Workspace, first: str, second: str, word: str) -> pl.DataFrame:
-    """Return the topics of both runs that hold a word, with their lineage's label as `story`, and its `place`."""
+    """Return the topics of both runs that hold a word, with their lineage's label as `story`."""
 
     def of(run: str) -> pl.DataFrame:
-        stories = (
-            lineage_rows(workspace, run).with_row_index("place").select("lineage", "place", story="label")
-        )
+        stories = lineage_rows(workspace, run).select("lineage", story="label")
         rows = lifecycle(workspace, word, run=run).join(stories, on="lineage", maintain_order="left")
         return rows.select(pl.lit(run).alias("run"), pl.all())
 
@@ -101,7 +102,7 @@ def _quality() -> dict[str, pl.Expr]:
         "tweets": pl.sum("tweets"),
         "coherence": pl.mean("coherence"),
         "npmi": pl.mean("npmi"),
-        # A topic of one text has an NPMI near 1, so the plain mean rewards a run of many tiny topics.
+        # The words of one text always occur together, so the plain mean rewards a run of many tiny topics.
         "weighted_npmi": _weighted("npmi", "texts"),
     }
 

@@ -23,8 +23,8 @@ ROUNDS, SWEEPS = 3, 2
 class MultisliceSettings:
     resolution: float = 1.0
     """γ: the larger, the more topics."""
-    coupling: float = 0.2
-    """ω: what an author or word gains by keeping its community. An edge from one text weighs about 0.3."""
+    coupling: float = 0.3
+    """ω: what an author or word gains by keeping its community. By default, about one edge from one text."""
     topics: int | None = None
     """The most topics a slot may have. By default the data decide."""
     copies: bool = False

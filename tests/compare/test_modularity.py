@@ -1,14 +1,13 @@
 import itertools
 import tracemalloc
 
-import igraph
-import leidenalg
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
 from analytics.multislice.network import Network, Slice
 from analytics.multislice.search import find_communities
+from benchmarks.multislice import leiden
 
 
 def random_slices(rng, count, authors, words, *, groups=1, present=1.0, resolution=1.0):
@@ -74,35 +73,6 @@ def test_search_reaches_the_best_of_all_partitions(seed):
     best = max(formula(slices, 0.2, (0, *rest)) for rest in itertools.product(range(3), repeat=7))
     network = Network.of(slices, 0.2)
     assert network.modularity(find_communities(network, rng)) >= best - 1e-9
-
-
-def leiden(slices, coupling):
-    """Each slice takes three layers, since 2·K·D = (K + D)² − K² − D²."""
-    sizes = [len(each.names) for each in slices]
-    nodes, starts = sum(sizes), np.cumsum([0, *sizes])
-
-    def layer(edges, weights, strengths, resolution):
-        return leidenalg.CPMVertexPartition(
-            igraph.Graph(nodes, edges), weights=weights, node_sizes=strengths, resolution_parameter=resolution
-        )
-
-    across = [(node, node + sizes[0]) for node in range(nodes - sizes[0])]
-    layers, signs = [layer(across, [coupling] * len(across), [0] * nodes, 0)], [1]
-    for each, start in zip(slices, starts, strict=False):
-        cells, (authors, words) = each.edges.tocoo(), each.edges.shape
-        k, d = np.zeros((2, nodes), int)
-        k[start : start + authors] = each.edges.sum(axis=1)
-        d[start + authors : start + authors + words] = each.edges.sum(axis=0)
-        edges = list(zip((cells.row + start).tolist(), (cells.col + start + authors).tolist(), strict=True))
-        scale = each.resolution / cells.sum()
-        layers += [layer(edges, cells.data.tolist(), (k + d).tolist(), scale)]
-        layers += [layer([], None, side.tolist(), scale) for side in (k, d)]
-        signs += [1, -1, -1]
-    optimiser = leidenalg.Optimiser()
-    optimiser.set_rng_seed(1)
-    optimiser.optimise_partition_multiplex(layers, signs, n_iterations=5)
-    quality = sum(sign * each.quality() for sign, each in zip(signs, layers, strict=True)) / 2
-    return np.array(layers[0].membership), quality
 
 
 @pytest.mark.parametrize("coupling", [0.2, 1.0])

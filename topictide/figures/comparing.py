@@ -6,19 +6,25 @@ from dataclasses import replace
 
 import polars as pl
 
+from topictide.figures.lettering import shortened
 from topictide.figures.theme import ACCENT, CONTRAST, INK, MUTED, Spec, tooltip, values
 from topictide.figures.time_axis import AXIS_ROOM, TimeAxis
-from topictide.figures.timelines import life_cycle_figure
+from topictide.figures.timelines import NAMED, life_cycle_figure
 
 SIDE_BY_SIDE = 760
 """A narrower figure has one run above the other."""
-GAP = 24
+GAP, TITLE_SIZE = 24, 15
+SAME_COLOUR = 0.25
+"""The overlap from which two lineages are drawn alike."""
 MEASURES = {"weighted_npmi": "Coherence (NPMI)", "diversity": "Diversity", "topics": "Topics"}
 NOT_HELD = "No topic holds the word."
 
 
-def life_cycles_figure(topics: pl.DataFrame, runs: pl.DataFrame, axis: TimeAxis) -> Spec:
-    """Draw a word's life cycle in each run, on the same scales."""
+def life_cycles_figure(
+    word: str, topics: pl.DataFrame, runs: pl.DataFrame, matches: pl.DataFrame, axis: TimeAxis
+) -> Spec:
+    """Draw a word's life cycle in each run, on the same scales. Lineages that are `matches` share a colour."""
+    topics = _with_places(topics, runs["run"][0], matches)
     beside = axis.width >= SIDE_BY_SIDE
     axis = replace(axis, width=(axis.width - GAP) // 2) if beside else axis
     # With a domain of its own, each run would fill its plot, and a flat life cycle would look lively.
@@ -29,15 +35,16 @@ def life_cycles_figure(topics: pl.DataFrame, runs: pl.DataFrame, axis: TimeAxis)
 
     def side(run: str, name: str) -> Spec:
         own, width = topics.filter(run=run), axis.width - AXIS_ROOM
+        title = shortened(f"“{word}” in {name}", TITLE_SIZE, width)
         if own.is_empty():
             note = {"type": "text", "text": NOT_HELD, "color": MUTED, "align": "left", "x": 0}
-            return {"title": name, "data": {"values": [{}]}, "mark": note, "width": width, "height": 40}
+            return {"title": title, "data": {"values": [{}]}, "mark": note, "width": width, "height": 40}
         figure = life_cycle_figure(own, axis)
         parts = [
             part | {"width": width, "encoding": {"y": {"scale": {"domain": domain, "nice": True}}}}
             for part, domain in zip(figure["vconcat"], ranges, strict=True)
         ]
-        return figure | {"title": name, "vconcat": parts}
+        return figure | {"title": title, "vconcat": parts}
 
     return {
         "hconcat" if beside else "vconcat": [side(run, name) for run, name in _names(runs).items()],
@@ -79,6 +86,26 @@ def measures_figure(slots: pl.DataFrame, runs: pl.DataFrame, axis: TimeAxis) -> 
 
     parts = [part(title, first=not place) for place, title in enumerate(MEASURES.values())]
     return {"data": values(data), "vconcat": [*parts, part("Agreement", last=True)], "spacing": 14}
+
+
+def _with_places(topics: pl.DataFrame, first: str, matches: pl.DataFrame) -> pl.DataFrame:
+    """Add the `place` in the palette of each topic's lineage."""
+    main = (
+        topics.group_by("run", "lineage")
+        .agg(use=(pl.col("tweets") * pl.col("weight")).sum())
+        .sort("use", "lineage", descending=True)
+    )
+    places = {lineage: place for place, lineage in enumerate(main.filter(run=first)["lineage"][:NAMED])}
+    close = matches.filter(pl.col("lineage").is_in(list(places)), pl.col("overlap") >= SAME_COLOUR)
+    for lineage, match in close.sort("overlap", maintain_order=True).select("lineage", "match").iter_rows():
+        places[match] = places[lineage]
+    unmatched = [
+        lineage for lineage in main.filter(pl.col("run") != first)["lineage"] if lineage not in places
+    ]
+    places |= {lineage: place for place, lineage in enumerate(unmatched, NAMED)}
+    return topics.with_columns(
+        place=pl.col("lineage").replace_strict(places, default=0, return_dtype=pl.Int64)
+    )
 
 
 def _names(runs: pl.DataFrame) -> dict[str, str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
-from topictide.comparing import life_cycles, measure
+from topictide.comparing import Frames, life_cycles, measure
 from topictide.errors import TopictideError
 from topictide.explorer import Column, Link, Page, Panel, Select, TextBox, View, Visit
 from topictide.explorer.panels import axis_for, lineage_column
@@ -30,7 +30,7 @@ def compare(visit: Visit) -> Page:
         found = visit.remember(measure, first, second)
     except TopictideError as error:
         return Page(TITLE, [Panel("Runs", rows=pl.DataFrame(), empty=str(error))], controls=controls)
-    cycles = [_life_cycles(visit, found["runs"], word)] if word else []
+    cycles = [_life_cycles(visit, found, word)] if word else []
     over_time = Panel(
         "Over time",
         "Coherence is weighted by distinct texts. Agreement is the adjusted Rand index.",
@@ -57,7 +57,8 @@ def word_panels(visit: Visit, word: str) -> list[Link]:
     return [Link("Compare runs", visit.url("/compare", word=word))] if len(visit.runs) > 1 else []
 
 
-def _life_cycles(visit: Visit, runs: pl.DataFrame, word: str) -> Panel:
+def _life_cycles(visit: Visit, found: Frames, word: str) -> Panel:
+    runs, matches = found["runs"], found["lineages"]
     try:
         topics = visit.remember(life_cycles, *runs["run"], word)
     except TopictideError as error:
@@ -67,8 +68,11 @@ def _life_cycles(visit: Visit, runs: pl.DataFrame, word: str) -> Panel:
     )
     return Panel(
         "Life cycles",
-        "Each dot is a topic that holds the word, and each line is a lineage. Both runs have the same scales.",
-        chart=lambda width: life_cycles_figure(linked, runs, axis_for(visit, visit.volume, width)),
+        "Each dot is a topic that holds the word, and each line is a lineage. "
+        "The scales are the same, and lineages that match share a colour.",
+        chart=lambda width: life_cycles_figure(
+            word, linked, runs, matches, axis_for(visit, visit.volume, width)
+        ),
         rows=topics.select("run", "topic", "slot", "lineage", "label", "tweets", "coherence", "npmi"),
         empty="No topic of either run holds this word.",
     )
@@ -97,7 +101,8 @@ def _runs(runs: pl.DataFrame) -> Panel:
 def _agreement(rows: pl.DataFrame) -> Panel:
     return Panel(
         "Agreement",
-        "ARI is 1 for the same groups of tweets, and 0 for chance. A run is whole if the other does not cut its groups.",
+        "ARI is 1 for the same groups of tweets, and 0 for chance. "
+        "A run is whole if the other does not cut its groups.",
         rows=rows,
         columns=[
             Column("of", "Groups"),
@@ -111,7 +116,7 @@ def _agreement(rows: pl.DataFrame) -> Panel:
     )
 
 
-def _lineages(visit: Visit, found: dict[str, pl.DataFrame], second: str) -> Panel:
+def _lineages(visit: Visit, found: Frames, second: str) -> Panel:
     return Panel(
         "Lineages",
         f"The main lineages of {visit.run}, each with the one of {second} whose tweets are most nearly the same.",
