@@ -15,7 +15,7 @@ DRAWN, LISTED, QUOTED, QUOTES = 22, 40, 12, 3
 
 
 def digest(visit: Visit) -> Page:
-    tables, volume = visit.tables, visit.volume
+    tables, volume = visit.tables, visit.span
     ranked = tables.main_lineages(volume["slot"][0], volume["end"][-1])
     cited = visit.workspace.methods(run=visit.run)
     privacy = (

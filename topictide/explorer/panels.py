@@ -69,7 +69,7 @@ def chosen_slot(visit: Visit) -> datetime:
     """Return the slot in the address, or else the busiest."""
     if time := visit.time("slot"):
         return visit.workspace.find_slot(time)
-    return visit.volume.sort("tweets", descending=True, maintain_order=True)["slot"][0]
+    return visit.span.sort("tweets", descending=True, maintain_order=True)["slot"][0]
 
 
 def slot_steps(visit: Visit, slot: datetime) -> list[Link]:

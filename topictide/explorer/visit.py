@@ -16,9 +16,9 @@ import sqlalchemy as sql
 
 from graphstore.catalog.tables import FACTS, LABELS, RUNS, SLOTS, SOURCES
 from topictide.errors import TopictideError
-from topictide.figures.courses import RunTables
+from topictide.figures.courses import RunTables, slots_between
 from topictide.queries.status import volume
-from topictide.runs import ID, run_name
+from topictide.runs import ID, find_run, run_name
 from topictide.slots import UP_TO_AN_HOUR, Calendar, zone
 
 if TYPE_CHECKING:
@@ -64,6 +64,16 @@ class Visit:
     @cached_property
     def volume(self) -> pl.DataFrame:
         return self.remember(volume)
+
+    @cached_property
+    def span(self) -> pl.DataFrame:
+        """The volume of the slots that the run covers, which its settings may limit."""
+        settings = find_run(self.workspace, self.run)["settings"]
+        since, until = (
+            settings[name] and datetime.fromisoformat(settings[name]) for name in ("since", "until")
+        )
+        covered = slots_between(self.volume, since, until)
+        return covered if covered.height else self.volume
 
     def text(self, name: str, default: str = "") -> str:
         return self.parameters.get(name, "").strip() or default

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from topictide.workspace import Workspace
 
 LINEAGES = 18
+LARGE_EVERY = 5
+"""The nth largest lineage ranks no lower than n times this, so that steady talk is in the river too."""
 JUNCTIONS, SECOND_WEIGHT = 2, 0.45
 """A lineage is drawn with its strongest source and heir, and with the next if that has this weight."""
 
@@ -67,10 +69,11 @@ class RunTables:
     def main_lineages(self, start: datetime, end: datetime) -> pl.DataFrame:
         """Rank the lineages of a range of time, each by the salience of the part that lies inside."""
         inside = self.topics.filter(pl.col("slot").is_between(start, end, closed="left"))
-        shares = inside.group_by("lineage").agg(in_view=pl.sum("tweets"))
+        shares = inside.group_by("lineage").agg(in_view=pl.sum("tweets"), said=pl.sum("texts"))
         weight = pl.col("salience") * pl.col("in_view") / pl.col("tweets")
-        rows = self.lineages.filter(~pl.col("hidden")).join(shares, on="lineage")
-        return rows.sort(weight, "place", descending=[True, False])
+        rows = self.lineages.filter(~pl.col("hidden")).join(shares, on="lineage", maintain_order="left")
+        salient, large = (each.rank("ordinal", descending=True) for each in (weight, pl.col("said")))
+        return rows.sort(pl.min_horizontal(salient, large * LARGE_EVERY), salient)
 
     def junctions(self, lineages: Sequence[str], *, both: bool = True) -> pl.DataFrame:
         """Return the transitions at which these lineages branch from others or flow into them.

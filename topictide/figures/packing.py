@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 SPACING = 9
 """Pixels between neighbours."""
+ACROSS = 0.9
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ def pack(outlines: Sequence[Outline], ties: Mapping[tuple[int, int], tuple[float
     """
     centres: dict[int, float] = {}
     taken: list[tuple[float, Outline]] = []
+    # A shape that runs right across would part all that come after it.
+    order = [(np.isfinite(outline.above).mean() > ACROSS, place) for place, outline in enumerate(outlines)]
     while len(centres) < len(outlines):
         tied = [
             one
@@ -43,7 +46,7 @@ def pack(outlines: Sequence[Outline], ties: Mapping[tuple[int, int], tuple[float
             for one, other in (pair, pair[::-1])
             if other in centres and one not in centres
         ]
-        new = min(tied or set(range(len(outlines))) - centres.keys())
+        new = min(tied or set(range(len(outlines))) - centres.keys(), key=order.__getitem__)
         partners = {
             other: span
             for pair, span in ties.items()

@@ -57,11 +57,15 @@ class Ribbon:
     label: str
     label_x: float
     label_y: float
-    """From the centre line to the middle of the label, which is inside the ribbon if this is 0."""
+    """From the centre line to the middle of the label."""
+    holds_label: bool
     outline: Outline
 
     @classmethod
-    def shape(cls, steps: Steps, thickness: NDArray[np.float64], label: str, width: int) -> Ribbon:
+    def shape(
+        cls, steps: Steps, thickness: NDArray[np.float64], label: str, width: int, clear: int
+    ) -> Ribbon:
+        """`clear` is −1 or 1 if junctions leave only the left or the right end free, which a label then takes."""
         points = steps.profile(np.where(thickness > 0, np.maximum(thickness, THINNEST), 0) / 2)
         columns = np.arange(width + 1)
         half = np.interp(columns, points[:, 0], points[:, 1], left=0, right=0)
@@ -70,8 +74,11 @@ class Ribbon:
         windows = np.lib.stride_tricks.sliding_window_view(half, length)
         peak = points[points[:, 1].argmax(), 0]
         room = windows.min(axis=1)
-        if room.max() * 2 >= LABEL_HEIGHT - 1:
+        beside = int(points[0, 0] - length if clear < 0 else points[-1, 0] + 2)
+        if inside := bool(room.max() * 2 >= LABEL_SIZE):
             left, lift = int(room.argmax()), 0.0
+        elif clear and np.ptp(points[:, 0]) < length and 0 < beside < width - length:
+            left, lift = beside, 0.0
         else:
             left = int(np.clip(peak - length / 2, 2, len(windows) - 3))
             lift = float(windows[left].max()) + LABEL_HEIGHT / 2 + 1
@@ -80,8 +87,10 @@ class Ribbon:
         body = np.where(
             (columns >= points[0, 0] - MARGIN) & (columns <= points[-1, 0] + MARGIN), swell, -np.inf
         )
-        lettered = Outline.box(width + 1, left - MARGIN, left + length + MARGIN, lift + LABEL_HEIGHT / 2, 0)
-        return cls(points, label, left + length / 2, -lift, Outline(body, body) | lettered)
+        lettered = Outline.box(
+            width + 1, left - MARGIN, left + length + MARGIN, lift + LABEL_HEIGHT / 2, LABEL_HEIGHT / 2 - lift
+        )
+        return cls(points, label, left + length / 2, -lift, inside, Outline(body, body) | lettered)
 
     def half_at(self, x: float) -> float:
         return float(np.interp(x, *self.points.T))

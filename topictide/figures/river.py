@@ -21,7 +21,7 @@ STEP = 6
 THICKEST, ALL_THICKNESS = 120, 500
 VOLUME_HEIGHT, VOLUME_BASE, RIVER_TOP = 40, 60, 76
 JUNCTION_RUN, JUNCTION_POINTS = 0.07, 11
-"""The share of the figure's width over which a junction slopes, and the points that trace it."""
+"""The largest share of the figure's width over which a junction slopes, and the points that trace it."""
 FULL_SIZE = 700
 """In a figure narrower than this, ribbons are thinner too."""
 FAR = 130
@@ -94,9 +94,17 @@ class _Drawing:
             for row in river.junctions.to_dicts()
             if row["source_lineage"] in places and row["target_lineage"] in places
         }
+        self.begun = {target for (_, target), row in self.links.items() if row["kind"] == "split"}
+        self.ended = {source for (source, _), row in self.links.items() if row["kind"] == "merge"}
         self.ribbons = [
-            Ribbon.shape(self.steps, size * self.gauge, row["label"], axis.width)
-            for row, size in zip(self.lineages, sizes, strict=True)
+            Ribbon.shape(
+                self.steps,
+                size * self.gauge,
+                row["label"],
+                axis.width,
+                (place in self.begun) - (place in self.ended),
+            )
+            for place, (row, size) in enumerate(zip(self.lineages, sizes, strict=True))
         ]
         middles = dict(volume.select("slot", "middle").iter_rows())
         self.runs = {
@@ -160,11 +168,9 @@ class _Drawing:
 
     def bodies(self) -> list[Spec]:
         points, threads = [], []
-        begun = {target for (_, target), row in self.links.items() if row["kind"] == "split"}
-        ended = {source for (source, _), row in self.links.items() if row["kind"] == "merge"}
         for place, (row, ribbon) in enumerate(zip(self.lineages, self.ribbons, strict=True)):
             # A junction takes the place of the tip that it meets.
-            trace = ribbon.points[int(place in begun) : len(ribbon.points) - (place in ended)]
+            trace = ribbon.points[int(place in self.begun) : len(ribbon.points) - (place in self.ended)]
             centre = self.centres[place]
             told = self._told(row) | {"colour": self._fill(row)}
             points += [
@@ -186,7 +192,7 @@ class _Drawing:
                 ribbon.label_x,
                 y=centre + ribbon.label_y,
                 text=ribbon.label,
-                colour=shade(colour(row["place"])) if ribbon.label_y else INK,
+                colour=INK if ribbon.holds_label else shade(colour(row["place"])),
                 **self._told(row),
             )
             for row, ribbon, centre in zip(self.lineages, self.ribbons, self.centres, strict=True)
@@ -207,7 +213,8 @@ class _Drawing:
     def _run(self, pair: tuple[int, int], kind: str, left: float, right: float) -> tuple[float, float]:
         """Lengthen a junction along the lineage that goes on, so that it slopes and does not drop."""
         source, target = (self.ribbons[place].points[1:-1, 0] for place in pair)
-        run = JUNCTION_RUN * self.axis.width
+        step = np.median(self.steps.right - self.steps.left)
+        run = min(2 * step + 20, JUNCTION_RUN * self.axis.width)
         if kind == "split":
             return max(min(left, target[0] - run), source[0]), target[0]
         return source[-1], min(max(right, source[-1] + run), target[-1])

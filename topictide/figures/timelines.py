@@ -72,6 +72,7 @@ def life_cycle_figure(topics: pl.DataFrame, axis: TimeAxis) -> Spec:
         Topic="label",
         Time=axis.text("slot"),
         Tweets="tweets",
+        size=(10 + (50 if topics.height < 400 else 20) * pl.col("weight") / pl.max("weight")).round(),
         Coherence=pl.col("npmi").round(3),
     ).sort(pl.col("name") != OTHERS, maintain_order=True)
     named = list(dict.fromkeys(names.values()))
@@ -94,8 +95,13 @@ def life_cycle_figure(topics: pl.DataFrame, axis: TimeAxis) -> Spec:
             "encoding": shared | {"detail": {"field": "lineage"}},
         }
         points = {
-            "mark": {"type": "circle", "size": 46 if data.height < 200 else 18, "opacity": 1, "aria": False},
-            "encoding": shared | {"href": HREF, "tooltip": tooltip("Topic", "Time", "Tweets", "Coherence")},
+            "mark": {"type": "circle", "opacity": 1, "aria": False},
+            "encoding": shared
+            | {
+                "size": {"field": "size", **PIXELS},
+                "href": HREF,
+                "tooltip": tooltip("Topic", "Time", "Tweets", "Coherence"),
+            },
         }
         return {"height": height, "layer": [lines, points, *axis.layers(labels=not last)]}
 

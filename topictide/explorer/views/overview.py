@@ -23,7 +23,7 @@ READING = (
 def overview(visit: Visit) -> Page:
     if not visit.runs:
         return _not_analysed(visit)
-    volume = slots_between(visit.volume, visit.time("since"), visit.time("until"))
+    volume = slots_between(visit.span, visit.time("since"), visit.time("until"))
     if volume.is_empty():
         nothing = Panel(
             "Lineages over time", rows=volume, empty="No tweets are stored for this range of time."
@@ -79,7 +79,7 @@ def lineages_panel(visit: Visit, lineages: pl.DataFrame, title: str = "Main line
           l.tweets AS tweets, l.kind AS kind, l.words AS words"""
     return Panel(
         title,
-        "The most salient come first. Copies and loud accounts count for little.",
+        "The most salient come first, with the largest among them. Copies and loud accounts count for little.",
         rows=lineages.select(LISTED),
         columns=[
             lineage_column(visit),
@@ -94,7 +94,7 @@ def lineages_panel(visit: Visit, lineages: pl.DataFrame, title: str = "Main line
 
 
 def _zooms(visit: Visit, shown: pl.DataFrame) -> list[Link]:
-    volume, count = visit.volume, shown.height
+    volume, count = visit.span, shown.height
     first = volume["slot"].search_sorted(shown["slot"][0])
 
     def to(start: int, length: int) -> str | None:

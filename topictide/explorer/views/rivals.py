@@ -57,7 +57,7 @@ def rivals(visit: Visit) -> Page:
 
 def _claim(pair: Row) -> str:
     if pair["kind"] == "turn":
-        return f"Words of denial rise from {pair['denial']:.0%} of its texts to {pair['rival_denial']:.0%}."
+        return f"Texts that deny or negate rise from {pair['denial']:.0%} to {pair['rival_denial']:.0%}."
     return (
         f"Their words overlap by {pair['overlap']:.0%}. Of {pair['returning']:,} authors who took a side twice, "
         f"{pair['crossed']:,} took both, where chance gives {pair['expected']:,.0f}."
@@ -113,7 +113,7 @@ def _side(visit: Visit, evidence: dict[str, pl.DataFrame], side: str, prefix: st
         "The side that began first." if side == "first" else "The side that began later.",
         facts={
             "Tweets when they meet": pair[f"{prefix}tweets"],
-            "Texts that deny": f"{pair[f'{prefix}denial']:.0%}",
+            "Texts that deny" + " or negate" * (pair["kind"] == "turn"): f"{pair[f'{prefix}denial']:.0%}",
         }
         | leads,
         rows=tweets.select(TWEET_COLUMNS),

@@ -104,7 +104,7 @@ def _life_cycle(visit: Visit, topics: pl.DataFrame) -> Panel:
           t.tweets AS tweets, t.coherence AS coherence, t.npmi AS npmi"""
     return Panel(
         "Life cycle",
-        "Each dot is a topic that holds the word, and each line is a lineage.",
+        "Each dot is a topic that holds the word, larger where the word weighs more. Lines are lineages.",
         chart=lambda width: life_cycle_figure(topics, axis_for(visit, visit.volume, width)),
         rows=topics.select("topic", "slot", "lineage", "label", "tweets", "coherence", "npmi"),
         cypher=cypher(query, topics=topics["topic"].to_list()),
