@@ -15,6 +15,8 @@ FALSE_ALARMS = 0.01
 """The chance of any break in a sequence that has none, at which thresholds aim."""
 STEADY = 1.25
 """Volume that changes by a smaller factor than this is taken to be steady."""
+COPIES_ALLOWANCE = 1.2
+"""Counts with copies are noisier, so they need come only this near the threshold to confirm a break."""
 
 
 class Break(NamedTuple):
@@ -56,7 +58,7 @@ def search(strengths: Strengths, length: int) -> list[Break]:
 
 
 def confirmed(distinct: Strengths, with_copies: Strengths, volumes: Floats) -> Strengths:
-    """Where volume changes, let a split be no stronger than it is with copies counted.
+    """Where volume changes, require a split to show with copies counted too.
 
     A larger sample holds more copies of its popular texts. So volume alone changes the make-up of the distinct
     texts, though not that of all the tweets.
@@ -74,7 +76,9 @@ def confirmed(distinct: Strengths, with_copies: Strengths, volumes: Floats) -> S
             / (stop - splits)
         )
         return np.where(
-            np.abs(np.log(growth)) > log(STEADY), np.minimum(each, with_copies(start, stop)), each
+            np.abs(np.log(growth)) > log(STEADY),
+            np.minimum(each, COPIES_ALLOWANCE * with_copies(start, stop)),
+            each,
         )
 
     return strengths

@@ -10,8 +10,8 @@ from analytics.change.search import Floats
 
 MOST_SENSES = 8
 SMALLEST_SHARE = 0.02
-BEYOND_CHANCE = 3.0
-"""Two neighbours are linked if they come together this many standard deviations more often than by chance."""
+BEYOND_CHANCE = (3.0, 1.0, 0.0)
+"""Two neighbours are linked if they come together more often than by chance, by these standard deviations."""
 
 
 def find_senses(
@@ -25,17 +25,7 @@ def find_senses(
         return [], np.full(len(holds), -1)
     together = (holds.T @ (holds * weights[:, None].astype(np.float32))).astype(float)
     uses = together.diagonal().copy()
-    chance = np.outer(uses, uses) / weights.sum()
-    linked = np.triu((together >= 2) & (together - chance > BEYOND_CHANCE * np.sqrt(chance) + 1), 1)
-    graph = igraph.Graph(len(uses), np.argwhere(linked).tolist())
-    igraph.set_random_number_generator(random.Random(0))
-    excess = ((together - chance) / np.sqrt(np.outer(uses, uses)))[linked]
-    community = np.array(graph.community_leiden("modularity", excess.tolist(), n_iterations=4).membership)
-    groups = [
-        own for own in (np.flatnonzero(community == one) for one in np.unique(community)) if len(own) > 2
-    ]
-    if np.count_nonzero(linked) < len(uses) / 4 or not groups:
-        groups = [np.arange(len(uses))]
+    groups = _communities(together, np.outer(uses, uses) / weights.sum())
     while True:
         chosen = _voted(holds, groups, np.log1p(weights.sum() / uses))
         sizes = np.bincount(chosen + 1, weights, len(groups) + 1)[1:]
@@ -51,6 +41,28 @@ def find_senses(
         own[np.argsort(-(used**2) / uses[own], kind="stable")]
         for own, used in zip(groups, inside, strict=True)
     ], chosen
+
+
+def _communities(together: Floats, chance: Floats) -> list[NDArray[np.intp]]:
+    """Group by the clearest links that give groups which chance cannot, or else keep all in one."""
+    excess, uses = together - chance, together.diagonal()
+    for deviations in BEYOND_CHANCE:
+        linked = np.triu((together >= 2) & (excess > deviations * np.sqrt(chance) + 1), 1)
+        graph = igraph.Graph(len(uses), np.argwhere(linked).tolist())
+        igraph.set_random_number_generator(random.Random(0))
+        links = (excess / np.sqrt(np.outer(uses, uses)))[linked].tolist()
+        community = np.array(graph.community_leiden("modularity", links, n_iterations=4).membership)
+        groups = [np.flatnonzero(community == one) for one in np.flatnonzero(np.bincount(community) > 2)]
+        inside = [
+            (np.triu(excess[np.ix_(own, own)], 1).sum(), np.triu(chance[np.ix_(own, own)], 1).sum())
+            for own in groups
+        ]
+        gained, due = np.sum([(0, 0), *inside], axis=0)
+        # Grouping n words of pure noise gains about √n standard deviations.
+        members = sum(map(len, groups))
+        if gained > 2 * np.sqrt(members * due) and uses[np.concatenate(groups)].sum() > uses.sum() / 2:
+            return groups
+    return [np.arange(len(uses))]
 
 
 def _voted(holds: NDArray[np.float32], groups: list[NDArray[np.intp]], rarity: Floats) -> NDArray[np.int64]:

@@ -28,7 +28,7 @@ def in_counts(rng, sizes, mixes, clock=None):
 
 
 def daily():
-    return np.exp(np.sin(2 * np.pi * (HOURS.ticks[:, None] / 12 + np.arange(3) / 3)))
+    return 1.0 + 4 * ((HOURS.ticks[:, None] + [0, 6, 6]) % 12 < 6)
 
 
 def test_volume_alone_is_no_break():

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from analytics.change.senses import find_senses
 from benchmarks.streams import ENTITY, WORDS, Stream
 from topictide.change import mentions
 from topictide.errors import TopictideError
@@ -79,6 +80,11 @@ def test_a_sample_keeps_exact_frequencies_and_finds_no_drift(ingested, monkeypat
     assert 0 < sampled["texts"].sum() < exact["texts"].sum() == exact["tweets"].sum()
     assert exact["drift"][1] < 0.1
     assert workspace.changed().is_empty()
+
+
+def test_neighbours_that_meet_by_chance_are_one_sense():
+    holds = np.random.default_rng(0).random((2000, 80)) < 1 / np.arange(3, 83)
+    assert len(find_senses(holds.astype(np.float32), np.ones(2000))[0]) == 1
 
 
 def test_naive_bayes_follows_the_given_word(apples):

@@ -60,7 +60,8 @@ def records(source: Source, counts: Counter[str]) -> Iterator[pl.DataFrame]:
 
     layout, text, warned = kind(source), Text(source, ReadOptions()), False
     while text.pending or not text.ended:
-        block = text.take(text.read_lines(BLOCK_BYTES))
+        text.read_lines(BLOCK_BYTES)
+        block = text.take(len(text.pending))
         rows = _parsed(block.data.decode().split("\n"), block.line, layout)
         faulty = pl.col("matches").is_null() | ((pl.col("text") == "") & (layout != "totals"))
         bad, good = rows.filter(faulty), rows.filter(~faulty)
