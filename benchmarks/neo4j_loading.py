@@ -23,7 +23,6 @@ from topictide.slot_graph import slot_graph
 TWEETS = 200_000
 WARM_UP_SLOTS = 4
 BATCH = 10_000
-PULLED_TWEETS = 500
 PULLS = 15
 
 WORD = "MERGE (word:Word {text: row.word, topictide: true})"
@@ -106,9 +105,9 @@ def loading(name, loader, parts):
     }
 
 
-def pulling(model):
+def pulling(model, size):
     def shifted(hours):
-        tweets = model.rows[TWEET].head(PULLED_TWEETS)
+        tweets = model.rows[TWEET].head(size)
         tweets = tweets.with_columns(pl.col("id") + f"-{hours}", pl.col("time") + timedelta(hours=hours))
         return slot_graph(model.slot + timedelta(hours=hours), tweets)
 
@@ -141,7 +140,8 @@ def main():
     rows = parser.parse_args().tweets
     parts = real_parts(rows)
     ours, plain = loading("topictide", load, parts), loading("`UNWIND … MERGE`", load_plainly, parts)
-    one, hundred = pulling(parts[1])
+    size = min(rows // 400, len(parts[1].rows[TWEET]))
+    one, hundred = pulling(parts[1], size)
     measured = parts[WARM_UP_SLOTS:]
     publish(
         "neo4j_loading",
@@ -157,7 +157,7 @@ def main():
         f"topictide is {plain['Seconds'] / ours['Seconds']:.1f}× as fast by the clock, and "
         f"{plain['CPU seconds'] / ours['CPU seconds']:.1f}× by CPU time. The target is 3×.",
         "## Pulling",
-        f"All tables of a slot of {PULLED_TWEETS:,} tweets are read; the median of {PULLS} pulls after as many "
+        f"All tables of a slot of {size:,} tweets are read; the median of {PULLS} pulls after as many "
         "to warm up. The other 99 slots repeat its authors and words, so each of those has 100 times the edges.",
         table([one, hundred]),
         f"With 100 slots a pull takes {hundred['Seconds'] / one['Seconds']:.2f}× as long. "
