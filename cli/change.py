@@ -75,7 +75,7 @@ def breakpoints(
 ) -> None:
     """Find where the stream, a word, a lineage or a series changes. "No break" is a normal answer."""
     space = opened(workspace)
-    options = {
+    options: dict[str, Any] = {
         "method": method,
         "since": since,
         "until": until,

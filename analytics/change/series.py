@@ -39,7 +39,7 @@ class Segmented:
 
 def series_breaks(values: Floats, clock: Clock | None = None) -> Segmented:
     """Segment points × columns, where NaN is a missing value."""
-    known = ~np.isnan(values).all(axis=1)
+    known = np.isfinite(values).sum(axis=1) > 0
     places = np.flatnonzero(known)
     filled = np.column_stack([_filled(column) for column in values[known].T])
     if len(filled) < 2 * SHORTEST or not np.ptp(filled, axis=0).any():

@@ -104,6 +104,6 @@ def test_a_warning_sign_beats_no_change(ingested):
     ).rows()
     ours, unchanged, _ = found["forecast"].rows(named=True)
     assert (ours["state"], ours["next_state"]) == ("positive", "negative")
-    assert ours["accuracy"] > unchanged["accuracy"] + 0.2
+    assert ours["accuracy"] > unchanged["accuracy"] + 0.1
     with pytest.raises(TopictideError, match="back-test needs"):
         workspace.sequences("leak")

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 import polars as pl
+from polars._typing import PolarsDataType
 
 from graphstore.schema.tables import TIME, WORDS
 from topictide.runs import consistent
@@ -17,7 +18,7 @@ PERIODS = 12
 BUDGET, PASSAGES = 400_000, 150_000
 CANDIDATES, VOCABULARY = 1_000, 2_000
 SHOWN_WORDS = 5
-ROW = {
+ROW: dict[str, PolarsDataType] = {
     "word": pl.String,
     "time": TIME,
     "drift": pl.Float64,
@@ -62,7 +63,8 @@ def changed(
     found = []
     for word, split, drift in greatest_drifts(together)[:limit]:
         before, after = (
-            sum(own[[word]].toarray()[0] for own in side) for side in (together[:split], together[split:])
+            np.sum([own[[word]].toarray()[0] for own in side], axis=0)
+            for side in (together[:split], together[split:])
         )
         first = starts[split]
         ratio = (after[word] / weights[first:].sum()) / (before[word] / weights[:first].sum())

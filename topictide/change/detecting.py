@@ -51,7 +51,7 @@ def akcora(subject: Subject, scorer: Scorer) -> pl.DataFrame:
     slots, (fewest, most) = subject.timeline.slots["slot"], AKCORA_TEXTS
     rows = subject.passages(slots)
     sizes = rows["slot"].value_counts()["count"]
-    size = int(np.clip(sizes.quantile(0.1, "lower") or 0, fewest, most))  # type: ignore[arg-type]
+    size = int(np.clip(sizes.quantile(0.1, "lower") or 0, fewest, most))
     rows = scorer.score(passages.capped(rows.filter(pl.len().over("slot") >= size), size), subject.own_words)
     if rows.height < 3 * size:
         raise TopictideError(

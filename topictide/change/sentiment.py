@@ -113,7 +113,7 @@ def weighted_sentiment() -> pl.Expr:
 def report_gaps(languages: pl.DataFrame, *, required: bool = False) -> None:
     """Say which languages have no lexicon, given scored texts, or their totals by `lang` and `covered`."""
     missed = languages.filter(~pl.col("covered")).group_by("lang").agg(pl.sum("weight"))
-    share = 1 - missed["weight"].sum() / max(float(languages["weight"].sum()), 1e-12)
+    share = 1 - float(missed["weight"].sum()) / max(float(languages["weight"].sum()), 1e-12)
     if share >= WARN_BELOW:
         return
     names = ", ".join(

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from analytics.change.search import Floats
 from graphstore.schema.corpus import OCCURS
@@ -29,7 +31,7 @@ class Subject:
     name: str
     """Empty for the whole stream."""
     timeline: Timeline
-    contents: Floats
+    contents: NDArray[np.float32]
     """Slots × buckets, without copies and with them."""
     mentions: Floats
     """Slots × 2, likewise."""
@@ -89,14 +91,14 @@ def _of_lineage(timeline: Timeline, id: str) -> Iterator[pl.DataFrame]:
         yield passages.cut(rows.join(own, left_on="id", right_on="tweet", how="semi", maintain_order="left"))
 
 
-def _occurrences(timeline: Timeline, slots: list) -> pl.DataFrame:
+def _occurrences(timeline: Timeline, slots: list[datetime]) -> pl.DataFrame:
     rows = timeline.workspace.store.read(
         OCCURS, slots=slots, columns=["slot", "word", "count", "tweets", "texts"]
     )
     return rows.select("slot", "word", weight=pl.col("count") * WITHOUT_COPIES, copies="count")
 
 
-def _add(contents: np.ndarray, timeline: Timeline, words: pl.DataFrame) -> None:
+def _add(contents: NDArray[np.float32], timeline: Timeline, words: pl.DataFrame) -> None:
     places = timeline.slots["slot"].search_sorted(words["slot"]).to_numpy().astype(np.intp)
     buckets = (words["word"].hash(0) % BUCKETS).to_numpy().astype(np.intp)
     for view, column in zip(contents, ("weight", "copies"), strict=True):

@@ -98,7 +98,7 @@ def clock_of(times: pl.Series, tz: str) -> Clock | None:
 
     seconds = times.dt.convert_time_zone(tz).dt.replace_time_zone(None).dt.epoch("s")
     steps = seconds.diff().filter(seconds.diff() > 0)
-    step = int(steps.quantile(0.25, "lower") or 0)  # type: ignore[arg-type]
+    step = int(steps.quantile(0.25, "lower") or 0)
     if not step or DAY % step:
         return None
     return Clock(seconds.to_numpy() // step, 7 if step == DAY else DAY // step)

@@ -23,7 +23,7 @@ STRENGTH = "A strength of 1 is the threshold, which chance alone seldom reaches.
 def breakpoints(visit: Visit) -> Page:
     word, method = visit.text("word"), visit.text("method")
     method = method if method in METHODS else METHODS[0]
-    controls = [
+    controls: list[TextBox | Select] = [
         TextBox("word", "Word or lineage", word, "The whole stream"),
         Select("method", "Method", dict(zip(METHODS, ("Calibrated", "Akcora"), strict=True)), method),
     ]

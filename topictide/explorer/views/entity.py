@@ -21,7 +21,7 @@ LEAD = "How the company that a word keeps, and its sentiment, change over time."
 def entity_page(visit: Visit) -> Page:
     word, other, period = (visit.text(name) for name in ("word", "other", "period"))
     widths = LADDER[LADDER.index(visit.calendar.width) :]
-    controls = [
+    controls: list[TextBox | Select] = [
         TextBox("word", "Word", word, "Commas part spellings"),
         TextBox("other", "Compare with", other),
         Select("period", "Period", {"": "Automatic"} | {width: width for width in widths}, period),
