@@ -103,7 +103,7 @@ def trial(case: Case, seed: int, peers: bool) -> dict[str, float]:
 
 def with_rivals(case: Case, seeds: int) -> dict[str, object]:
     trials = pl.DataFrame([trial(case, FIRST_SEED + n, n < PEER_SEEDS) for n in range(seeds)], strict=False)
-    row = {
+    row: dict[str, object] = {
         "Story": case.name,
         "Ranked first": f"{trials['top'].sum():.0f} of {seeds}",
         "F1 of that pair": trials["pair"].mean() if "pair" in trials.columns else None,

@@ -57,7 +57,11 @@ def fans(match: str) -> dict[str, object]:
     known = tweets.with_columns(club=one).filter(one != other).unique(["topic", "author"])
 
     def parts_fans(pair: tuple[str, str]) -> bool:
-        shares = [own.mean() for topic in pair if len(own := known.filter(topic=topic)["club"]) >= 3]
+        shares = [
+            float(own.to_numpy().mean())
+            for topic in pair
+            if len(own := known.filter(topic=topic)["club"]) >= 3
+        ]
         return len(shares) == 2 and min(shares) < 0.5 < max(shares)
 
     authors = known.unique("author")["club"]
@@ -92,7 +96,7 @@ def denied_threads() -> list[dict[str, object]]:
     def precision(column: str) -> float:
         """Threads that tie count by their mean, as if drawn at random."""
         tied = threads.select(column, pl.col("denied").mean().over(column))
-        return tied.top_k(TOP, by=column)["denied"].sum() / TOP
+        return float(tied.top_k(TOP, by=column)["denied"].sum()) / TOP
 
     rankings = {
         "pairs": f"Best score in `rivals` of any of its topics ({pairs.height} pairs reported)",

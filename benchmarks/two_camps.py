@@ -76,7 +76,8 @@ def generate(scene: Scene, seed: int) -> pl.DataFrame:
         writers = rng.integers(len(crowd), size=rng.integers(scene.authors, 3 * scene.authors))
         posts += [(crowd[writer], story) for writer in writers]
 
-    rows, handles = [], {}
+    rows: list[tuple] = []
+    handles: dict[str, str] = {}
     for place in rng.permutation(len(posts)):
         author, story = posts[place]
         words = [
@@ -98,7 +99,8 @@ def two_levels(subjects: int, topics: int, own: float, seed: int, tweets: int = 
     spellings = ["".join(parts) + "q" for parts in product(_SYLLABLES["en"], repeat=3)]
     words = np.array(spellings)[rng.permutation(len(spellings))[: 25 * (subjects * (topics + 1) + 1)]]
     pools = iter(words.reshape(-1, 25))
-    chatter, rows = next(pools), []
+    chatter = next(pools)
+    rows: list[tuple] = []
     for subject in range(subjects):
         general = next(pools)
         for topic in range(topics):

@@ -33,7 +33,7 @@ def import_events(
 ) -> pl.DataFrame:
     """Add the markers of a CSV file or data frame with a column of times and one of texts. Return all markers."""
     from topictide.readers import ReadOptions
-    from topictide.series import TIME_NAMES, read_times, read_cells
+    from topictide.series import TIME_NAMES, read_cells, read_times
 
     options = ReadOptions(tz=workspace.calendar.tz, date_order=date_order, encoding=encoding)
     name, cells = read_cells(source, options)

@@ -166,9 +166,9 @@ def _nested(
     for level, rows in named.items():
         if level + 1 in groups:
             links = pl.DataFrame({"group": groups[level], "above": groups[level + 1]})
-            links = links.with_columns(weight=weights.get(level + 1, 1.0)).group_by("group")
+            by_group = links.with_columns(weight=weights.get(level + 1, 1.0)).group_by("group")
             above = named[level + 1].select(above="group", parent="subject")
-            parents = links.agg(pl.min("above"), pl.mean("weight").round(6)).join(above, on="above")
+            parents = by_group.agg(pl.min("above"), pl.mean("weight").round(6)).join(above, on="above")
             rows = rows.join(parents, on="group", maintain_order="left")
         else:
             rows = rows.with_columns(parent=None, weight=None)

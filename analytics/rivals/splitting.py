@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, vstack
 from scipy.sparse.csgraph import connected_components
 
 from analytics.features import by_volume
-from analytics.rivals.camps import Camps, Writings, fit_camps, seed_camps, take_rows
+from analytics.rivals.camps import SETTLED, Camps, Writings, fit_camps, seed_camps, take_rows
 from analytics.rivals.overlap import subject_overlap
 from analytics.topics import FEWEST_AUTHORS, Topics, Tweets
 
@@ -33,8 +33,9 @@ LEAST_SHARED = 0.45
 # The gain that may be left in cutting a camp again: a part of the first cut's, or else none.
 SLACK = 0.1
 NO_CUT = -0.5
-# Words prove a cut only if both camps have markers and yet share most words.
+# Words prove a cut only if both camps have markers and, unless the gain is clear, share most words.
 LEAST_SHARED_BY_WORDS = 0.62
+CLEAR_GAIN = 60.0
 LEAST_MARKED = 0.05
 LOYAL_PER_REPEAT = 0.1
 
@@ -145,11 +146,14 @@ def _find_camps(slot: _Slot, sample: NDArray, joined: bool) -> Camps | None:
         if _plausible(texts, camps, LEAST_SHARED) and loyalty(camps) >= max(PROOF, LOYAL_PART * camps.gain):
             return camps if not joined or is_only_cut(camps, SLACK * camps.gain) else None
     camps = fit_camps(texts, seed_camps(texts, by_authors=False))
-    if not _plausible(texts, camps, LEAST_SHARED_BY_WORDS) or camps.marked < LEAST_MARKED:
+    least_shared = LEAST_SHARED if camps.gain >= CLEAR_GAIN else LEAST_SHARED_BY_WORDS
+    if not _plausible(texts, camps, least_shared) or camps.marked < LEAST_MARKED:
         return None
     loyal = loyalty(camps)
     slack = SLACK * camps.gain if loyal >= PROOF else NO_CUT
-    return camps if loyal >= LOYAL_PER_REPEAT * repeats and is_only_cut(camps, slack) else None
+    # The second fit takes a few more steps, so loyalty comes out a little below 0 where nobody repeats.
+    objected = loyal < LOYAL_PER_REPEAT * repeats - SETTLED * (10 + abs(camps.gain))
+    return camps if not objected and is_only_cut(camps, slack) else None
 
 
 def _plausible(texts: Writings, camps: Camps, least_shared: float) -> bool:

@@ -103,8 +103,8 @@ def _words(tweets: pl.DataFrame) -> pl.DataFrame:
     """Count the distinct texts of each side that hold each word."""
     texts = tweets.unique(["side", "words"]).select("side", word=pl.col("words").list.unique())
     sizes = {side: max(texts.filter(side=side).height, 1) for side in SIDES}
-    counts = texts.explode("word").drop_nulls().group_by("word")
-    counts = counts.agg((pl.col("side") == side).sum().cast(pl.Int64).alias(side) for side in SIDES)
+    by_word = texts.explode("word").drop_nulls().group_by("word")
+    counts = by_word.agg((pl.col("side") == side).sum().cast(pl.Int64).alias(side) for side in SIDES)
     return pl.concat(
         counts.select(
             side=pl.lit(side),

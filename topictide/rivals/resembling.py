@@ -134,10 +134,11 @@ class ComparePairs:
             earlier = earlier.filter(pl.int_range(pl.len()).over("author") < EARLIER_POSTS)
             before = Posts(earlier["text"].to_numpy(), earlier["author"].to_numpy())
             for topic, other, overlap in own:
-                if topic not in by_topic or not _same_language(by_topic[topic][2], by_topic[other][2]):
+                one, two = by_topic.get(topic), by_topic.get(other)
+                if one is None or two is None or not _same_language(one[2], two[2]):
                     continue
-                text, author, _ = np.hstack([by_topic[topic], by_topic[other]])
-                first = np.arange(len(text)) < by_topic[topic].shape[1]
+                text, author, _ = np.hstack([one, two])
+                first = np.arange(len(text)) < one.shape[1]
                 crossing = count_crossing(tweets.counts, Posts(text, author), first, before)
                 measures = asdict(crossing) | {"overlap": overlap}
                 # Rounding hides the last digits, which depend on the order of summation.
