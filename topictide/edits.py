@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -18,6 +19,7 @@ from graphstore.catalog.tables import LABELS, RUNS
 from graphstore.schema.tables import TIME, Table
 from graphstore.schema.topics import ABOUT, BECOMES, LINEAGE, PART_OF, TOPIC
 from graphstore.store import Part
+from topictide.clusters import topic_clusters
 from topictide.errors import TopictideError
 from topictide.progress import log
 from topictide.queries.topics import members
@@ -214,6 +216,7 @@ def _republish(workspace: Workspace) -> None:
 
     store = workspace.store
     for run in (row["run"] for row in workspace.catalog.rows(RUNS)):
-        found = following.lineages(store.read(TOPIC, run=run), store.read(BECOMES, run=run))
+        read = partial(store.read, run=run)
+        found = following.lineages(read(TOPIC), read(BECOMES), topic_clusters(read))
         rows = apply_edits(workspace, run, _about(workspace, run), *found)
         store.publish(draft_of(run), run, [], Part(rows, run=run))

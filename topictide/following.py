@@ -64,15 +64,24 @@ def link(earlier: Sequence[Profile], current: Profile) -> pl.DataFrame:
     return pl.DataFrame(columns | measures, nan_to_null=True).sort(BECOMES.order)
 
 
-def lineages(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return a run's LINEAGE and PART_OF rows, given all its TOPIC rows, with `slot`, and BECOMES rows."""
+def lineages(
+    topics: pl.DataFrame, transitions: pl.DataFrame, clusters: pl.DataFrame | None = None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return a run's LINEAGE and PART_OF rows, given all its TOPIC rows, with `slot`, and BECOMES rows.
+
+    Topics that a method has put in one `cluster` make one lineage.
+    """
     if topics.is_empty():
         return LINEAGE.empty(), PART_OF.empty()
     topics = topics.sort("slot", "rank")
     slot = topics["slot"].rle_id().to_numpy().astype(np.int64)
     links = _numbered(topics, transitions)
     top_words, vocabulary = _top_words(topics)
-    first = chain(slot, topics["texts"].to_numpy(), top_words, links)
+    if clusters is not None and clusters.height:
+        grouped = topics.select(topic="id").join(clusters, on="topic", maintain_order="left").with_row_index()
+        first = grouped.select(pl.min("index").over("cluster").cast(pl.Int64)).to_series().to_numpy()
+    else:
+        first = chain(slot, topics["texts"].to_numpy(), top_words, links)
     topics = topics.with_columns(
         lineage=topics["id"].str.replace(r"(\d+)$", "L${1}").gather(first),
         latest=slot == slot[-1],

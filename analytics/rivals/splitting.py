@@ -33,9 +33,8 @@ LEAST_SHARED = 0.45
 # The gain that may be left in cutting a camp again: a part of the first cut's, or else none.
 SLACK = 0.1
 NO_CUT = -0.5
-# Words prove a cut only if both camps have markers and, unless the gain is clear, share most words.
-LEAST_SHARED_BY_WORDS = 0.62
-CLEAR_GAIN = 60.0
+# Words prove a cut only if both camps have markers and share enough: the less the gain, the more.
+SHARED_BY_GAIN = (5.0, 25.0, 60.0), (0.74, 0.62, LEAST_SHARED)
 LEAST_MARKED = 0.05
 LOYAL_PER_REPEAT = 0.1
 
@@ -146,7 +145,7 @@ def _find_camps(slot: _Slot, sample: NDArray, joined: bool) -> Camps | None:
         if _plausible(texts, camps, LEAST_SHARED) and loyalty(camps) >= max(PROOF, LOYAL_PART * camps.gain):
             return camps if not joined or is_only_cut(camps, SLACK * camps.gain) else None
     camps = fit_camps(texts, seed_camps(texts, by_authors=False))
-    least_shared = LEAST_SHARED if camps.gain >= CLEAR_GAIN else LEAST_SHARED_BY_WORDS
+    least_shared = float(np.interp(camps.gain, *SHARED_BY_GAIN))
     if not _plausible(texts, camps, least_shared) or camps.marked < LEAST_MARKED:
         return None
     loyal = loyalty(camps)

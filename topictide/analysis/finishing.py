@@ -13,6 +13,7 @@ from graphstore.schema.topics import ABOUT, BECOMES, TOPIC
 from topictide import following
 from topictide.analysis.draft import Draft
 from topictide.analysis.linking import transitions
+from topictide.clusters import topic_clusters
 from topictide.edits import apply_edits
 from topictide.rivals.ranking import rank_rivals
 from topictide.rivals.resembling import resemblances
@@ -25,9 +26,10 @@ if TYPE_CHECKING:
 
 def finish(workspace: Workspace, draft: Draft, workers: Workers) -> dict[Table, pl.DataFrame]:
     """Return the rows that belong to the run as a whole."""
-    topics = draft.read(workspace.store, TOPIC)
+    read = partial(draft.read, workspace.store)
+    topics = read(TOPIC)
     links = transitions(workspace.config, workspace.store, draft, topics, workers)
-    lineages, members = following.lineages(topics, links)
+    lineages, members = following.lineages(topics, links, topic_clusters(read))
     alike = resemblances(workspace.config, workspace.store, draft, topics, workers)
     chained = topics.join(members, left_on="id", right_on="topic", maintain_order="left")
     rivals = rank_rivals(alike, chained)
@@ -36,5 +38,5 @@ def finish(workspace: Workspace, draft: Draft, workers: Workers) -> dict[Table, 
         RESEMBLES: alike,
         RIVALS: rivals,
         TURNS: find_turns(chained, links, rivals),
-        **apply_edits(workspace, draft.run, partial(draft.read, workspace.store, ABOUT), lineages, members),
+        **apply_edits(workspace, draft.run, partial(read, ABOUT), lineages, members),
     }

@@ -37,7 +37,8 @@ def rivalry(
     topics = _sides(workspace, edges)
     if pair["kind"][0] == "turn":
         nearest = pl.col("slot").sub(pair["slot"][0]).abs().rank("ordinal").over("side")
-        read = topics.filter(nearest <= READ_TOPICS // 2)
+        around = topics.filter((pl.col("side") == "second") | (pl.col("slot") < pair["slot"][0]))
+        read = around.filter(nearest <= READ_TOPICS // 2)
     else:
         read = topics.filter(
             pl.col("topic").is_in([*edges["topic"][:READ_TOPICS], *edges["rival"][:READ_TOPICS]])
