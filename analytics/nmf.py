@@ -16,6 +16,13 @@ from analytics.walk.texts import Texts
 
 PAPER_FEWEST_TOPICS = 4
 PAPER_TEXTS_PER_TOPIC = 100
+# A text has a squared length of 1. A word gets a topic when this much of it, and this share of all, is unexplained.
+LEAST_ERROR = 1.2
+LEAST_ERROR_SHARE = 0.01
+LEAST_ERROR_EACH = 0.2
+"""It must also be this much of each text that holds it, as one word among many never is."""
+LEAST_COSINE = 0.05
+"""The likeness that a text must have to its best topic."""
 _POOLS = ThreadpoolController()
 
 
@@ -40,10 +47,11 @@ def find_topics(tweets: Tweets, settings: NmfSettings, seed: int) -> Topics:
     shares = np.zeros((len(worded), len(words)))
     shares[worded] = mixtures * np.linalg.norm(words, axis=1)
     totals = shares.sum(axis=1)
-    known = (totals > 0)[tweets.text]
+    fitted = shares.max(axis=1)
+    known = ((fitted > 0) if settings.by_volume else (fitted >= LEAST_COSINE))[tweets.text]
     best = np.full(len(known), -1, np.int32)
     used, best[known] = np.unique(shares.argmax(axis=1)[tweets.text[known]], return_inverse=True)
-    weight = shares.max(axis=1) / np.where(totals > 0, totals, 1)
+    weight = fitted / np.where(totals > 0, totals, 1)
     return Topics(csr_array(words[used] / words[used].sum(axis=1, keepdims=True)), best, weight[tweets.text])
 
 
@@ -67,6 +75,31 @@ def _from_groups(counts: csr_array, settings: NmfSettings, seed: int) -> tuple[N
     vectors = texts.to_matrix(texts.unit_vectors.astype(np.float64))
     vectors.indptr = vectors.indptr.astype(vectors.indices.dtype)
     centres = np.ascontiguousarray((vectors.T @ members / members.sum(axis=0)).T)
+    mixtures, words = _factorise(vectors, members, centres, settings.steps)
+    if settings.topics or not len(left := _left_over(vectors, mixtures, words)):
+        return mixtures, words
+    seeds = (np.arange(words.shape[1]) == left[:, None]).astype(np.float64)
+    return _factorise(
+        vectors, np.hstack([mixtures, vectors @ seeds.T]), np.vstack([words, seeds]), settings.steps
+    )
+
+
+def _factorise(vectors: csr_array, mixtures: NDArray, words: NDArray, steps: int) -> tuple[NDArray, NDArray]:
     return non_negative_factorization(
-        vectors, members, centres, n_components=len(centres), init="custom", max_iter=settings.steps
+        vectors, mixtures, words, n_components=len(words), init="custom", max_iter=steps
     )[:2]
+
+
+def _left_over(vectors: csr_array, mixtures: NDArray, words: NDArray) -> NDArray[np.intp]:
+    """Return the columns of which so much is unexplained that each deserves a topic.
+
+    Texts of one or two concepts share too little to form groups, so most of their topics start here.
+    """
+    errors = (
+        (vectors * vectors).sum(axis=0)
+        - 2 * ((vectors.T @ mixtures).T * words).sum(axis=0)
+        + (mixtures.T @ mixtures @ words * words).sum(axis=0)
+    )
+    uses = np.bincount(vectors.indices, minlength=vectors.shape[1])
+    least = max(LEAST_ERROR, LEAST_ERROR_SHARE * vectors.shape[0])
+    return np.flatnonzero(errors >= np.maximum(least, LEAST_ERROR_EACH * uses))

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 NONE = "none"
 LEAST_CONFIDENCE = 0.2
+EDGE_FALL = 4
+"""The power with which confidence falls outside a cluster."""
 
 
 def classify(
@@ -124,7 +126,10 @@ def _classify(
 def _nearest_clusters(
     workspace: Workspace, run: str, settings: RunSettings, tweets: pl.DataFrame
 ) -> tuple[NDArray, NDArray]:
-    """Return each tweet's cluster, from 0, and the share of that cluster's own texts that fit it less well."""
+    """Return each tweet's cluster, from 0, and the confidence.
+
+    That is its cosine with the centre, less for words that the model lacks and for lying beyond the edge.
+    """
     import numpy as np
 
     from analytics.embedding.kmeans import nearest
@@ -143,9 +148,8 @@ def _nearest_clusters(
         counts = _counts(tweets["units"], model["id"])
         vectors, known = text_vectors(counts, array(model["vector"])), counts.sum(axis=1) / (lengths + 0.5)
     chosen, cosines = nearest(vectors, array(clusters["centre"]))
-    return chosen, cosines.clip(0, 1).astype(float) * known**2 * (
-        cosines >= clusters["edge"].to_numpy()[chosen]
-    )
+    inside = (cosines / clusters["edge"].to_numpy()[chosen].clip(1e-6)).clip(0, 1)
+    return chosen, cosines.clip(0, 1) * known**2 * inside**EDGE_FALL
 
 
 def _places(values: pl.Series, among: pl.Series) -> pl.Series:

@@ -15,6 +15,7 @@ from analytics.topics import Tweets
 
 TOP_WORDS = 10
 SAMPLE = 8_000
+JUDGES = 24_000
 STEPS = 6
 GROWTH = 1.3
 """The ratio of each count that is tried to the one before."""
@@ -77,19 +78,23 @@ def sweep(
 def _by_kmeans(
     counts: csr_array, vectors: Vectors, topics: NDArray, rng: np.random.Generator
 ) -> Iterator[float]:
-    """Cluster half of the texts, and score each cluster's words on the other half.
+    """Cluster some of the texts, and score each cluster's most telling words on others.
 
     On its own texts, a cluster of a few near-copies would look perfectly coherent.
     """
-    order = rng.permutation(len(vectors))[: 2 * SAMPLE]
-    own, others = order[::2], order[1::2]
+    order = rng.permutation(len(vectors))[: SAMPLE + JUDGES]
+    own, others = np.split(order, [min(SAMPLE, len(order) // 2)])
     holds, sample, judges = counts[own].sign().astype(np.float32), vectors[own], counts[others]
-    rarity = np.log1p(len(own) / np.maximum(holds.sum(axis=0), 1))
+    overall = holds.sum(axis=0)
     seeds = spread_seeds(sample, topics.max(), rng)
     for count in topics:
         centres = settle(sample, seeds[:count], STEPS)
         words = membership(nearest(sample, centres)[0], len(centres)) @ holds
-        words.data *= rarity[words.indices]
+        # Words that every cluster holds would make a few vague clusters look coherent.
+        expected = overall[words.indices] * np.repeat(
+            words.sum(axis=1) / overall.sum(), np.diff(words.indptr)
+        )
+        words.data *= np.log(words.data / expected)
         yield float(c_v(judges, top_words(words)).mean())
 
 

@@ -64,7 +64,7 @@ def with_units(
         return tweets.with_columns(units="words")
     from topictide.concepts.units import annotator_for
 
-    return annotator_for(store, settings.thesaurus).annotate(tweets, settings.made_of, lexicon)
+    return annotator_for(store, settings.thesaurus, lexicon).annotate(tweets, settings.made_of)
 
 
 def _filters(settings: RunSettings, lexicon: Lexicon) -> Iterator[pl.Expr]:

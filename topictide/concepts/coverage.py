@@ -103,8 +103,8 @@ def _annotator(workspace: Workspace, path: str | Path | None, run: str | None) -
     if path and run:
         raise TopictideError("A run has its own thesaurus.\nGive either --thesaurus or --run.")
     if path:
-        return Annotator(Thesaurus.from_file(workspace, path))
+        return Annotator(Thesaurus.from_file(workspace, path), workspace.lexicon)
     row = find_run(workspace, run)
     if not (reference := RunSettings.restore(row["settings"]).thesaurus):
         raise TopictideError(f"Run {row['run']} has no thesaurus.\nName a SKOS file with --thesaurus.")
-    return annotator_for(workspace.store, reference)
+    return annotator_for(workspace.store, reference, workspace.lexicon)

@@ -42,7 +42,8 @@ def find_concept(workspace: Workspace, query: str, run: str) -> Concept | None:
         return None
     from topictide.concepts.units import annotator_for
 
-    annotator, text = annotator_for(workspace.store, settings.thesaurus), " ".join(query.split())
+    annotator = annotator_for(workspace.store, settings.thesaurus, workspace.lexicon)
+    text = " ".join(query.split())
     named = [place for place, name in enumerate(annotator.names) if name.casefold() == text.casefold()]
     labelled = [
         concept

@@ -12,10 +12,12 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from topictide.concepts.senses import in_name, neighbours, used_as_verb
 from topictide.concepts.thesaurus import Thesaurus
 from topictide.words.function_words import FUNCTION_WORDS
 from topictide.words.language import is_confirmed, is_japanese
 from topictide.words.lemmas import lemma
+from topictide.words.lexicon import Lexicon
 from topictide.words.morphemes import morphemes
 from topictide.words.spelling import APOSTROPHES, UNSPACED, lower
 from topictide.words.unspaced import segment
@@ -26,6 +28,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _STRAIGHTEN = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 _LONGEST_ACRONYM = 6
+_NO_CONCEPT = -1
 
 
 class Match(NamedTuple):
@@ -61,8 +64,10 @@ def _is_acronym(token: str) -> bool:
 
 
 class Matcher:
-    def __init__(self, thesaurus: Thesaurus) -> None:
-        self._main = thesaurus.lang
+    """A user's term hides the shorter labels inside it, and a stop word also hides a label that equals it."""
+
+    def __init__(self, thesaurus: Thesaurus, lexicon: Lexicon) -> None:
+        self._main, self._lexicon = thesaurus.lang, lexicon
         self._labels: dict[str, list[tuple[int, str, bool]]] = defaultdict(list)
         for concept, (labels, langs, preferred) in enumerate(
             thesaurus.concepts.select("labels", "langs", "preferred").iter_rows()
@@ -88,7 +93,7 @@ class Matcher:
         for match in sorted(found, key=lambda match: match.start - match.end):
             if all(match.end <= other.start or other.end <= match.start for other in kept):
                 kept.append(match)
-        return sorted(kept)
+        return sorted(match for match in kept if match.concept != _NO_CONCEPT)
 
     def _candidates(self, tokens: Sequence[re.Match[str]], lang: str) -> Iterator[Match]:
         index, written = self._index(lang), [token[0] for token in tokens]
@@ -97,45 +102,55 @@ class Matcher:
             for stop in range(first + 1, len(keys) + 1):
                 if (entries := index.get(keys[first:stop])) is None:
                     break
-                if entry := _choose(entries, written[first:stop], lang):
+                if stop == first + 1:
+                    entries = [entry for entry in entries if _fits_alone(entry, tokens[first], lang)]
+                if entries and (entry := _choose(entries, written[first:stop])):
                     yield Match(tokens[first].start(), tokens[stop - 1].end(), entry.concept, entry.label)
 
     def _build_index(self, lang: str) -> dict[tuple[str, ...], list[_Entry]]:
         """Map the keys of each label to its entries, and every start of a label to a list too."""
         index: dict[tuple[str, ...], list[_Entry]] = {}
+
+        def entries_of(tokens: Sequence[str]) -> list[_Entry]:
+            keys = tuple(_key(token, lang) for token in tokens)
+            for stop in range(1, len(keys)):
+                index.setdefault(keys[:stop], [])
+            return index.setdefault(keys, [])
+
         for concept, label, preferred in (*self._labels.get(lang, ()), *self._labels.get("", ())):
             whole = unicodedata.normalize("NFKC", label.translate(_STRAIGHTEN))
             bare = _QUALIFIER.sub("", whole)
             tokens = tuple(_TOKEN.findall(bare))
-            if not any(map(str.isalpha, bare)):
-                continue
-            keys = tuple(_key(token, lang) for token in tokens)
-            for stop in range(1, len(keys) + 1):
-                index.setdefault(keys[:stop], [])
-            index[keys].append(_Entry(concept, label, tokens, (not preferred, bare != whole)))
+            if any(map(str.isalpha, bare)):
+                entries_of(tokens).append(_Entry(concept, label, tokens, (not preferred, bare != whole)))
+        for phrase in (*self._lexicon.terms, *self._lexicon.stop_words):
+            entries = entries_of(tokens := tuple(_TOKEN.findall(phrase)))
+            if not entries or phrase in self._lexicon.stop_words:
+                entries[:] = [_Entry(_NO_CONCEPT, phrase, tokens, (False, False))]
         return index
 
 
-def _choose(entries: Sequence[_Entry], written: Sequence[str], lang: str) -> _Entry | None:
+def _choose(entries: Sequence[_Entry], written: Sequence[str]) -> _Entry | None:
     """Return the entry that fits best, or none if two concepts fit equally."""
     spelled = [lower(token) for token in written]
     fitting = sorted(
-        (([lower(token) for token in entry.tokens] != spelled, entry.rank), entry)
-        for entry in entries
-        if len(written) > 1 or _fits_alone(entry, written[0], lang)
+        (([lower(token) for token in entry.tokens] != spelled, entry.rank), entry) for entry in entries
     )
-    if not fitting:
-        return None
     score, best = fitting[0]
     return None if any(other == score and entry.concept != best.concept for other, entry in fitting) else best
 
 
-def _fits_alone(entry: _Entry, written: str, lang: str) -> bool:
+def _fits_alone(entry: _Entry, token: re.Match[str], lang: str) -> bool:
     """A label of one word has no neighbour to bear its sense out, so more is asked of it."""
-    (label,) = entry.tokens
+    (label,), written = entry.tokens, token[0]
     if _is_acronym(label):
         return len(label) > 1 and written in (label, label + "s")
-    return lower(written) not in FUNCTION_WORDS.get(lang, ())
+    around = neighbours(token.string, *token.span())
+    return not (
+        (lower(written) in FUNCTION_WORDS.get(lang, ()) and not _UNSPACED.match(written))
+        or in_name(written, around, token.string, lang)
+        or (lang == "en" and used_as_verb(written, around))
+    )
 
 
 def _word_edges(text: str, lang: str) -> set[int]:

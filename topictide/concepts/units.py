@@ -14,11 +14,11 @@ from topictide.words.cleaning import clean
 
 
 class Annotator:
-    def __init__(self, thesaurus: Thesaurus) -> None:
+    def __init__(self, thesaurus: Thesaurus, lexicon: Lexicon) -> None:
         self.ids, self.names, self._leaves = (
             thesaurus.concepts[name].to_list() for name in ("id", "name", "leaf")
         )
-        self.matcher = Matcher(thesaurus)
+        self.matcher, self._lexicon = Matcher(thesaurus, lexicon), lexicon
         self.lang = thesaurus.lang
         place = {id: number for number, id in enumerate(self.ids)}
         self._parents: dict[int, list[int]] = defaultdict(list)
@@ -37,7 +37,7 @@ class Annotator:
         found = {pair: self.matcher.find(*pair) for pair in set(pairs)}
         return [text for text, _ in pairs], [found[pair] for pair in pairs]
 
-    def annotate(self, tweets: pl.DataFrame, units: str, lexicon: Lexicon) -> pl.DataFrame:
+    def annotate(self, tweets: pl.DataFrame, units: str) -> pl.DataFrame:
         """Add the ids of each tweet's `concepts`, and its `units`: what topics are made of."""
         texts, matches = self.matches(tweets)
         counted = [[each for match in own for each in self.counted(match.concept, units)] for own in matches]
@@ -49,7 +49,7 @@ class Annotator:
         if units != "mixed":
             return tweets
         return tweets.with_columns(
-            units=pl.col("units").list.concat(unmatched(tweets, texts, matches, lexicon))
+            units=pl.col("units").list.concat(unmatched(tweets, texts, matches, self._lexicon))
         )
 
 
@@ -71,13 +71,13 @@ def _lists(rows: list[list[str]]) -> pl.Series:
     return joined.str.split("\x1f").fill_null([]).cast(WORDS)
 
 
-_LATEST: dict[str, Annotator] = {}
+_LATEST: dict[tuple[str, Lexicon], Annotator] = {}
 
 
-def annotator_for(store: GraphStore, reference: str) -> Annotator:
+def annotator_for(store: GraphStore, reference: str, lexicon: Lexicon) -> Annotator:
     """A fingerprint always stands for the same thesaurus, so a process keeps the last one that it used."""
-    if not (annotator := _LATEST.get(id := fingerprint(reference))):
-        annotator = Annotator(Thesaurus.from_store(store, reference))
+    if not (annotator := _LATEST.get(key := (fingerprint(reference), lexicon))):
+        annotator = Annotator(Thesaurus.from_store(store, reference), lexicon)
         _LATEST.clear()
-        _LATEST[id] = annotator
+        _LATEST[key] = annotator
     return annotator
