@@ -30,7 +30,8 @@ def leiden(slices: list[Slice], coupling: float) -> tuple[NDArray, float]:
     Each slice takes three layers, since 2·K·D = (K + D)² − K² − D².
     """
     starts = np.cumsum([0, *(len(each.names) for each in slices)])
-    nodes, last, across = int(starts[-1]), {}, []
+    nodes, across = int(starts[-1]), []
+    last: dict[int, int] = {}
     for node, name in enumerate(np.concatenate([each.names for each in slices]).tolist()):
         if name in last:
             across.append((last[name], node))

@@ -4,7 +4,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from analytics.multislice.find import MultisliceSettings, find_topics
-from topictide.demo import Plan, planted, story
+from topictide import Workspace
+from topictide.demo import Plan, Rivalry, planted, story
 from topictide.matrices import to_matrices
 from topictide.methods.multislice import as_slots
 
@@ -103,3 +104,14 @@ def test_a_run_follows_the_demo(several_runs):
     tweets = tweets.join(story("en", seed=0).tweets, left_on="tweet", right_on="id")
     assert len(tweets) == several_runs.volume()["tweets"].sum()
     assert adjusted_rand_score(tweets["story"], tweets["lineage"]) > 0.85
+
+
+def test_a_run_keeps_a_rumour_and_its_correction_apart(tmp_path):
+    corpus = planted(Plan(rivalry=Rivalry(common=0.8)), seed=11)
+    with Workspace(tmp_path) as workspace:
+        workspace.ingest(corpus.tweets.select("id", "time", "author", "text"), slot=corpus.slot, jobs=1)
+        workspace.analyze(method="multislice", jobs=1)
+        tweets = workspace.table("assignments").join(corpus.tweets, left_on="tweet", right_on="id")
+    sides = tweets.filter(pl.col("story").is_in(["rumour", "correction"]))
+    leading = sides.group_by("topic").agg(pl.col("story").unique_counts().max())
+    assert leading["story"].sum() > 0.85 * len(sides)

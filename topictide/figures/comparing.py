@@ -29,8 +29,7 @@ def life_cycles_figure(
     axis = replace(axis, width=(axis.width - GAP) // 2) if beside else axis
     # With a domain of its own, each run would fill its plot, and a flat life cycle would look lively.
     ranges = [
-        [min(0, topics[name].min() or 0), max(0, topics[name].max() or 0)]  # type: ignore[type-var]
-        for name in ("tweets", "npmi")
+        [min(0, topics[name].min() or 0), max(0, topics[name].max() or 0)] for name in ("tweets", "npmi")
     ]
 
     def side(run: str, name: str) -> Spec:

@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from analytics.multislice.find import MultisliceSettings, Slot, find_topics
+from analytics.rivals.splitting import split_camps
 from topictide.analysis.fitting import CorpusTopics
 from topictide.analysis.selection import SlotData
 from topictide.analysis.settings import RunSettings
@@ -20,7 +21,11 @@ def find_all(slots: Sequence[SlotData], settings: RunSettings) -> CorpusTopics:
     found = find_topics(
         as_slots([slot.matrices for slot in slots]), MultisliceSettings(**given), settings.seed
     )
-    return CorpusTopics(found.topics, details={"modularity": round(found.modularity, 6)})
+    topics = [
+        split_camps(slot.matrices.tweets, own, settings.topics)
+        for slot, own in zip(slots, found.topics, strict=True)
+    ]
+    return CorpusTopics(topics, details={"modularity": round(found.modularity, 6)})
 
 
 def as_slots(slots: Sequence[SlotMatrices]) -> list[Slot]:

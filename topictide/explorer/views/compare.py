@@ -22,7 +22,7 @@ def compare(visit: Visit) -> Page:
         return Page(TITLE, [Panel("Runs", rows=pl.DataFrame(), empty=ONE_RUN)])
     # Choosing this very run at the top of the page must not leave it compared with itself.
     second = others[-1] if visit.text("with") in ("", first) else visit.text("with")
-    controls = [
+    controls: list[Select | TextBox] = [
         Select("with", "With", {run: run for run in others}, second),
         TextBox("word", "Word", word, "to see its life cycle in both"),
     ]
@@ -69,7 +69,7 @@ def _life_cycles(visit: Visit, found: Frames, word: str) -> Panel:
     return Panel(
         "Life cycles",
         "Each dot is a topic that holds the word, and each line is a lineage. "
-        "The scales are the same, and lineages that match share a colour.",
+        "The axes are the same, and lineages that match share a colour.",
         chart=lambda width: life_cycles_figure(
             word, linked, runs, matches, axis_for(visit, visit.volume, width)
         ),
