@@ -30,7 +30,7 @@ TIME_NAMES = [
     "日時",
     "日付",
 ]
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".")
+MISSING = ("", "na", "n/a", "#n/a", "#div/0!", "nan", "null", "none", "-", ".")
 COMPACT_DATE = r"^(1[5-9]|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$"
 GROUPED = r"^-?\d{1,3}(,\d{3})+(\.\d+)?$"
 
@@ -83,13 +83,16 @@ def read_cells(source: Any, options: ReadOptions | None = None) -> tuple[str, pl
 
 
 def _table(name: str, text: str) -> pl.DataFrame:
-    delimiter = max(",\t;|", key=text.lstrip().partition("\n")[0].count)
+    opening = text.lstrip().split("\n", 20)[:20]
+    delimiter = max("\t;,|", key=lambda mark: sum(mark in line for line in opening))
     try:
         rows = [row for row in csv.reader(io.StringIO(text), delimiter=delimiter) if "".join(row).strip()]
     except csv.Error as error:
         raise TopictideError(f"{name} is not a CSV file ({error}).\nSave it as CSV.") from None
     if not rows:
         return pl.DataFrame()
+    # A title above the header fills only the first cell of its row.
+    rows = rows[next((at for at, row in enumerate(rows) if "".join(row[1:]).strip()), 0) :]
     header = [cell.strip() for cell in rows[0]]
     if looks_like_time(header[0]) or not _numbers(pl.Series(header)).has_nulls():
         raise TopictideError(f"{name} has no header.\nAdd a first line such as time,value.")
@@ -110,6 +113,7 @@ def _table(name: str, text: str) -> pl.DataFrame:
 
 
 def _numbers(cells: pl.Series) -> pl.Series:
+    cells = cells.str.normalize("NFKC")
     plain = cells.str.replace_all(",", "").zip_with(cells.str.contains(GROUPED), cells)
     numbers = plain.str.strip_suffix("%").cast(pl.Float64, strict=False)
     return numbers.set(~numbers.is_finite().fill_null(False), None)

@@ -18,6 +18,7 @@ def read(tmp_path, text, **options):
         "time,a\n1,1500\n2,\n3,2.5\n",
         "\ufeffa;Year\r\n2,5;3\r\n1500;1\r\nNA;2\r\n\r\n",
         ',t,note,a\n0,1,x,"1,500"\n1,2,y\n2,3,z,2.5\n',
+        "Flow of the river,\n\ntime,a\n1,１５００\n2,#DIV/0!\n3,2.5\n",
         "step\ta\n1\t1.5e3\n2\tNaN\n3\t2.5",
     ],
 )

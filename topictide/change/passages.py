@@ -45,9 +45,9 @@ class Entity:
         names = [name.strip() for name in typed if name.strip()]
         readings = [query_forms(name, timeline.workspace.lexicon) for name in names]
         words = {word for forms in readings for form in forms for word in form}
-        rows = timeline.workspace.store.read(OCCURS, where={"word": words}).join(
-            timeline.slots, on="slot", how="semi"
-        )
+        rows = timeline.workspace.store.read(
+            OCCURS, columns=["slot", "word", "count", "tweets"], where={"word": words}
+        ).join(timeline.slots, on="slot", how="semi")
         found: dict[tuple[str, ...], pl.DataFrame] = {}
         for forms in readings:
             counted = {form: _bounds(rows, form) for form in forms}
