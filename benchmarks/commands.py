@@ -1,0 +1,135 @@
+"""The main job on a million real tweets, and every command and view on workspaces of several shapes.
+
+Give a folder to keep the workspaces in, for other benchmarks to reuse.
+"""
+
+import json
+import sys
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+from fastapi.testclient import TestClient
+
+from benchmarks.harness import data, program, publish, table, timed
+from tests.servers import own_pair
+from topictide import Workspace
+from topictide.demo import story
+from topictide.explorer.app import create_app
+from topictide.slots import slot_id
+
+TINY_SLOTS, TINY_TWEETS = 10_000, 6
+STORIES = ("pizza", "consensus2018")
+
+COMMANDS = """
+status
+topics
+lineages
+show {topic}
+show {lineage}
+lifecycle {word}
+rivals
+hierarchy {slot}
+classify {word}
+turnover
+trending
+breakpoints {word}
+entity {word}
+spread {word}
+methods
+export topics -o {folder}/topics.csv
+export assignments -o {folder}/assignments.parquet
+report
+label {lineage} Named
+analyze
+""".strip().splitlines()
+VIEWS = (
+    "/",
+    "/lineage?id={lineage}",
+    "/topic?id={topic}",
+    "/word?word={word}",
+    "/graph?start={word}",
+    "/rivals",
+)
+
+
+def tiny_slots(path: Path) -> Path:
+    texts = story("en", 0, TINY_SLOTS * TINY_TWEETS).tweets.select("author", "text")
+    hour = pl.duration(hours=pl.int_range(pl.len()) // TINY_TWEETS)
+    texts.with_columns(time=datetime(2020, 1, 1, tzinfo=UTC) + hour).write_csv(path)
+    return path
+
+
+def measure(folder: Path, word: str) -> dict[str, float]:
+    with Workspace(folder) as workspace:
+        lineage = workspace.lineages(limit=1)["lineage"].item()
+        topic = workspace.topics(lineage=lineage, limit=1).row(0, named=True)
+        names = {
+            "topic": topic["topic"],
+            "lineage": lineage,
+            "slot": slot_id(topic["slot"]),
+            "word": word,
+            "folder": folder,
+        }
+        seconds = {}
+        for command in COMMANDS:
+            arguments = [part.format(**names) for part in command.split()]
+            shown = command.partition(" -o")[0].format(**{name: name.upper() for name in names})
+            seconds[f"`{shown}`"] = program(*arguments, "-w", folder).wall
+        with TestClient(create_app(workspace), base_url="http://localhost") as client:
+            for view in VIEWS:
+                answer = timed(lambda view=view: client.get(view.format(**names)).raise_for_status())
+                seconds[f"View `{view.partition('?')[0]}`"] = answer.wall
+    return seconds
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(sys.argv[1] if sys.argv[1:] else scratch)
+        program("demo", "--lang", "en", "-w", folder / "demo")
+        program("spread", "tsunami", "-w", folder / "demo")
+        jobs = {
+            "bitcoin-2018": program(
+                "run", data() / "events/bitcoin-2018.csv.zst", "-w", folder / "bitcoin", "--format", "json"
+            ),
+            "Tiny slots": program(
+                "run", tiny_slots(folder / "tiny.csv"), "--slot", "1h", "-w", folder / "tiny"
+            ),
+        }
+        times = {
+            "Demo": measure(folder / "demo", "tsunami"),
+            "bitcoin-2018": measure(folder / "bitcoin", "pizza"),
+            "Tiny slots": measure(folder / "tiny", "tsunami"),
+        }
+        with own_pair() as servers, Workspace(folder / "demo") as demo:
+            demo.copy(Path(scratch, "servers"), graph=servers.graph, catalog=servers.catalog)
+            times["Demo, on servers"] = measure(Path(scratch, "servers"), "tsunami")
+    stories = [
+        {"Word": word, "Rank": rank}
+        | {name.capitalize(): row[name] for name in ("label", "start", "peak", "end", "tweets")}
+        for rank, row in enumerate(json.loads(jobs["bitcoin-2018"].output), 1)
+        for word in STORIES
+        if word in row["label"]
+    ]
+    publish(
+        "commands",
+        "Commands and views",
+        "## The main job",
+        f"`topictide run` with the defaults on the 1.1 million tweets of bitcoin-2018, and on {TINY_SLOTS:,} generated "
+        f"slots of {TINY_TWEETS} tweets. Memory is that of the program and its workers together.",
+        table([{"Data": name, "Seconds": ran.wall, "Peak MiB": ran.mib} for name, ran in jobs.items()]),
+        "Where two known stories stand among the main lineages that it prints for bitcoin-2018:",
+        table(stories),
+        "## Seconds for each command",
+        "One run each by the wall clock, start-up included. Each command is one call of `Workspace`. A view is the "
+        "server's time for its first request, which includes loading its libraries. `analyze` finds nothing changed. "
+        f"`--help` takes {min(program('--help').wall for _ in range(3)):.2f} s.",
+        table(
+            [{"Command": name} | {place: own[name] for place, own in times.items()} for name in times["Demo"]]
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
