@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from topictide.change.entity import PERIODS
+from topictide.errors import TopictideError
 from topictide.runs import consistent
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def bayes(
     )
     vocabulary = passages.commonest(passages.neighbours(holding[0], skip), VOCABULARY)
     if vocabulary.is_empty():
-        raise passages.unknown(f"{clues[0].name} beside another word")
+        raise TopictideError(f"No text holds {clues[0].name!r} beside another word.\nTry a commoner word.")
     periods = holding[0]["period"].unique().sort()
 
     def by_period(own: pl.DataFrame) -> np.ndarray:
