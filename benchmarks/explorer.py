@@ -33,11 +33,9 @@ STOPWATCH = """() => {
     const watcher = new MutationObserver(() => done() && (watcher.disconnect(), resolve()));
     watcher.observe(document, { subtree: true, childList: true, attributeFilter: ["aria-busy"] });
   });
-  const painted = () => new Promise((resolve) => requestAnimationFrame(() => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = resolve;
-    port2.postMessage(null);
-  }));
+  const painted = () => new Promise((resolve) => {
+    requestAnimationFrame(() => scheduler.postTask(resolve, { priority: "user-blocking" }));
+  });
   window.taken = null;
   addEventListener("click", async ({ timeStamp }) => {
     const elapsed = () => performance.now() - timeStamp;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from topictide.concepts.lookup import unit_pairs
 from topictide.explorer import Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.page import Row
 from topictide.explorer.panels import (
@@ -93,7 +94,8 @@ def _tweets(visit: Visit, topic: pl.DataFrame) -> Panel:
 
 def _word_graph(visit: Visit, row: Row, words: pl.DataFrame, fill: str) -> Panel:
     names = words["word"].to_list()
-    pairs = word_pairs(visit.workspace, row["slot"], names)
+    units = unit_pairs(visit.workspace, visit.run, row["slot"], names)
+    pairs = word_pairs(visit.workspace, row["slot"], names) if units is None else units
     query = """
         MATCH (w:Word)-[c:COOCCURS {slot: $slot}]->(o:Word)
         WHERE w.text IN $words AND o.text IN $words
@@ -106,7 +108,7 @@ def _word_graph(visit: Visit, row: Row, words: pl.DataFrame, fill: str) -> Panel
             words, pairs, width, lambda word: visit.url("/word", word=word), fill
         ),
         rows=pairs,
-        cypher=cypher(query, slot=row["slot"], words=names),
+        cypher=cypher(query, slot=row["slot"], words=names) if units is None else None,
         empty="No two words of this topic share a tweet.",
         half=True,
     )

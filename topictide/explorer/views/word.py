@@ -20,6 +20,7 @@ from topictide.explorer.panels import (
     paging,
     with_stories,
 )
+from topictide.explorer.views.concept import concept_page
 from topictide.figures.timelines import life_cycle_figure, volume_figure
 from topictide.queries.tweets import OWN_ID
 from topictide.queries.words import holds, lifecycle, stored_form
@@ -31,6 +32,8 @@ NOT_HELD = "No topic holds this word: it is too rare, or too evenly spread."
 
 
 def word(visit: Visit) -> Page:
+    if concept := concept_page(visit):
+        return concept
     text = visit.text("word")
     if not text:
         return _nothing(
