@@ -34,7 +34,7 @@ CHANGED = {
     "Daily rhythm in volume and topics": replace(DAYS, changed=0.4),
     "Steady, half as strong": Stream(changed=0.2),
 }
-STRONGEST = 7
+STRONGEST = 8
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Seeded binary segmentation: where a sequence breaks, given a measure of each split."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
@@ -53,8 +54,15 @@ def search(strengths: Strengths, length: int) -> list[Break]:
             if best := _best(strengths, start, stop, range(place - near[0], place + near[1] + 1)):
                 breaks.append(best)
         if len(breaks) == len(places):
-            return breaks
+            return _completed(strengths, breaks, length)
         places = [one.place for one in breaks]
+
+
+def _completed(strengths: Strengths, breaks: list[Break], length: int) -> list[Break]:
+    """Split each segment once more, since a break that was dropped may have hidden a true one beside it."""
+    edges = [0, *(one.place for one in breaks), length]
+    more = [_best(strengths, start, stop) for start, stop in pairwise(edges) if breaks and stop - start > 1]
+    return sorted([*breaks, *filter(None, more)])
 
 
 def confirmed(distinct: Strengths, with_copies: Strengths, volumes: Floats) -> Strengths:
