@@ -11,7 +11,7 @@ services:
     environment:
       NEO4J_AUTH: neo4j/${TOPICTIDE_GRAPH_PASSWORD:?Set it to a password of at least 8 characters, with no slash}
       NEO4J_server_memory_heap_initial__size: 1g
-      NEO4J_server_memory_heap_max__size: ${TOPICTIDE_SERVERS_HEAP:-6g}
+      NEO4J_server_memory_heap_max__size: ${TOPICTIDE_SERVERS_HEAP:-10g}
       NEO4J_server_memory_pagecache_size: 1g
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
@@ -40,6 +40,34 @@ services:
       interval: 5s
       timeout: 5s
       retries: 10
+
+  # On the host's network, workers reach the servers at the same loopback URLs as the workspace does.
+  scheduler: &dask
+    profiles: [dask]
+    build:
+      context: .
+      dockerfile_inline: |
+        FROM python:3.11.14-slim-bookworm
+        WORKDIR /source
+        COPY pyproject.toml README.md LICENSE ./
+        COPY analytics analytics
+        COPY cli cli
+        COPY graphstore graphstore
+        COPY migrations migrations
+        COPY topictide topictide
+        RUN pip install --no-cache-dir ".[dask]" && useradd --create-home worker
+        USER worker
+        WORKDIR /home/worker
+    network_mode: host
+    command: dask scheduler --host 127.0.0.1 --port 8786 --dashboard-address 127.0.0.1:8787
+
+  workers:
+    <<: *dask
+    command: dask worker tcp://127.0.0.1:8786 --host 127.0.0.1 --dashboard-address 127.0.0.1:0 --nworkers -1 --nthreads 1
+    depends_on: [scheduler]
+    environment:
+      TOPICTIDE_GRAPH_PASSWORD: ${TOPICTIDE_GRAPH_PASSWORD:?}
+      TOPICTIDE_CATALOG_PASSWORD: ${TOPICTIDE_CATALOG_PASSWORD:?}
 
 volumes:
   graph:

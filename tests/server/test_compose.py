@@ -11,11 +11,11 @@ from tests.servers import SCRIPT, unavailable
 PASSWORDS = {"TOPICTIDE_GRAPH_PASSWORD": "for-the-graph", "TOPICTIDE_CATALOG_PASSWORD": "for-the-catalog"}
 
 
-def config(passwords):
+def config(passwords, *options):
     if not (program := shutil.which("docker-compose")):
         unavailable("Install docker-compose, for example from conda-forge. No Docker engine is needed.")
     environment = {name: value for name, value in os.environ.items() if name not in PASSWORDS} | passwords
-    command = [program, "--env-file", os.devnull, "config", "--format", "json"]
+    command = [program, "--env-file", os.devnull, *options, "config", "--format", "json"]
     return subprocess.run(command, cwd=SCRIPT.parent.parent, env=environment, capture_output=True, text=True)
 
 
@@ -30,6 +30,19 @@ def test_the_services_are_pinned_checked_lasting_and_private():
         assert service["healthcheck"]["test"]
         assert {volume["type"] for volume in service["volumes"]} == {"volume"}
         assert {port["host_ip"] for port in service["ports"]} == {"127.0.0.1"}
+
+
+def test_the_dask_profile_stays_on_loopback_and_gives_workers_the_passwords():
+    done = config(PASSWORDS, "--profile", "dask")
+    assert done.returncode == 0, done.stderr
+    services = json.loads(done.stdout)["services"]
+    assert services["workers"]["environment"] == PASSWORDS
+    for service in (services["scheduler"], services["workers"]):
+        command = service["command"]
+        assert service["network_mode"] == "host"
+        assert re.match(r"FROM python:\d+\.\d+\.\d+", service["build"]["dockerfile_inline"])
+        for option in ("--host", "--dashboard-address"):
+            assert command[command.index(option) + 1].startswith("127.0.0.1")
 
 
 @pytest.mark.parametrize("missing", PASSWORDS)
