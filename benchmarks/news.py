@@ -13,7 +13,7 @@ from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel, LdaModel
 from threadpoolctl import threadpool_limits
 
-from analytics.embedding.clusters import find_clusters, to_topics
+from analytics.embedding.clusters import find_clusters, telling_words, to_topics
 from analytics.embedding.fasttext import word_vectors
 from analytics.embedding.settings import EmbeddingSettings
 from analytics.embedding.sweep import TOP_WORDS, counts_to_try, sweep
@@ -59,8 +59,8 @@ def embedding(slot: Slot, seed: int) -> Topics:
     swept = sweep(
         tweets.counts[placed], vectors[placed], counts_to_try(placed.sum(), settings), settings, seed
     )
-    found = find_clusters(vectors, swept.elbow, seed)
-    return to_topics(tweets, found.cluster[tweets.text], found.cosine[tweets.text])
+    found = find_clusters(vectors, swept.choose(settings), seed)
+    return to_topics(tweets, telling_words(tweets.counts, found), found, slice(None))
 
 
 def gensim_sweep(texts: list[list[str]], counts: np.ndarray) -> None:

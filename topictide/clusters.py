@@ -24,7 +24,8 @@ SWEEP: dict[str, Any] = {
     "topics": pl.Int64,
     "coherence": pl.Float64,
     "spread": pl.Float64,
-    "elbow": pl.Boolean,
+    "trusted": pl.Boolean,
+    "suggested": pl.Int64,
 }
 
 
@@ -111,7 +112,7 @@ def _sweep(recorded: dict[str, Any] | None) -> pl.DataFrame:
         return pl.DataFrame(schema=SWEEP)
     scores = map(pl.Series, zip(*recorded["scores"], strict=True))
     rows = [
-        (count, own.mean(), own.std(), count == recorded["elbow"])
-        for count, own in zip(recorded["topics"], scores, strict=True)
+        (count, own.mean(), own.std(), trusted, recorded["suggested"])
+        for count, trusted, own in zip(recorded["topics"], recorded["trusted"], scores, strict=True)
     ]
     return pl.DataFrame(rows, SWEEP, orient="row")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from analytics.embedding.kmeans import membership, nearest, settle, spread_seeds
 from analytics.embedding.vectors import Vectors
@@ -13,6 +13,9 @@ from analytics.topics import Topics, Tweets
 STARTS = 5
 SAMPLE = 30_000
 STEPS = 40
+DOUBT = 0.7
+"""Keeps a word of one or two texts from looking telling."""
+LEAST_TELLING = 0.05
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,31 @@ def find_clusters(vectors: Vectors, count: int, seed: int) -> Clusters:
     return Clusters(centres, cluster, cosine, np.bincount(own, distances, len(centres)) / sizes)
 
 
-def to_topics(tweets: Tweets, cluster: NDArray, cosine: NDArray) -> Topics:
-    """Make a topic of each cluster that holds any of these tweets, given each tweet's cluster and cosine."""
-    placed = cluster >= 0
-    best = np.full(len(cluster), -1, np.int32)
-    used, best[placed] = np.unique(cluster[placed], return_inverse=True)
-    weight = np.clip(cosine, 0, 1).astype(np.float64)
-    texts, first = np.unique(tweets.text[placed], return_index=True)
-    words = (membership(best[placed][first], len(used)) @ tweets.counts[texts].sign()).astype(np.float64)
-    return Topics(csr_array(diags_array(1 / words.sum(axis=1)) @ words) if len(used) else words, best, weight)
+def lifts(words: csr_array, doubt: float = 0) -> NDArray[np.float64]:
+    """For each entry of clusters × words, return ln(count / (`doubt` + the count that chance gives))."""
+    shares = np.repeat(words.sum(axis=1) / words.sum(), np.diff(words.indptr))
+    return np.log(words.data / (doubt + words.sum(axis=0)[words.indices] * shares))
+
+
+def telling_words(counts: csr_array, clusters: Clusters) -> csr_array:
+    """Return clusters × words: how far each word sets the cluster apart from the others."""
+    placed = clusters.cluster >= 0
+    words = membership(clusters.cluster[placed], len(clusters.centres)) @ counts[placed].sign()
+    words.data = np.maximum(lifts(words, DOUBT), LEAST_TELLING) ** 2
+    return words
+
+
+def to_topics(corpus: Tweets, telling: csr_array, clusters: Clusters, tweets: slice) -> Topics:
+    """Make a topic, over the corpus's words, of each cluster that holds any of these tweets.
+
+    A word weighs by its texts here, and by how telling it is in the whole cluster. The few texts of one slot
+    could not say which of their words the cluster is about.
+    """
+    text = corpus.text[tweets]
+    placed = clusters.cluster[text] >= 0
+    best = np.full(len(text), -1, np.int32)
+    used, best[placed] = np.unique(clusters.cluster[text[placed]], return_inverse=True)
+    texts, first = np.unique(text[placed], return_index=True)
+    words = (membership(best[placed][first], len(used)) @ corpus.counts[texts].sign()) * telling[used]
+    words.data = words.data / np.repeat(words.sum(axis=1), np.diff(words.indptr))
+    return Topics(words, best, np.clip(clusters.cosine[text], 0, 1).astype(np.float64))

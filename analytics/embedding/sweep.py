@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from analytics.coherence import c_v
+from analytics.embedding.clusters import lifts
 from analytics.embedding.kmeans import membership, nearest, settle, spread_seeds
 from analytics.embedding.settings import EmbeddingSettings
 from analytics.embedding.vectors import Vectors
@@ -20,6 +21,8 @@ STEPS = 6
 GROWTH = 1.3
 """The ratio of each count that is tried to the one before."""
 LDA_SWEEPS = 200
+LEAST_PAIRED = 0.5
+"""The share of pairs of top words that must meet in some text. C_V also rises as words cease to meet at all."""
 LEVELLED = 0.9
 """The share of its whole rise at which the curve counts as having levelled off."""
 
@@ -29,16 +32,32 @@ class Sweep:
     topics: NDArray[np.int64]
     scores: NDArray[np.float64]
     """Repeats × counts: the mean C_V of the topics."""
+    paired: NDArray[np.float64]
+    """For each count, the share of pairs of top words that some text holds."""
 
     @property
-    def elbow(self) -> int:
-        """The first count at which coherence has levelled off. Its maximum would favour tiny topics."""
-        mean = self.scores.mean(axis=0)
+    def trusted(self) -> NDArray[np.bool_]:
+        """The counts up to the last whose top words still meet."""
+        last = np.flatnonzero(self.paired >= min(LEAST_PAIRED, self.paired.max()))[-1]
+        return self.topics <= self.topics[last]
+
+    @property
+    def plateau(self) -> NDArray[np.int64]:
+        """The counts whose coherence is as good as the best, as far as the repeats can tell."""
+        scores = self.scores[:, self.trusted]
+        mean, error = scores.mean(axis=0), (scores.var(axis=0).mean() / len(scores)) ** 0.5
         padded = np.pad(mean, 1, mode="edge")
         smooth = (padded[:-2] + 2 * mean + padded[2:]) / 4
-        lowest = smooth[: smooth.argmax() + 1].min()
-        enough = lowest + LEVELLED * (smooth.max() - lowest)
-        return int(self.topics[np.argmax(mean >= enough)])
+        rise = smooth.max() - smooth[: smooth.argmax() + 1].min()
+        return self.topics[self.trusted][mean >= smooth.max() - max((1 - LEVELLED) * rise, 2 * error, 1e-9)]
+
+    def choose(self, settings: EmbeddingSettings) -> int:
+        """Take the elbow of LDA's curve, which keeps on rising, and the middle of the plateau of k-means.
+
+        The maximum would be decided by noise.
+        """
+        first, last = self.plateau[[0, -1]]
+        return int(first if settings.lda else round((first * last) ** 0.5))
 
 
 def counts_to_try(texts: int, settings: EmbeddingSettings) -> NDArray[np.int64]:
@@ -72,12 +91,23 @@ def sweep(
         ):
             scores.append(score)
             advance(1)
-    return Sweep(topics, np.reshape(scores, (settings.repeats, len(topics))))
+    coherence, paired = np.reshape(np.transpose(scores), (2, settings.repeats, len(topics)))
+    return Sweep(topics, coherence, paired.mean(axis=0))
+
+
+def _score(counts: csr_array, weights: csr_array) -> tuple[float, float]:
+    """Return the topics' mean C_V, and the share of the pairs of their top words that meet."""
+    top = top_words(weights)
+    holds = counts[:, np.concatenate(top)]
+    topic = np.repeat(np.arange(len(top)), [len(words) for words in top])
+    met = (holds.T @ holds).tocoo()
+    pairs = np.count_nonzero((topic[met.row] == topic[met.col]) & (met.row != met.col))
+    return c_v(counts, top).mean(), pairs / max(sum(len(words) * (len(words) - 1) for words in top), 1)
 
 
 def _by_kmeans(
     counts: csr_array, vectors: Vectors, topics: NDArray, rng: np.random.Generator
-) -> Iterator[float]:
+) -> Iterator[tuple[float, float]]:
     """Cluster some of the texts, and score each cluster's most telling words on others.
 
     On its own texts, a cluster of a few near-copies would look perfectly coherent.
@@ -85,24 +115,20 @@ def _by_kmeans(
     order = rng.permutation(len(vectors))[: SAMPLE + JUDGES]
     own, others = np.split(order, [min(SAMPLE, len(order) // 2)])
     holds, sample, judges = counts[own].sign().astype(np.float32), vectors[own], counts[others]
-    overall = holds.sum(axis=0)
     seeds = spread_seeds(sample, topics.max(), rng)
     for count in topics:
         centres = settle(sample, seeds[:count], STEPS)
         words = membership(nearest(sample, centres)[0], len(centres)) @ holds
         # Words that every cluster holds would make a few vague clusters look coherent.
-        expected = overall[words.indices] * np.repeat(
-            words.sum(axis=1) / overall.sum(), np.diff(words.indptr)
-        )
-        words.data *= np.log(words.data / expected)
-        yield float(c_v(judges, top_words(words)).mean())
+        words.data *= lifts(words)
+        yield _score(judges, words)
 
 
-def _by_lda(counts: csr_array, topics: NDArray, rng: np.random.Generator) -> Iterator[float]:
+def _by_lda(counts: csr_array, topics: NDArray, rng: np.random.Generator) -> Iterator[tuple[float, float]]:
     from analytics import lda
 
     texts = np.arange(counts.shape[0], dtype=np.int32)
     tweets = Tweets(counts, texts, np.full_like(texts, -1))
     for count in topics:
         found = lda.find_topics(tweets, lda.LdaSettings(int(count), LDA_SWEEPS), int(rng.integers(2**31)))
-        yield float(c_v(counts, top_words(found.words)).mean())
+        yield _score(counts, found.words)

@@ -31,7 +31,7 @@ def test_each_cluster_is_one_lineage(news, tmp_path):
     assert found["representatives"]["cluster"].unique_counts().to_list() == [15] * 5
     assert found["clusters"]["dispersion"].arg_max() == 0
     assert found["shares"].group_by("slot").agg(pl.sum("share"))["share"].to_list() == pytest.approx([1] * 12)
-    assert found["sweep"]["elbow"].sum() == 1
+    assert 4 <= found["sweep"]["suggested"][0] <= 12
     assert "Number of topics" in (tmp_path / "clusters.svg").read_text(encoding="utf-8")
     with pytest.raises(TopictideError, match="no cluster 6"):
         news.clusters(6, run="vectors")

@@ -112,12 +112,20 @@ def test_the_sweep_levels_off_at_the_planted_count(count, settings):
     counts = planted(count, 60)[0].tweets.counts
     vectors = text_vectors(counts, (counts.T @ counts).toarray().astype(np.float32))
     swept = sweep(counts, vectors, counts_to_try(len(vectors), settings), settings, 0)
-    assert count <= swept.elbow <= 1.3 * count
+    assert count <= swept.choose(settings) <= 1.5 * count
     assert swept.scores.std(axis=0).any()
 
 
 def test_the_elbow_is_not_the_maximum():
-    assert Sweep(np.arange(2, 9), np.array([[0.2, 0.4, 0.6, 0.6, 0.61, 0.61, 0.62]])).elbow == 4
+    assert (
+        Sweep(np.arange(2, 9), np.array([[0.2, 0.4, 0.6, 0.6, 0.61, 0.61, 0.62]]), np.ones(7)).choose(PAPER)
+        == 4
+    )
+
+
+def test_a_rise_from_words_that_never_meet_is_not_followed():
+    scores, paired = np.array([[0.3, 0.4, 0.4, 0.5, 0.6, 0.7]]), np.array([0.9, 0.8, 0.6, 0.4, 0.2, 0.1])
+    assert Sweep(np.arange(2, 8), scores, paired).plateau.tolist() == [3, 4]
 
 
 def test_neighbours_against_sorting():

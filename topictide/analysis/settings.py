@@ -122,7 +122,9 @@ class RunSettings:
             raise TopictideError(
                 f"There is no setting {unknown[0]!r}.\n`topictide analyze --help` lists them."
             )
-        times = {name: calendar.time(given[name]) for name in ("since", "until") if name in given}
+        times: dict[str, Any] = {
+            name: calendar.time(given[name]) for name in ("since", "until") if name in given
+        }
         lists = {name: _listed(value) for name, value in given.items() if getattr(cls, name, None) == ()}
         values: dict[str, Any] = {**given, **times, **lists}
         if model := given.get("model"):

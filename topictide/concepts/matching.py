@@ -157,7 +157,7 @@ def _word_edges(text: str, lang: str) -> set[int]:
     """Return where words start and end, so that 京都 is not found in 東京都."""
     if lang != "ja":
         return set(accumulate(map(len, segment(text)), initial=0))
-    edges, at = set(), 0
+    edges, at = set[int](), 0
     for morpheme in morphemes(text):
         if (start := text.find(morpheme.surface, at)) >= 0:
             at = start + len(morpheme.surface)

@@ -40,8 +40,8 @@ def matrix_figure(matrix: pl.DataFrame, width: int) -> Spec:
         return pl.format("{}  {}", pl.col(end).str.extract(r"(\d+)$"), f"{end}_label").alias(end.capitalize())
 
     data = matrix.with_columns(numbered("source"), numbered("target"), Weight=pl.col("weight").round(2))
-    labels = {"labelLimit": min(220, width // 3), "ticks": False, "domain": False}
-    turned = {"labelAngle": -90 if width < 700 else -45, "labelLimit": 170, "labelOverlap": width < 700}
+    labels = {"labelLimit": min(220, width // 3), "ticks": False, "domain": False, "maxExtent": 230}
+    turned = {"labelAngle": -90, "labelLimit": 170, "labelOverlap": width < 700}
     encoding = {
         "x": {
             "field": "Source",
@@ -65,15 +65,16 @@ def matrix_figure(matrix: pl.DataFrame, width: int) -> Spec:
 
 
 def sweep_figure(sweep: pl.DataFrame, used: int) -> Spec:
-    """Draw mean `coherence` with its `spread` at each count, and mark the elbow and the count that is `used`."""
+    """Draw mean `coherence` with its `spread` at each count, and mark the `suggested` and `used` counts."""
     data = sweep.select(
+        "trusted",
         Topics="topics",
         Coherence=pl.col("coherence").round(3),
         low=pl.col("coherence") - pl.col("spread"),
         high=pl.col("coherence") + pl.col("spread"),
     )
-    elbow = sweep.filter("elbow")["topics"][0]
-    marks = {elbow: f"levels off at {elbow}"} | ({used: f"{used} used"} if used != elbow else {})
+    suggested = sweep["suggested"][0]
+    marks = {suggested: f"{suggested} suggested"} | ({used: f"{used} used"} if used != suggested else {})
     chosen = pl.DataFrame({"Topics": marks.keys(), "text": marks.values(), "y": [8, 22][: len(marks)]})
     ticks = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500]
     x = {
@@ -90,9 +91,14 @@ def sweep_figure(sweep: pl.DataFrame, used: int) -> Spec:
             "mark": {"type": "area", "opacity": 0.18},
             "encoding": {"y": y | {"field": "low"}, "y2": {"field": "high"}},
         },
+        {"mark": "line", "encoding": {"y": y | {"field": "Coherence"}}},
         {
-            "mark": {"type": "line", "point": True},
-            "encoding": {"y": y | {"field": "Coherence"}, "tooltip": tooltip("Topics", "Coherence")},
+            "mark": {"type": "point", "size": 40, "opacity": 1},
+            "encoding": {
+                "y": y | {"field": "Coherence"},
+                "fill": {"condition": {"test": "datum.trusted", "value": ACCENT}, "value": "white"},
+                "tooltip": tooltip("Topics", "Coherence"),
+            },
         },
         {"data": values(chosen), "mark": {"type": "rule", "color": CONTRAST, "strokeDash": [4, 3]}},
         {
@@ -132,7 +138,7 @@ def shares_figure(shares: pl.DataFrame, clusters: pl.DataFrame, axis: TimeAxis) 
             "scale": {"domain": list(names.values()), "paddingInner": 0.12},
             "axis": {"labelLimit": 0},
         },
-        "color": _ramp("Share", ".0%", type="sqrt", domain=[0, data["Share"].quantile(0.995)], clamp=True),
+        "color": _ramp("Share", ".0%", domain=[0, data["Share"].quantile(0.995)], clamp=True),
         "tooltip": [*tooltip("Cluster", "Time", "Tweets"), {"field": "Share", "format": ".1%"}],
     }
     cells = {"data": values(data), "mark": {"type": "rect", "aria": False}, "encoding": encoding}
@@ -160,6 +166,6 @@ def _ramp(field: str, format: str = ".1f", **scale: object) -> Spec:
     return {
         "field": field,
         "type": "quantitative",
-        "scale": {"range": ["white", ACCENT]} | scale,
+        "scale": {"range": ["white", ACCENT], "interpolate": "rgb"} | scale,
         "legend": legend,
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from analytics.embedding.clusters import Clusters, find_clusters, to_topics
+from analytics.embedding.clusters import Clusters, find_clusters, telling_words, to_topics
 from analytics.embedding.fasttext import word_vectors
 from analytics.embedding.settings import PAPER, EmbeddingSettings
 from analytics.embedding.sweep import counts_to_try, sweep
 from analytics.embedding.umap import lay_out
 from analytics.embedding.vectors import Vectors, text_vectors
 from analytics.features import ranked
+from analytics.topics import Topics
 from graphstore.schema.news import CLUSTER, POINT, VECTOR, WORD_VECTOR
+from graphstore.schema.tables import Table
 from topictide.analysis.fitting import CorpusTopics
 from topictide.analysis.selection import SlotData, matrices_of
 from topictide.analysis.settings import RunSettings
@@ -37,27 +40,33 @@ def find_all(slots: Sequence[SlotData], settings: RunSettings) -> CorpusTopics:
     text = corpus.tweets.text
     originals = tweets[np.unique(text, return_index=True)[1]]
     vectors, model = _embed(corpus, originals["text"], settings, chosen)
-    if not (placed := vectors.any(axis=1)).any():
-        nothing = [np.full(slot.tweets.height, -1) for slot in slots]
-        return CorpusTopics(
-            [to_topics(slot.matrices.tweets, own, own) for slot, own in zip(slots, nothing, strict=True)]
-        )
+    if not (placed := np.linalg.norm(vectors, axis=1) > 0).any():
+        return CorpusTopics([_no_topics(slot) for slot in slots])
     # Sums come out the same only on a fixed number of threads.
     with threadpool_limits(1):
         count, swept = _choose_count(corpus.tweets.counts[placed], vectors[placed], chosen, settings.seed)
         clusters = find_clusters(vectors, count, settings.seed)
         places = np.zeros((len(vectors), 2))
         places[placed] = lay_out(vectors[placed], settings.seed)
-    topics, points = [], {}
-    for slot, own in zip(
-        slots, np.split(text, np.cumsum([slot.tweets.height for slot in slots])), strict=False
-    ):
-        topics.append(to_topics(slot.matrices.tweets, clusters.cluster[own], clusters.cosine[own]))
+    telling, topics, stop = telling_words(corpus.tweets.counts, clusters), [], 0
+    points: dict[datetime, dict[Table, pl.DataFrame]] = {}
+    for slot in slots:
+        start, stop = stop, stop + slot.tweets.height
+        found = to_topics(corpus.tweets, telling, clusters, slice(start, stop))
+        columns = corpus.vocabulary.search_sorted(slot.matrices.vocabulary).to_numpy()
+        topics.append(replace(found, words=found.words[:, columns]))
+        own = text[start:stop]
         x, y = places[own].round(3).T
-        rows = slot.tweets.select("id", cluster=clusters.cluster[own] + 1, x=x, y=y).filter(placed[own])
-        points[slot.slot] = {POINT: POINT.conform(rows)}
-    tables = {CLUSTER: _cluster_rows(clusters, originals["id"]), WORD_VECTOR: model}
-    return CorpusTopics(topics, tables, swept, points)
+        rows = slot.tweets.select("id", cluster=clusters.cluster[own] + 1, x=x, y=y)
+        points[slot.slot] = {POINT: POINT.conform(rows.filter(pl.col("cluster") > 0))}
+    return CorpusTopics(
+        topics, {CLUSTER: _cluster_rows(clusters, originals["id"]), WORD_VECTOR: model}, swept, points
+    )
+
+
+def _no_topics(slot: SlotData) -> Topics:
+    size = slot.tweets.height
+    return Topics(csr_array((0, len(slot.matrices.vocabulary))), np.full(size, -1, np.int32), np.zeros(size))
 
 
 def _embed(
@@ -70,7 +79,7 @@ def _embed(
     log.info("Training FastText on %s distinct texts.", f"{len(texts):,}")
     words = word_vectors(counts, corpus.tokens, corpus.vocabulary.to_list(), chosen, settings.seed)
     model = pl.DataFrame({"id": corpus.vocabulary, "vector": pl.Series(words).cast(VECTOR)})
-    return text_vectors(counts, words), model.filter(words.any(axis=1))
+    return text_vectors(counts, words), model.filter(np.linalg.norm(words, axis=1) > 0)
 
 
 def _choose_count(
@@ -85,10 +94,16 @@ def _choose_count(
         log.info("The paper's sweep fits LDA %s times, which can take hours. --topics skips it.", f"{fits:,}")
     with progress("Sweeping topic counts", "fits", fits) as advance:
         swept = sweep(counts, vectors, tried, settings, seed, advance)
+    suggested = swept.choose(settings)
     if not settings.topics:
-        log.info("Coherence levels off at %s topics. --topics chooses another number.", swept.elbow)
-    curve = {"topics": tried.tolist(), "scores": swept.scores.round(4).tolist(), "elbow": swept.elbow}
-    return settings.topics or swept.elbow, {"sweep": curve}
+        log.info("Coherence suggests %s topics. --topics chooses another number.", suggested)
+    curve = {
+        "topics": tried.tolist(),
+        "scores": swept.scores.round(4).tolist(),
+        "trusted": swept.trusted.tolist(),
+        "suggested": suggested,
+    }
+    return settings.topics or suggested, {"sweep": curve}
 
 
 def _cluster_rows(clusters: Clusters, ids: pl.Series) -> pl.DataFrame:

@@ -57,6 +57,7 @@ def page(visit: Visit) -> Page:
             Panel(
                 "Number of topics",
                 "Mean coherence at each count, with one standard deviation over the repeats. "
+                "At a hollow point most top words never meet, which inflates the score. "
                 "Choose another count with --topics.",
                 chart=lambda width: sweep_figure(sweep, rows.height),
                 rows=sweep,
