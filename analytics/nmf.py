@@ -19,8 +19,10 @@ PAPER_TEXTS_PER_TOPIC = 100
 # A text has a squared length of 1. A word gets a topic when this much of it, and this share of all, is unexplained.
 LEAST_ERROR = 1.2
 LEAST_ERROR_SHARE = 0.01
-LEAST_ERROR_EACH = 0.2
-"""It must also be this much of each text that holds it, as one word among many never is."""
+LEAST_UNEXPLAINED = 0.75
+"""It must also be this share of the word's own weight, or the word has a topic already."""
+LONGEST_TEXTS = 3
+"""The mean length of its texts, at most. A rare word among many others is no subject."""
 LEAST_COSINE = 0.05
 """The likeness that a text must have to its best topic."""
 _POOLS = ThreadpoolController()
@@ -95,11 +97,12 @@ def _left_over(vectors: csr_array, mixtures: NDArray, words: NDArray) -> NDArray
 
     Texts of one or two concepts share too little to form groups, so most of their topics start here.
     """
+    weights = (vectors * vectors).sum(axis=0)
     errors = (
-        (vectors * vectors).sum(axis=0)
+        weights
         - 2 * ((vectors.T @ mixtures).T * words).sum(axis=0)
         + (mixtures.T @ mixtures @ words * words).sum(axis=0)
     )
-    uses = np.bincount(vectors.indices, minlength=vectors.shape[1])
+    short = (np.diff(vectors.indptr) - LONGEST_TEXTS) @ vectors.sign() <= 0
     least = max(LEAST_ERROR, LEAST_ERROR_SHARE * vectors.shape[0])
-    return np.flatnonzero(errors >= np.maximum(least, LEAST_ERROR_EACH * uses))
+    return np.flatnonzero(short & (errors >= np.maximum(least, LEAST_UNEXPLAINED * weights)))

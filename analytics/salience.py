@@ -1,4 +1,4 @@
-"""Which words tell a lineage apart, and how much it stands out from the background."""
+"""Which words tell a lineage apart, how long it lasts, and how much it stands out from the background."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,12 @@ BACKGROUND = 0.01
 """What a lineage on everyday words counts for, beside one on words of the moment."""
 COHERENT = 0.1
 """The NPMI above which a topic gains nothing. Templates and spam are the most coherent of all."""
+STABLE_SHARE = 1 / 3
+"""The share of the run's slots over which a stable lineage spreads its tweets."""
+STABLE_SLOTS = 2.5
+"""The fewest slots that make a lineage stable, however short the run."""
+SPARSEST = 4
+"""A lineage that comes and goes lasts through its pauses, if it fills one slot in so many."""
 
 
 def _sum_rows(group: NDArray[np.int64], weight: NDArray[np.float64], rows: csr_array) -> csr_array:
@@ -31,6 +37,21 @@ def burstiness(slot: NDArray[np.int64], voices: NDArray[np.float64], top_words: 
 def duration(lineage: NDArray[np.int64], volume: NDArray) -> NDArray[np.float64]:
     """Return each lineage's effective number of slots, (Σn)² / Σn². A thin tail adds little to it."""
     return np.bincount(lineage, volume) ** 2 / np.bincount(lineage, volume**2.0)
+
+
+def is_stable(lineage: NDArray[np.int64], slot: NDArray[np.int64], volume: NDArray) -> NDArray[np.bool_]:
+    """Tell which lineages last, given the topics in order of slot.
+
+    A lineage lasts for its duration, or for twice the time between the quartiles of its volume.
+    """
+    order, totals = np.argsort(lineage, kind="stable"), np.bincount(lineage, volume)
+    first, third = (
+        slot[order][np.searchsorted(volume[order].cumsum(), totals.cumsum() - totals * left)]
+        for left in (0.75, 0.25)
+    )
+    filled = duration(lineage, volume)
+    lasts = np.maximum(filled, np.minimum(2 * (third - first), SPARSEST * filled))
+    return (lasts >= STABLE_SHARE * (slot[-1] + 1)) & (filled >= STABLE_SLOTS)
 
 
 def salience(

@@ -1,6 +1,8 @@
 """The `topictide` program: its commands, its messages and its exit status."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import signal
@@ -90,6 +92,9 @@ def _fail(message: str, status: int = 1) -> NoReturn:
 
 
 def main() -> None:
+    # Searching the libraries' objects for cycles, as they load and again at exit, would take a quarter of a command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -14,6 +14,7 @@ import typer
 from typer.testing import CliRunner
 
 from cli.main import app
+from tests.news.stories import PREFIXES
 from topictide import Workspace
 from topictide.demo import story
 from topictide.explorer.serving import Explorer
@@ -48,6 +49,10 @@ def desk(demo_en, tmp_path_factory):
     sheet.write_excel(folder / "survey.xlsx")
     sheet.write_csv(folder / "more-posts" / "posts.csv")
     sheet.write_csv(folder / "posts.csv")
+    labels = ("Fire", "Rain", "Refinery", "Train", "Earthquake", "Water", "Power cut")
+    (folder / "thesaurus.ttl").write_text(
+        PREFIXES + "".join(f':c{n} skos:prefLabel "{label}"@en .\n' for n, label in enumerate(labels))
+    )
     (folder / "toukou.csv").write_text("投稿日,body,party\n2021/10/12 23:48,雨が降る,a\n", encoding="cp932")
     return folder
 

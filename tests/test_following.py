@@ -110,6 +110,11 @@ def test_flash_and_stable():
     assert found["kind"].to_list() == ["stable", "flash"]
 
 
+def test_a_story_that_keeps_coming_back_is_stable():
+    found, _, _ = follow(*[[RAIN, BALL] if slot % 5 == 0 else [RAIN] for slot in range(30)])
+    assert found["kind"].to_list() == ["stable", "stable"]
+
+
 def test_many_voices_are_more_salient_than_copies_or_one_loud_account():
     copies = topic("free coin claim", range(100, 1100), tweets=1000, texts=3)
     loud = topic("price buy sell", [0], tweets=1000, texts=1000, top_author_share=1.0)

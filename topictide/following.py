@@ -8,7 +8,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from analytics.lineages import Transitions, chain, find_events
-from analytics.salience import burstiness, duration, own_words, salience
+from analytics.salience import burstiness, is_stable, own_words, salience
 from analytics.transitions import Entries, Slot, find_links
 from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF
 from topictide.naming import label
@@ -16,10 +16,6 @@ from topictide.naming import label
 REACH = 8
 """How many earlier slots with topics a topic may link back to."""
 LINEAGE_WORDS = 10
-STABLE_SHARE = 1 / 3
-"""The share of the run's slots over which a stable lineage spreads its tweets."""
-STABLE_SLOTS = 2.5
-"""The fewest slots that make a lineage stable, however short the run."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +85,7 @@ def lineages(
     )
     lineage, voices = np.unique(first, return_inverse=True)[1], _voices(topics)
     words, bursty = own_words(lineage, voices, top_words), burstiness(slot, voices, top_words)
-    stable = duration(lineage, topics["tweets"].to_numpy()) >= max(
-        STABLE_SLOTS, STABLE_SHARE * (slot[-1] + 1)
-    )
+    stable = is_stable(lineage, slot, topics["tweets"].to_numpy())
     named = _best_words(words, vocabulary)
     described = _summarise(topics).with_columns(
         kind=pl.Series(["flash", "stable"]).gather(stable.astype(np.int64)),

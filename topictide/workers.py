@@ -6,6 +6,7 @@ import logging
 import os
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
@@ -64,6 +65,8 @@ def _processes(jobs: int | None) -> Iterator[tuple[Executor, int]]:
     # Unlike multiprocessing, loky starts workers without running the user's script again in each.
     import loky
 
+    # loky replaces a worker that has grown, as one does after a large slot. That is no fault.
+    warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
     size = jobs or loky.cpu_count()
     executor = loky.get_reusable_executor(
         size,

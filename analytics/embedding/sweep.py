@@ -54,10 +54,14 @@ class Sweep:
     def choose(self, settings: EmbeddingSettings) -> int:
         """Take the elbow of LDA's curve, which keeps on rising, and the middle of the plateau of k-means.
 
-        The maximum would be decided by noise.
+        The maximum would be decided by noise. A plateau with no end has no middle, so one step into it is taken.
         """
-        first, last = self.plateau[[0, -1]]
-        return int(first if settings.lda else round((first * last) ** 0.5))
+        plateau = self.plateau
+        if settings.lda:
+            return int(plateau[0])
+        if plateau[-1] == self.topics[-1]:
+            return int(plateau[:2][-1])
+        return round((plateau[0] * plateau[-1]) ** 0.5)
 
 
 def counts_to_try(texts: int, settings: EmbeddingSettings) -> NDArray[np.int64]:

@@ -18,9 +18,11 @@ ROW_GROUP = 20_000
 PARQUET = b"PAR1"
 
 
-def encode(rows: pl.DataFrame) -> bytes:
+def encode(rows: pl.DataFrame, slot: int) -> bytes:
     buffer = io.BytesIO()
     if rows.height > SMALL:
+        # With its slot inside, each file needs no step of its own when many are read.
+        rows = rows.with_columns(slot=pl.lit(slot, pl.Int64).cast(TIME))
         rows.write_parquet(buffer, row_group_size=ROW_GROUP, compression_level=1)
     elif times := [name for name, dtype in rows.schema.items() if dtype == TIME]:
         rows.with_columns(pl.col(times).cast(pl.Int64)).write_ndjson(buffer)
@@ -52,8 +54,7 @@ def _scan(
     for large, group in groupby(parts, key=lambda part: part[1].startswith(PARQUET)):
         slots, blobs = zip(*group, strict=True)
         if large:
-            for slot, blob in zip(slots, blobs, strict=True):
-                yield pl.scan_parquet(blob).with_columns(slot=pl.lit(slot, pl.Int64).cast(TIME))
+            yield pl.scan_parquet(list(blobs))
         else:
             repeated = np.repeat(np.array(slots, np.int64), [blob.count(b"\n") for blob in blobs])
             rows = pl.read_ndjson(b"".join(blobs), schema=plain).with_columns(slot=repeated)

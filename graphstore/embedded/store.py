@@ -65,9 +65,9 @@ def _encode(part: Part) -> Iterator[_Encoded]:
             for column in table.indexed
             if not table.by_run and not _is_tweet_id(table, column)
         }
-        run, slot = part.run if table.by_run else None, part.slot if table.by_slot else None
+        run, slot = part.run if table.by_run else None, _micros(part.slot if table.by_slot else None)
         ids = rows["id"] if table is TWEET else None
-        yield _Encoded(table, run or "", _micros(slot), blobs.encode(rows), ids, keys)
+        yield _Encoded(table, run or "", slot, blobs.encode(rows, slot), ids, keys)
 
 
 class EmbeddedStore:

@@ -80,13 +80,18 @@ def place(table: Table, column: str) -> tuple[str, str]:
     return "n", column
 
 
-def pattern(table: Table) -> str:
+def pattern(table: Table, start: str | None = None) -> str:
+    """Match a table's rows. Given a `start`, no other end's label is one that a plan could begin from."""
+
+    def node(variable: str, kind: Table | Shared) -> str:
+        if start in (None, variable):
+            return f"({variable}:`{label(kind)}` {{{MARK}: true}})"
+        return f"({variable} {{{MARK}: true}} WHERE CASE WHEN {variable}:`{label(kind)}` THEN true END)"
+
     if isinstance(table, Edge):
-        source, target = (
-            f"({name}:`{label(end.node)}` {{{MARK}: true}})" for name, end in ends(table).items()
-        )
+        source, target = (node(variable, end.node) for variable, end in ends(table).items())
         return f"{source}-[n:`{label(table)}`]->{target}"
-    return f"(n:`{label(table)}` {{{MARK}: true}})"
+    return node("n", table)
 
 
 def alone(variable: str, kind: Table | Shared) -> str:
@@ -96,9 +101,10 @@ def alone(variable: str, kind: Table | Shared) -> str:
 
 
 def seek(table: Table, variable: str, *properties: str) -> str:
-    """Return the hint that names an index, since a plan that is made for an empty graph might scan."""
+    """Return the pattern with a hint that names an index, since a plan made for an empty graph might scan."""
     names = ", ".join(f"`{name}`" for name in properties)
-    return f"USING INDEX SEEK {variable}:`{label(kinds(table)[variable])}`({names})"
+    hint = f"USING INDEX SEEK {variable}:`{label(kinds(table)[variable])}`({names})"
+    return f"{pattern(table, variable)} {hint}"
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Pull:
                 if column
                 else layout.seek(self.table, runs[0], "run")
                 if runs
-                else ""
+                else layout.pattern(table)
             )
             return f"{self._match(seek)} WITH {gather} RETURN null, {columns}"
         if column:
@@ -81,7 +81,7 @@ class Pull:
     def _match(self, seek: str, *conditions: str) -> str:
         tests = [*conditions, *(f"{variable}.run = $run" for variable in layout.run_holders(self.table))]
         tests += [f"{self._expression(column)} IN $where{number}" for number, column in enumerate(self.where)]
-        return f"MATCH {layout.pattern(self.table)} {seek} WHERE {' AND '.join(tests) or 'true'}"
+        return f"MATCH {seek} WHERE {' AND '.join(tests) or 'true'}"
 
     def _sought_column(self) -> str | None:
         """Return a column of `where` whose index leads to the rows sooner than their slots do."""
@@ -103,7 +103,8 @@ class Pull:
             if link.column == column:
                 source, key = f"s:`{link.source.label}`", f"`{link.source.key}`"
                 among = f"s.{key} IN $where{list(self.where).index(column)}"
-                return f"<-[:`{link.type}`]-({source} WHERE {among}) USING INDEX SEEK {source}({key})"
+                linked = f"{layout.pattern(self.table)}<-[:`{link.type}`]-({source} WHERE {among})"
+                return f"{linked} USING INDEX SEEK {source}({key})"
         return layout.seek(self.table, *layout.place(self.table, column))
 
     def _expression(self, column: str) -> str:

@@ -22,10 +22,10 @@ def rename(writer: Writer, run: str, name: str, slots: Collection[datetime] | No
     """Move a run's rows in some slots, or with None all its rows, to another run."""
     for table in _named(writer):
         if slots is None:
-            match = f"MATCH {layout.pattern(table)} {layout.seek(table, 'n', 'run')} WHERE n.run = $run"
+            match = f"MATCH {layout.seek(table, 'n', 'run')} WHERE n.run = $run"
         elif table.by_slot:
             match = (
-                f"UNWIND $slots AS slot MATCH {layout.pattern(table)} {layout.seek(table, 'n', 'run', 'slot')} "
+                f"UNWIND $slots AS slot MATCH {layout.seek(table, 'n', 'run', 'slot')} "
                 "WHERE n.run = $run AND n.slot = datetime(slot)"
             )
         else:
@@ -42,7 +42,7 @@ def purge_batch(writer: Writer) -> bool:
     """Delete some retired rows, and return whether there may be more."""
     for table in _named(writer):
         seek = layout.seek(table, "n", "run")
-        match = f"MATCH {layout.pattern(table)} {seek} WHERE n.run STARTS WITH '{RETIRED}'"
+        match = f"MATCH {seek} WHERE n.run STARTS WITH '{RETIRED}'"
         edges = f"{match} WITH n AS node MATCH (node)-[n]-()" if isinstance(table, Node) else match
         if len(writer.delete_edges(f"{edges} WITH DISTINCT n LIMIT {BATCH}")) == BATCH:
             return True

@@ -169,8 +169,8 @@ def test_planted_flash_and_stable_topics(news, run, kinds):
 def test_turnover_counts_new_topics(news, tmp_path):
     found = news.turnover(run="mixed", slot="2021-03-04", figure=tmp_path / "turnover.svg")
     assert (found["counts"]["new"] > 0).arg_true().to_list() == [0, 3, 8]
-    inherited = found["matrix"].group_by("target_label").agg(pl.max("weight"))
-    assert "Earthquakes" in inherited.filter(pl.col("weight") < 0.2)["target_label"].item()
+    new = found["matrix"].filter(pl.max("weight").over("target") < 0.2)["target"].unique().item()
+    assert set(stories.stories_of(news, new)) == {"quake"}
     assert "Earlier topic" in (tmp_path / "turnover.svg").read_text(encoding="utf-8")
 
 

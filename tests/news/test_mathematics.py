@@ -5,7 +5,6 @@ import polars as pl
 import pytest
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
-from scipy.sparse import csr_array
 from sklearn.manifold import trustworthiness
 from sklearn.metrics import adjusted_rand_score
 
@@ -66,12 +65,12 @@ def test_nmf_of_tiny_slots(texts, settings):
     assert ((topics.weight >= 0) & (topics.weight <= 1)).all()
 
 
-def test_left_over_words_against_the_dense_residual():
+def test_a_concept_that_stands_alone_gets_a_topic():
     rng = np.random.default_rng(0)
-    dense, mixtures, words = rng.random((9, 30)), rng.random((9, 2)), rng.random((2, 30))
-    expected = np.flatnonzero(((dense - mixtures @ words) ** 2).sum(axis=0) >= 9 * nmf.LEAST_ERROR_EACH)
-    assert 0 < len(expected) < 30
-    assert nmf._left_over(csr_array(dense), mixtures, words).tolist() == expected.tolist()
+    usual = [list(rng.choice(list("abcdefgh"), 4, replace=False)) for _ in range(60)]
+    slot = matrices([*usual, ["oil", "a"], ["oil", "b"], ["oil"]])
+    best = nmf.find_topics(slot.tweets, nmf.NmfSettings(), 0).best
+    assert set(best[-3:]).isdisjoint(best[:-3]) and len(set(best[-3:])) == 1
 
 
 def test_c_v_equals_gensims():

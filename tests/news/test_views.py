@@ -20,7 +20,7 @@ def test_the_map_shows_tweets_on_hover_and_opens_their_cluster(browse, news):
     expect(page.locator("[role=tooltip] p")).to_contain_text(" and ")
     text = page.locator("[role=tooltip] p").inner_text()
     canvas.click(position={"x": x, "y": y})
-    page.wait_for_url("**/lineage?id=*")
+    page.wait_for_url("**/lineage?id=**")
     expect(settle(page).locator("#representative-tweets li")).to_have_count(15)
     assert text in news.tweets(page.url.partition("id=")[2])["text"]
 

@@ -81,8 +81,10 @@ class Staging:
                 pl.col("time") != pl.col("time").shift(),
             )
             suspects.append(rows.filter(same_id & other_time)["id"])
-        chunks = self.chunks("id") if len(suspects) else iter(())
-        found = (chunk.filter(mark.is_in(suspects.implode()))["id"] for chunk in chunks)
+        found = (
+            chunk.filter(mark.is_in(suspects.implode()))["id"]
+            for chunk in (self.chunks("id") if len(suspects) else ())
+        )
         return pl.concat([pl.Series("id", [], pl.String), *found]).unique()
 
     def clear(self) -> None:

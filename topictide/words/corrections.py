@@ -17,7 +17,7 @@ _IRREGULAR = """
 _ENGLISH_MISTAKES = """
     play:playing think:thinking thank:thanking grow:growing sing:singing swing:swinging spring:springing
     swear:swearing unfold:unfolding fix:fixing,fixed mix:mixing,mixed guard:guarding proclaim:proclaiming
-    smooth:smoothing recoup:recouping intern:interning develop:developing,developed cancel:cancelled
+    smooth:smoothing recoup:recouping,recouped intern:interning develop:developing,developed cancel:cancelled
     team:teams
 """
 _SPANISH_MISTAKES = """
