@@ -13,12 +13,10 @@ from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel, LdaModel
 from threadpoolctl import threadpool_limits
 
-from analytics.embedding.clusters import find_clusters, telling_words, to_topics
 from analytics.embedding.fasttext import word_vectors
 from analytics.embedding.settings import EmbeddingSettings
 from analytics.embedding.sweep import TOP_WORDS, counts_to_try, sweep
 from analytics.embedding.vectors import text_vectors
-from analytics.topics import Topics
 from benchmarks.harness import data, publish, table, timed
 from benchmarks.labelled import Slot, read_labelled, with_words
 from topictide import Workspace
@@ -49,18 +47,6 @@ def vectors_of(slot: Slot, settings: EmbeddingSettings, seed: int) -> np.ndarray
     return text_vectors(
         counts, word_vectors(counts, matrices.tokens, matrices.vocabulary.to_list(), settings, seed)
     )
-
-
-def embedding(slot: Slot, seed: int) -> Topics:
-    """The embedding method on one slot, for the quality benchmark."""
-    settings, tweets = EmbeddingSettings(), slot.matrices.tweets
-    vectors = vectors_of(slot, settings, seed)
-    placed = vectors.any(axis=1)
-    swept = sweep(
-        tweets.counts[placed], vectors[placed], counts_to_try(placed.sum(), settings), settings, seed
-    )
-    found = find_clusters(vectors, swept.choose(settings), seed)
-    return to_topics(tweets, telling_words(tweets.counts, found), found, slice(None))
 
 
 def gensim_sweep(texts: list[list[str]], counts: np.ndarray) -> None:

@@ -26,7 +26,7 @@ tagger = cache(fugashi.Tagger)
 def parse(line: str) -> tuple[int, list[str]]:
     tweet = json.loads(line)
     time = datetime.strptime(tweet["created_at"], "%a %b %d %H:%M:%S %z %Y")
-    words = tagger()(tweet.get("retweeted_status", tweet)["text"])
+    words = tagger()((tweet.get("retweeted_status") or tweet)["text"])
     kept = [
         word.feature.orthBase or word.surface
         for word in words

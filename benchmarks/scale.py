@@ -11,6 +11,7 @@ from topictide.demo import archive
 
 SLOT_TWEETS = 170_000
 SLOTS = 60
+PLAIN_TWEETS = 17_000
 PAPER_TWEETS = 200_000_000
 
 
@@ -39,9 +40,15 @@ def main() -> None:
             quote_char=None,
             has_header=False,
         )
-        parts = {"large": (0, SLOTS), "small": (0, SLOTS // 10), "last": (SLOTS, 1)}
+        tweets = SLOT_TWEETS * SLOTS
+        parts = {
+            "large": (0, tweets),
+            "small": (0, tweets // 10),
+            "last": (tweets, SLOT_TWEETS),
+            "plain": (0, PLAIN_TWEETS),
+        }
         for name, (first, count) in parts.items():
-            lines.slice(first * SLOT_TWEETS, count * SLOT_TWEETS).sink_csv(
+            lines.slice(first, count).sink_csv(
                 folder / f"{name}.jsonl", include_header=False, quote_style="never"
             )
         (folder / "all.jsonl").unlink()
@@ -52,9 +59,8 @@ def main() -> None:
         large = job(folder / "large.jsonl", folder / "large")
         stored = (folder / "large" / "topictide.sqlite").stat().st_size
         added, first = (job(folder / "last.jsonl", folder / name) for name in ("large", "empty"))
-        plain = program(folder / "last.jsonl", module="benchmarks.plain_job")
+        plain = program(folder / "plain.jsonl", module="benchmarks.plain_job")
 
-    tweets = SLOT_TWEETS * SLOTS
     rate = tweets / large.wall
     jobs = [
         row(f"topictide, {SLOTS} slots", tweets, large),
@@ -62,10 +68,10 @@ def main() -> None:
         row(f"topictide, {SLOTS // 10} slots, `--jobs 1`", tweets // 10, alone),
         row("topictide, one slot into an empty workspace", SLOT_TWEETS, first),
         row(f"topictide, the same slot after {SLOTS} others", SLOT_TWEETS, added),
-        row("Plain script, that slot", SLOT_TWEETS, plain),
+        row("Plain script, a tenth of a slot", PLAIN_TWEETS, plain),
     ]
     ratios = {
-        "Tweets/s against the plain script's": rate / (SLOT_TWEETS / plain.wall),
+        "Tweets/s against the plain script's": rate / (PLAIN_TWEETS / plain.wall),
         "Time for ten times the slots": large.wall / small.wall,
         "Memory for ten times the slots": large.mib / small.mib,
         "Two workers' speed against one's": alone.wall / small.wall,
@@ -81,8 +87,8 @@ def main() -> None:
         "heavy-tailed words and authors, and about a third retweets. Its records hold only the fields that "
         "topictide reads, so real API output takes longer to parse: see [Reading files](reading.md).",
         "The plain script is `benchmarks/plain_job.py`: `json.loads` and fugashi in a process pool, tomotopy's "
-        "LDA with 80 topics and 1,000 sweeps on all cores, and cosine matching. It stores nothing. Each slot "
-        "costs it the same, so it is run on one.",
+        "LDA with 80 topics and 1,000 sweeps on all cores, and cosine matching. It stores nothing. A whole "
+        "slot takes it over ten minutes, so it is given a tenth of one.",
         table(jobs),
         table([{"Ratio": name, "Measured": value} for name, value in ratios.items()]),
         f"The store takes {stored / tweets:.0f} bytes a tweet. **Extrapolated**, not run: {PAPER_TWEETS:,} tweets "

@@ -37,21 +37,7 @@ _LONGEST_PASSAGE = 4000
 _PASSAGE = re.compile(rf".{{1,{_LONGEST_PASSAGE}}}(?:[。\s]|\Z)|.{{{_LONGEST_PASSAGE}}}", re.DOTALL)
 _A_ROW = dict(zip("うくぐすつぬぶむる", "わかがさたなばまら", strict=True))
 # A name is the same name with an honorific, and an event the same event during or after it.
-_LOOSE_SUFFIXES = {"中", "後", "前", "時", "ごと"} | {
-    "さん",
-    "ちゃん",
-    "くん",
-    "君",
-    "様",
-    "さま",
-    "氏",
-    "たち",
-    "達",
-    "ら",
-    "等",
-    "たん",
-    "ども",
-}
+_LOOSE_SUFFIXES = re.compile("中|後|前|時|ごと|さん|ちゃん|くん|君|様|さま|氏|たち|達|ら|等|たん|ども")
 
 
 @cache
@@ -101,7 +87,7 @@ def _nominal_role(surface: str, part: str, kind: str, detail: str) -> Role:
         return Role.LONE_NOUN if detail == "副詞可能" else Role.NOUN
     if part == "接頭辞":
         return Role.PREFIX
-    if part == "接尾辞" and kind in ("名詞的", "形状詞的") and surface not in _LOOSE_SUFFIXES:
+    if part == "接尾辞" and kind in ("名詞的", "形状詞的") and not _LOOSE_SUFFIXES.fullmatch(surface):
         return Role.SUFFIX
     return Role.OTHER
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeVar
 
 from topictide.words.lexicon import Lexicon
 from topictide.words.spelling import END
@@ -10,6 +11,7 @@ from topictide.words.spelling import END
 if TYPE_CHECKING:
     import polars as pl
 
+T = TypeVar("T")
 NO_LEXICON = Lexicon()
 
 
@@ -24,17 +26,19 @@ def tokenise(texts: pl.Series, langs: pl.Series, lexicon: Lexicon = NO_LEXICON) 
     from topictide.words.language import code, detect
     from topictide.words.rules import rules_for
 
-    distinct: dict[tuple[str | None, str | None], int] = {}
-    rows = [
-        distinct.setdefault(pair, len(distinct))
-        for pair in zip(texts.to_list(), langs.to_list(), strict=True)
-    ]
-    cleaned = clean(pl.Series([text or "" for text, _ in distinct], dtype=pl.String))
-    bodies = cleaned["text"].to_list()
-    decided = [code(stated) or detect(body) for body, (_, stated) in zip(bodies, distinct, strict=True)]
-    joined = [words[:-1] or None for words in map(rules_for(lexicon).words, bodies, decided)]
-    words = pl.Series(joined, dtype=pl.String).str.split(END).fill_null([])
-    frame = pl.DataFrame(
-        {"lang": pl.Series(decided, dtype=pl.String), "words": words, "hashtags": cleaned["hashtags"]}
-    )
-    return frame if len(distinct) == len(rows) else frame[rows]
+    # Retweets differ from their originals only in what cleaning removes, so copies are dropped twice.
+    spelled, places = _distinct(texts.fill_null("").to_list())
+    cleaned = clean(pl.Series(spelled, dtype=pl.String))[places]
+    pairs, places = _distinct(zip(cleaned["text"].to_list(), langs.to_list(), strict=True))
+    decided = [code(stated) or detect(body) for body, stated in pairs]
+    read = map(rules_for(lexicon).words, (body for body, _ in pairs), decided)
+    words = pl.Series([own[:-1] or None for own in read], dtype=pl.String).str.split(END).fill_null([])
+    found = pl.DataFrame({"lang": pl.Series(decided, dtype=pl.String), "words": words})
+    return found[places].with_columns(cleaned["hashtags"])
+
+
+def _distinct(values: Iterable[T]) -> tuple[list[T], list[int]]:
+    """Return the distinct values, and each value's place among them."""
+    seen: dict[T, int] = {}
+    places = [seen.setdefault(value, len(seen)) for value in values]
+    return list(seen), places
