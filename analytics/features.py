@@ -37,19 +37,30 @@ def ranked(topic: NDArray, member: NDArray, weight: Floats, score: Floats | None
     return Ranked(topic, member[order].astype(np.intp), weight[order], rank)
 
 
-def by_volume(topics: Topics) -> Topics:
-    """Renumber the topics from the one with most tweets to the one with fewest, and drop any with none."""
+def leftovers(tweets: Tweets, topics: Topics) -> NDArray[np.bool_]:
+    """Tell the topics of several texts that share no word with any other text. They have no subject."""
+    holds = tweets.counts.sign()
+    linked = (holds @ (holds.sum(axis=0) > 1))[tweets.text] > 0
+    return ~np.isin(np.arange(topics.words.shape[0]), topics.best[linked]) & (
+        distinct_texts(tweets, topics) > 1
+    )
+
+
+def by_volume(topics: Topics, last: NDArray[np.bool_] | bool = False) -> Topics:
+    """Renumber the topics by falling volume, with some put `last`, and drop any with no tweets."""
     sizes = np.bincount(topics.best[topics.best >= 0], minlength=topics.words.shape[0])
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    order = np.lexsort((-sizes, last | (sizes == 0), sizes == 0))[: np.count_nonzero(sizes)]
     place = np.full(len(sizes) + 1, -1, np.int32)
     place[order] = np.arange(len(order))
     return Topics(topics.words[order], place[topics.best], topics.weight)
 
 
-def feature_words(topics: Topics) -> Ranked:
+def feature_words(topics: Topics, odd: NDArray[np.bool_] | None = None) -> Ranked:
+    """Rank each topic's words by weight. An `odd` word, such as a serial number, loses every tie."""
     words = topics.words.tocoo()
     used = words.data > 0
-    return ranked(words.row[used], words.col[used], words.data[used].astype(np.float64))
+    topic, word, weight = words.row[used], words.col[used], words.data[used].astype(np.float64)
+    return ranked(topic, word, weight, None if odd is None else weight * (1 - 1e-12 * odd[word]))
 
 
 def distinctive_words(words: Ranked, counts: csr_array) -> Ranked:

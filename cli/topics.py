@@ -10,7 +10,7 @@ from cli.output import print_frame, print_sections, rows_for
 app = typer.Typer()
 
 LINEAGE_COLUMNS = ("lineage", "label", "start", "end", "tweets", "kind")
-TOPIC_COLUMNS = ("topic", "slot", "tweets", "authors", "npmi", "words")
+TOPIC_COLUMNS = ("topic", "slot", "tweets", "authors", "npmi", "label", "words")
 SHOWN = {
     "lineage": (*LINEAGE_COLUMNS, "origin", "fate"),
     "topics": (*TOPIC_COLUMNS, "events"),

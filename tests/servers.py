@@ -100,11 +100,18 @@ def own_pair():
         script("down", "--name", name)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests empty the servers, so one worker runs all that use them, or could ask for them through `request`."""
+    for item in items:
+        if {"running_servers", "request"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group("servers"))
+
+
 @pytest.fixture(scope="session")
 def running_servers():
-    """A pair of servers. Workers of pytest-xdist cannot share one, so each starts its own."""
     pair = named_pair()
-    if not (pair.graph and pair.catalog) or "PYTEST_XDIST_WORKER" in os.environ:
+    if not (pair.graph and pair.catalog):
         with pytest.MonkeyPatch.context() as patch:
             # The tests end before Java's optimising compiler would repay its work.
             patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from graphstore.schema.topics import HAS_AUTHOR
 from tests.workspace.samples import NOON, assert_same, posts
-from topictide import TopictideError, bundles
+from topictide import TopictideError, Workspace, bundles
 
 
 @pytest.fixture
@@ -128,3 +128,14 @@ def test_without_an_audience_nothing_is_claimed_about_one(fresh, told, accounts)
 def test_bad_settings_name_the_fix(analysed, settings, message):
     with pytest.raises(TopictideError, match=message):
         analysed.analyze(**settings)
+
+
+def test_texts_that_share_no_word_come_last_and_say_so(tmp_path):
+    story = ["flood river bridge", "river flood town", "bridge town flood"]
+    strays = ["violin 4kx9", "pancake", "giraffe", "comet", "lantern"]
+    with Workspace(tmp_path) as workspace:
+        workspace.ingest(pl.DataFrame({"time": "2024-05-01 10:00", "text": story + strays}), lang="en")
+        workspace.analyze()
+        topics = workspace.topics()
+    assert topics["tweets"].to_list() == [3, 5]
+    assert topics["label"][1] == "(unrelated texts)" and topics["words"][1][-1] == "4kx9"

@@ -18,18 +18,21 @@ from topictide.runs import topic_id
 
 STORED_WORDS = 100
 SHOWN_WORDS = 10
+PLAIN_WORD = r"^[\p{L}\p{M} ]{1,15}$"
+UNRELATED = "(unrelated texts)"
 
 
 def describe(
     run: str, slot: SlotData, topics: Topics, stability: NDArray | None = None
 ) -> dict[Table, pl.DataFrame]:
     """Rank the topics by volume, and give their words, authors, tweets and measures."""
-    given, topics = topics.best, features.by_volume(topics)
+    tweets, vocabulary = slot.matrices.tweets, slot.matrices.vocabulary
+    left = features.leftovers(tweets, topics)
+    given, topics = topics.best, features.by_volume(topics, left)
     if not (count := topics.words.shape[0]):
         return {}
-    tweets, vocabulary = slot.matrices.tweets, slot.matrices.vocabulary
     ids = pl.Series([topic_id(run, slot.slot, rank) for rank in range(1, count + 1)])
-    words = features.feature_words(topics).top(STORED_WORDS)
+    words = features.feature_words(topics, ~vocabulary.str.contains(PLAIN_WORD).to_numpy()).top(STORED_WORDS)
     shown = words.top(SHOWN_WORDS).by_topic(count)
     naming = features.distinctive_words(words, tweets.counts).top(2 * SHOWN_WORDS).by_topic(count)
     authors, loudest = features.feature_authors(tweets, topics)
@@ -55,7 +58,10 @@ def describe(
             {
                 "id": ids,
                 "rank": np.arange(1, count + 1),
-                "label": [label(spelled[word] for word in own) for own in naming],
+                "label": [
+                    UNRELATED if left[was] else label(spelled[word] for word in own)
+                    for was, own in zip(former, naming, strict=True)
+                ],
                 "tweets": volume,
                 "texts": texts,
                 "authors": np.bincount(authors.topic, minlength=count),

@@ -22,10 +22,12 @@ class Sign:
     column: str
     least_share: float
     worth: float
+    in_offshoots: bool
 
 
 # People negate all the time, so a bare "not" must be commoner than "hoax" to make a turn, and counts for less.
-SIGNS = (Sign("denying", 0.1, 1.0), Sign("negating", 0.5, 0.3))
+# An offshoot of a story may have been set apart by that very word, so there it counts for nothing.
+SIGNS = (Sign("denying", 0.1, 1.0, in_offshoots=True), Sign("negating", 0.5, 0.3, in_offshoots=False))
 
 
 def neighbours(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[NDArray, NDArray]:
@@ -60,6 +62,8 @@ def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataF
     kept = (
         topics["words"].list.set_intersection(topics["words"].gather(previous.clip(0))).list.len().to_numpy()
     )
+    heir = following[previous]
+    offshoot = (heir >= 0) & (texts[heir] > texts)
     for sign in SIGNS:
         marked = topics[sign.column].to_numpy()
         rise = find_rises(marked, texts, previous, following)
@@ -74,7 +78,12 @@ def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataF
             denial=rise.before,
             rival_denial=rise.after,
             texts=rise.texts,
-        ).filter(raised & (kept >= FEWEST_KEPT_WORDS) & (rise.z >= least_z(tests)))
+        ).filter(
+            raised
+            & (sign.in_offshoots | ~offshoot)
+            & (kept >= FEWEST_KEPT_WORDS)
+            & (rise.z >= least_z(tests))
+        )
         gain = pl.col("rival_denial") - pl.col("denial")
         found.append(cuts.with_columns(score=sign.worth * gain * breadth(pl.col("texts"))))
     best = pl.concat(found).with_columns(pl.col(pl.Float64).round(6)).sort("score", "rival")

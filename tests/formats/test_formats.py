@@ -1,0 +1,40 @@
+"""Every format that was ever released still opens, whole.
+
+Each archive holds a workspace made from `sample.csv`, a part of the generated demo, and its exports at the time.
+It has two runs, a thesaurus, a label, an event, levels, a breakpoint and an erased author. Never remake one.
+"""
+
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from topictide import Workspace
+from topictide.config import FORMAT
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def old(request, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name(f"{request.param}.zip"), tmp_path)
+    with Workspace(tmp_path / "workspace") as workspace:
+        yield workspace
+
+
+def test_it_gives_what_it_gave(old, tmp_path):
+    exports = {path.stem: pl.read_parquet(path) for path in (tmp_path / "exports").iterdir()}
+    assert len(exports) == 6
+    for name, saved in exports.items():
+        assert_frame_equal(old.table(name).select(saved.columns), saved)
+    assert old.check(jobs=1).is_empty()
+    assert old.events()["text"].to_list() == ["Statement"]
+    assert old.clusters(run="vectors")["clusters"].height == 3
+    assert old.coverage(run="vectors")["concepts"]["concept"].to_list() == ["Rain"]
+
+
+def test_work_goes_on_in_it(old, tmp_path):
+    counts = old.ingest(tmp_path / "sample.csv", keep="story", jobs=1)
+    assert (counts.stored, counts.duplicate, counts.suppressed) == (0, 966, 67)
+    old.analyze(seed=1, jobs=1)
+    assert "Named" in old.lineages()["label"]
