@@ -14,7 +14,7 @@ STABLE_SHARE = 1 / 3
 STABLE_SLOTS = 2.5
 """The fewest slots that make a lineage stable, however short the run."""
 SPARSEST = 4
-"""A lineage that comes and goes lasts through its pauses, if it fills one slot in so many."""
+"""A lineage that comes and goes lasts through its pauses: up to so many slots for each beyond its first two."""
 
 
 def _sum_rows(group: NDArray[np.int64], weight: NDArray[np.float64], rows: csr_array) -> csr_array:
@@ -50,7 +50,7 @@ def is_stable(lineage: NDArray[np.int64], slot: NDArray[np.int64], volume: NDArr
         for left in (0.75, 0.25)
     )
     filled = duration(lineage, volume)
-    lasts = np.maximum(filled, np.minimum(2 * (third - first), SPARSEST * filled))
+    lasts = np.maximum(filled, np.minimum(2 * (third - first), SPARSEST * (filled - 2)))
     return (lasts >= STABLE_SHARE * (slot[-1] + 1)) & (filled >= STABLE_SLOTS)
 
 

@@ -54,7 +54,12 @@ def turnover(
     sections = {
         "counts": counts,
         "matrix": _matrix(topics, links, chosen),
-        **{kind: lineages.filter(kind=kind).head(limit).select(fields) for kind in ("flash", "stable")},
+        "flash": lineages.filter(kind="flash").head(limit).select(fields),
+        # Salience is for what stands out from the everyday, which stable topics are.
+        "stable": lineages.filter(kind="stable")
+        .sort("tweets", descending=True, maintain_order=True)
+        .head(limit)
+        .select(fields),
     }
     if figure:
         from topictide.figures import TimeAxis, save
