@@ -28,6 +28,8 @@ NONE = "none"
 LEAST_CONFIDENCE = 0.2
 EDGE_FALL = 4
 """The power with which confidence falls outside a cluster."""
+MODEL_EDGE = 0.5
+"""A pretrained model's cosines mean the same in any corpus. From this one up, a text is inside the tightest cluster."""
 
 
 def classify(
@@ -148,7 +150,9 @@ def _nearest_clusters(
         counts = _counts(tweets["units"], model["id"])
         vectors, known = text_vectors(counts, array(model["vector"])), counts.sum(axis=1) / (lengths + 0.5)
     chosen, cosines = nearest(vectors, array(clusters["centre"]))
-    inside = (cosines / clusters["edge"].to_numpy()[chosen].clip(1e-6)).clip(0, 1)
+    inside = (
+        cosines / clusters["edge"].to_numpy()[chosen].clip(1e-6, MODEL_EDGE if settings.model else 1)
+    ).clip(0, 1)
     return chosen, cosines.clip(0, 1) * known**2 * inside**EDGE_FALL
 
 
