@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import threading
@@ -103,6 +104,7 @@ def _serve(parent: int, level: int) -> None:
             time.sleep(0.05)
         os._exit(1)
 
+    gc.set_threshold(200_000)  # The tokeniser's caches are large, and hold no cycles to search for.
     log.setLevel(level)
     log.addHandler(logging.StreamHandler())
     signal.signal(signal.SIGINT, signal.SIG_IGN)

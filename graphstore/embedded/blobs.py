@@ -10,24 +10,26 @@ from itertools import groupby
 
 import numpy as np
 import polars as pl
+from msgspec import json
 
 from graphstore.schema.tables import TIME, Table
 
 SMALL = 200
 ROW_GROUP = 20_000
 PARQUET = b"PAR1"
+_JSON = json.Encoder()
 
 
 def encode(rows: pl.DataFrame, slot: int) -> bytes:
+    if rows.height <= SMALL:
+        # polars takes longer to start writing than msgspec takes to finish.
+        columns = [(column.to_physical() if column.dtype == TIME else column).to_list() for column in rows]
+        names = rows.columns
+        return _JSON.encode_lines([dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)])
     buffer = io.BytesIO()
-    if rows.height > SMALL:
-        # With its slot inside, each file needs no step of its own when many are read.
-        rows = rows.with_columns(slot=pl.lit(slot, pl.Int64).cast(TIME))
-        rows.write_parquet(buffer, row_group_size=ROW_GROUP, compression_level=1)
-    elif times := [name for name, dtype in rows.schema.items() if dtype == TIME]:
-        rows.with_columns(pl.col(times).cast(pl.Int64)).write_ndjson(buffer)
-    else:
-        rows.write_ndjson(buffer)
+    # With its slot inside, each file needs no step of its own when many are read.
+    rows = rows.with_columns(slot=pl.lit(slot, pl.Int64).cast(TIME))
+    rows.write_parquet(buffer, row_group_size=ROW_GROUP, compression_level=1)
     return buffer.getvalue()
 
 
