@@ -20,7 +20,7 @@ from tests.servers import SCRIPT, own_pair
 from topictide import Workspace
 from topictide.slot_graph import slot_graph
 
-TWEETS = 200_000
+TWEETS = 100_000
 WARM_UP_SLOTS = 4
 BATCH = 10_000
 PULLS = 15

@@ -21,11 +21,12 @@ def tomotopy_lda(slot: Slot) -> NDArray:
     import tomotopy
 
     model = tomotopy.LDAModel(k=80, seed=0)
-    places = [model.add_doc(words) if words else None for words in slot.posts["words"].to_list()]
+    texts = slot.posts["words"].to_list()
+    for words in filter(None, texts):
+        model.add_doc(words)
     model.train(1000, workers=0)
-    return np.array(
-        [-1 if place is None else np.argmax(model.docs[place].get_topic_dist()) for place in places]
-    )
+    best = iter([np.argmax(document.get_topic_dist()) for document in model.docs])
+    return np.array([next(best) if words else -1 for words in texts])
 
 
 def gensim_lda(slot: Slot) -> NDArray:
