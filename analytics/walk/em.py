@@ -14,6 +14,8 @@ FLOOR = np.float32(1e-15)
 # Communities whose word distributions have this Bhattacharyya coefficient are one community.
 SAME = 0.95
 DEAD_SHARE = 1e-7
+# Rows are padded to whole vector registers, since the odd end of a row takes as long as all the rest.
+LANES = 8
 
 
 @dataclass(frozen=True)
@@ -58,22 +60,17 @@ def run_em(
     edges = (graph.data / graph.data.sum()).astype(np.float32)
     starts, columns = graph.indptr.astype(np.int64), graph.indices.astype(np.int32)
     strengths = np.bincount(columns, edges, graph.shape[1]).astype(np.float32)
-    shares, authors, words = start.shares, start.authors.copy(), start.words
+    shares, count = start.shares.copy(), len(start.shares)
+    authors, words = (np.pad(side, ((0, 0), (0, -count % LANES))) for side in (start.authors, start.words))
+    held, walked = np.zeros((2, *words.shape), np.float32)
+    state = np.float32(alpha), shares, authors, words, held, walked
     calm_steps = 0
     for _ in range(iterations):
-        held, walked = np.zeros_like(words), np.zeros_like(words)
-        _step(starts, columns, edges, strengths, np.float32(alpha), shares, authors, words, held, walked)
-        held *= words
-        before = words * shares
-        shares = np.maximum(held.sum(axis=0, dtype=np.float64).astype(np.float32), FLOOR)
-        authors /= alpha + shares
-        words = np.maximum((held + walked) / (alpha + shares), FLOOR)
-        calm_steps = (
-            calm_steps + 1 if tolerance and np.abs(words * shares - before).sum() < 2 * tolerance else 0
-        )
+        _gather(starts, columns, edges, strengths, *state)
+        calm_steps = calm_steps + 1 if _renew(*state) < 2 * tolerance else 0
         if calm_steps == 2:
             break
-    return Communities(shares, authors, words)
+    return Communities(shares, authors[:, :count].copy(), words[:, :count].copy())
 
 
 def merge_duplicates(communities: Communities) -> Communities:
@@ -87,7 +84,7 @@ def merge_duplicates(communities: Communities) -> Communities:
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _step(
+def _gather(
     starts: NDArray,
     columns: NDArray,
     edges: NDArray,
@@ -100,15 +97,16 @@ def _step(
     walked: NDArray,
 ) -> None:
     """Replace each row of `authors` by the numerator of u, and sum the two terms of v, `held` without its v."""
-    count = len(shares)
-    joint, walker, fresh = np.empty((3, count), np.float32)
+    count = words.shape[1]
+    joint, walker, fresh = np.zeros((3, count), np.float32)
     for author in range(len(starts) - 1):
         strength = FLOOR
         for edge in range(starts[author], starts[author + 1]):
             strength += edges[edge]
-        for k in range(count):
+        for k in range(len(shares)):
             joint[k] = max(shares[k] * authors[author, k], FLOOR)
             walker[k] = alpha * max(authors[author, k], FLOOR) / strength
+        for k in range(count):
             fresh[k] = 0
         for edge in range(starts[author], starts[author + 1]):
             word, weight = columns[edge], edges[edge]
@@ -124,3 +122,34 @@ def _step(
                 walked[word, k] += weight * walker[k]
         for k in range(count):
             authors[author, k] = fresh[k]
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _renew(
+    alpha: np.float32, shares: NDArray, authors: NDArray, words: NDArray, held: NDArray, walked: NDArray
+) -> float:
+    """Finish a step from the sums of `_gather`, and clear those. Return how far π·v has moved."""
+    count, moved = words.shape[1], 0.0
+    totals = np.zeros(count)
+    before, after, scale = np.zeros((3, count), np.float32)
+    for word in range(len(words)):
+        for k in range(count):
+            totals[k] += held[word, k] * words[word, k]
+    for k in range(len(shares)):
+        before[k] = shares[k]
+        after[k] = shares[k] = max(np.float32(totals[k]), FLOOR)
+        scale[k] = 1 / (alpha + shares[k])
+    for author in range(len(authors)):
+        for k in range(count):
+            authors[author, k] *= scale[k]
+    for word in range(len(words)):
+        change = np.float32(0)
+        for k in range(count):
+            old = words[word, k]
+            new = max((held[word, k] * old + walked[word, k]) * scale[k], FLOOR)
+            change += abs(new * after[k] - old * before[k])
+            words[word, k] = new
+        for k in range(count):
+            held[word, k] = walked[word, k] = 0
+        moved += change
+    return moved
