@@ -43,16 +43,24 @@ def with_words(subject: Subject, found: pl.DataFrame) -> pl.DataFrame:
 
 def risen_and_fallen(before: pl.DataFrame, after: pl.DataFrame) -> tuple[list[str], list[str]]:
     """Compare two sets of rows of `word` and `weight`."""
-    sides = [rows.group_by("word").agg(pl.sum("weight").round(6)) for rows in (before, after)]
-    both = sides[0].join(sides[1], on="word", how="full", coalesce=True).fill_null(0).sort("word")
-    both = both.with_columns(shift=shifts(both["weight"].to_numpy(), both["weight_right"].to_numpy()))
-    rose, fell = (
-        both.filter(sign * pl.col("shift") > 0, pl.col(side) > 1).sort(-sign * pl.col("shift"), "word")[
-            "word"
-        ]
-        for sign, side in ((1, "weight_right"), (-1, "weight"))
+    sides = (
+        before.select("word", was="weight", now=0.0).cast({"was": pl.Float64}),
+        after.select("word", was=0.0, now="weight").cast({"now": pl.Float64}),
     )
-    return rose[:SHOWN_WORDS].to_list(), fell[:SHOWN_WORDS].to_list()
+    both = pl.concat(sides).group_by("word").agg(pl.sum("was", "now").round(6))
+    both = both.with_columns(shift=shifts(both["was"].to_numpy(), both["now"].to_numpy()))
+
+    def most(moved: pl.Expr, side: str) -> list[str]:
+        own = _leaders(both.filter(moved > 0, pl.col(side) > 1), moved, SHOWN_WORDS, "word")
+        return own["word"].to_list()
+
+    return most(pl.col("shift"), "now"), most(-pl.col("shift"), "was")
+
+
+def _leaders(rows: pl.DataFrame, score: pl.Expr, count: int, *ties: str | pl.Expr) -> pl.DataFrame:
+    """Return the rows that score most, in order, without sorting the rest."""
+    rows = rows.with_columns(score=score).filter(pl.col("score") >= pl.col("score").top_k(count).min())
+    return rows.sort(-pl.col("score"), *ties, maintain_order=True).head(count).drop("score")
 
 
 def with_tweets(subject: Subject, breaks: pl.DataFrame) -> pl.DataFrame:
@@ -65,7 +73,7 @@ def with_tweets(subject: Subject, breaks: pl.DataFrame) -> pl.DataFrame:
         soon = slots.filter((slots >= time) & (slots < end if end else True)).head(
             SIDE if subject.name else 2
         )
-        chosen.append(typical(subject.passages(soon), rose) if len(soon) else None)
+        chosen.append(typical(subject.passages(soon, rose), rose) if len(soon) else None)
     shown = [quoted(subject.timeline, own) if own is not None else ([], []) for own in chosen]
     return breaks.hstack(pl.DataFrame(shown, {"tweets": WORDS, "tweet_ids": WORDS}, orient="row"))
 
@@ -79,7 +87,7 @@ def typical(rows: pl.DataFrame, words: list[str], most: int = SHOWN_TWEETS) -> p
         (pl.col("words").list.contains(word) / (rank + 2) for rank, word in enumerate(words)), pl.lit(0)
     )
     fit = held / (pl.col("words").list.len() + 4).sqrt()
-    best = rows.sort(-fit, -pl.col("copies"), "slot", "id", maintain_order=True).head(CANDIDATES)
+    best = _leaders(rows, fit, CANDIDATES, -pl.col("copies"), "slot", "id")
     kept: dict[int, set[str]] = {}
     for at, own in enumerate(map(set, best["words"].to_list())):
         if len(kept) < most and all(len(own & other) <= len(own | other) / 2 for other in kept.values()):

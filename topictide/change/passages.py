@@ -149,11 +149,15 @@ def capped(passages: pl.DataFrame, most: int) -> pl.DataFrame:
     return shuffled.filter(pl.int_range(pl.len()).over("slot") < most)
 
 
-def sample(timeline: Timeline, slots: pl.Series | None, most: int) -> pl.DataFrame:
-    """Read about `most` passages of any subject, evenly from these slots."""
+def sample(
+    timeline: Timeline, slots: pl.Series | None, most: int, sought: Sequence[str] = ()
+) -> pl.DataFrame:
+    """Read about `most` passages evenly from these slots: of any text, or of those with a `sought` word."""
     each = max(1, most // len(timeline.slots if slots is None else slots))
+    wanted = pl.col("words").list.eval(pl.element().is_in(sought)).list.any() if sought else True
     return pl.concat(
-        capped(distinct(cut(rows), ngrams=timeline.ngrams), each) for rows in texts(timeline, slots)
+        capped(distinct(cut(rows.filter(wanted)), ngrams=timeline.ngrams), each)
+        for rows in texts(timeline, slots)
     )
 
 

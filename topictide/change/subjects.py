@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -49,9 +49,10 @@ class Subject:
             return _occurrences(self.timeline, slots.to_list())
         return passages.neighbours(self.passages(slots), self.own_words).select("slot", "word", "weight")
 
-    def passages(self, slots: pl.Series) -> pl.DataFrame:
+    def passages(self, slots: pl.Series, sought: Sequence[str] = ()) -> pl.DataFrame:
+        """Return passages of these slots. Texts that hold none of the `sought` words may be left out."""
         if self.kept is None:
-            return passages.sample(self.timeline, slots, KEPT)
+            return passages.sample(self.timeline, slots, KEPT, sought)
         return self.kept.filter(pl.col("slot").is_in(slots.implode()))
 
 
