@@ -151,5 +151,5 @@ def _renew(
             words[word, k] = new
         for k in range(count):
             held[word, k] = walked[word, k] = 0
-        moved += change
+        moved += float(change)
     return moved
