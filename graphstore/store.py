@@ -36,7 +36,7 @@ class GraphStore(Protocol):
         """Return rows by slot and then in the table's order, with `table.schema` or just `columns`.
 
         `slots=None` means every slot. `where` keeps the rows whose text columns hold one of the given
-        values, and does not read every slot if one of those columns is indexed.
+        values, or whose lists of words do. It does not read every slot if one of those columns is indexed.
         """
 
     def locate(self, ids: pl.Series) -> pl.DataFrame:

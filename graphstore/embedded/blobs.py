@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from msgspec import json
 
-from graphstore.schema.tables import TIME, Table
+from graphstore.schema.tables import TIME, WORDS, Table
 
 SMALL = 200
 ROW_GROUP = 20_000
@@ -40,12 +40,16 @@ def decode(
     where: Mapping[str, Collection[str]],
 ) -> pl.DataFrame:
     """Join parts, each a slot in microseconds and its bytes, into the rows that `where` keeps."""
-    wanted = [
-        pl.col(name).is_in(pl.Series(list(values), dtype=pl.String).implode())
-        for name, values in where.items()
-    ]
+    wanted = [_holds(table, name, values) for name, values in where.items()]
     frames = [rows.filter(True, *wanted).select(columns) for rows in _scan(table, parts, {*columns, *where})]
     return pl.concat(frames).collect() if frames else pl.DataFrame(schema=table.schema).select(columns)
+
+
+def _holds(table: Table, name: str, values: Collection[str]) -> pl.Expr:
+    among = pl.Series(list(values), dtype=pl.String).implode()
+    if table.columns[name] == WORDS:
+        return pl.col(name).list.eval(pl.element().is_in(among)).list.any()
+    return pl.col(name).is_in(among)
 
 
 def _scan(

@@ -9,7 +9,7 @@ import polars as pl
 from neo4j import Transaction
 
 from graphstore.neo4j import layout, values
-from graphstore.schema.tables import TIME, Node, Table
+from graphstore.schema.tables import TIME, WORDS, Node, Table
 
 NUMBER = "number on the server"
 """A column that may be asked for beside the table's own: the server's number for the node or edge."""
@@ -80,8 +80,13 @@ class Pull:
 
     def _match(self, seek: str, *conditions: str) -> str:
         tests = [*conditions, *(f"{variable}.run = $run" for variable in layout.run_holders(self.table))]
-        tests += [f"{self._expression(column)} IN $where{number}" for number, column in enumerate(self.where)]
+        tests += [self._holds(column, f"$where{number}") for number, column in enumerate(self.where)]
         return f"MATCH {seek} WHERE {' AND '.join(tests) or 'true'}"
+
+    def _holds(self, column: str, among: str) -> str:
+        if self.table.columns[column] == WORDS:
+            return f"any(word IN {self._expression(column)} WHERE word IN {among})"
+        return f"{self._expression(column)} IN {among}"
 
     def _sought_column(self) -> str | None:
         """Return a column of `where` whose index leads to the rows sooner than their slots do."""

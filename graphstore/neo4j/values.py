@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 from polars._typing import PolarsDataType
 
 from graphstore.schema.tables import TIME
@@ -46,4 +47,6 @@ def returned(expression: str, dtype: PolarsDataType) -> str:
 
 
 def received(name: str, values: list[Any], dtype: PolarsDataType) -> pl.Series:
+    if isinstance(dtype, pl.List):  # polars would build a series for each row
+        return pl.Series(name, pa.array(values, pl.Series(dtype=dtype).to_arrow().type))
     return pl.Series(name, values, pl.Int64).cast(TIME) if dtype == TIME else pl.Series(name, values, dtype)

@@ -120,6 +120,17 @@ def test_where_equals_a_filter(analysed, slots):
         assert_frame_equal(analysed.read(table, run="main", slots=slots, where=where), expected)
 
 
+@pytest.mark.parametrize(
+    ("sought", "found"), [(["fire"], ["1", "2"]), (["oil", "rain"], ["2", "5"]), (["fir"], []), ([], [])]
+)
+def test_where_keeps_lists_that_hold_any_of_the_words(store, sought, found):
+    words = pl.Series([["fire"], ["oil", "fire"], [], None, ["rain"]])
+    rows = tweets(FIRST, dict.fromkeys("12345", "ann")).with_columns(words=words)
+    store.write([Part({TWEET: rows}, FIRST)])
+    assert ids(store, where={"words": sought}) == found
+    assert store.read(TWEET)["words"].to_list() == words.to_list()
+
+
 def test_locate(analysed):
     found = analysed.locate(pl.Series(["3", "missing", "1", "1"]))
     assert found.sort("id").rows() == [("1", FIRST), ("3", SECOND)]

@@ -45,7 +45,7 @@ class Mentions:
                 slots = timeline.spread(calendar, entity.occurs.rename({"count": "worth"}), BUDGET)
             most = max(FEWEST_KEPT, KEPT // len(slots))
         kept, counts = [], []
-        for rows in passages.texts(timeline, slots):
+        for rows in passages.texts(timeline, slots, entity.words):
             rows = passages.mentions(rows, entity)
             counts.append(rows.group_by("slot").agg(count=pl.sum("weight"), tweets=pl.n_unique("id")))
             rows = passages.distinct(rows, ngrams=timeline.ngrams)

@@ -82,16 +82,22 @@ def _bounds(rows: pl.DataFrame, form: tuple[str, ...]) -> pl.DataFrame:
     return own.filter(pl.len().over("slot") == len(form)).group_by("slot").agg(pl.min("count", "tweets"))
 
 
-def texts(timeline: Timeline, slots: pl.Series | None = None) -> Iterator[pl.DataFrame]:
-    """Yield the `slot`, `id`, `lang`, `words` and `weight` of every tweet or n-gram, a few slots at a time."""
+def texts(
+    timeline: Timeline, slots: pl.Series | None = None, sought: Sequence[str] = ()
+) -> Iterator[pl.DataFrame]:
+    """Yield the `slot`, `id`, `lang`, `words` and `weight` of every tweet or n-gram, a few slots at a time.
+
+    If some words are `sought`, tweets that hold none of them are left out.
+    """
     store, columns = timeline.workspace.store, ["slot", "id", "lang", "words"]
+    where = {"words": sought} if sought else None
     for bundle in timeline.bundles(slots):
         if timeline.ngrams:
             # Each length of n-gram counts the same books over again, and the longest show most.
             rows = store.read(NGRAM, slots=bundle).filter(ORDER.max().over("slot") == ORDER)
             yield rows.select(*columns, weight=pl.col("matches") / ORDER)
         else:
-            yield store.read(TWEET, slots=bundle, columns=columns).with_columns(weight=1.0)
+            yield store.read(TWEET, slots=bundle, columns=columns, where=where).with_columns(weight=1.0)
 
 
 def mentions(rows: pl.DataFrame, entity: Entity) -> pl.DataFrame:
@@ -152,12 +158,10 @@ def capped(passages: pl.DataFrame, most: int) -> pl.DataFrame:
 def sample(
     timeline: Timeline, slots: pl.Series | None, most: int, sought: Sequence[str] = ()
 ) -> pl.DataFrame:
-    """Read about `most` passages evenly from these slots: of any text, or of those with a `sought` word."""
+    """Read about `most` passages of `texts`, evenly from these slots."""
     each = max(1, most // len(timeline.slots if slots is None else slots))
-    wanted = pl.col("words").list.eval(pl.element().is_in(sought)).list.any() if sought else True
     return pl.concat(
-        capped(distinct(cut(rows.filter(wanted)), ngrams=timeline.ngrams), each)
-        for rows in texts(timeline, slots)
+        capped(distinct(cut(rows), ngrams=timeline.ngrams), each) for rows in texts(timeline, slots, sought)
     )
 
 

@@ -82,7 +82,8 @@ def read_subject(timeline: Timeline, name: str | None) -> Subject:
 
 
 def _of_entity(timeline: Timeline, entity: Entity) -> Iterator[pl.DataFrame]:
-    return (passages.mentions(rows, entity) for rows in passages.texts(timeline, entity.occurs["slot"]))
+    texts = passages.texts(timeline, entity.occurs["slot"], entity.words)
+    return (passages.mentions(rows, entity) for rows in texts)
 
 
 def _of_lineage(timeline: Timeline, id: str) -> Iterator[pl.DataFrame]:

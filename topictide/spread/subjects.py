@@ -54,7 +54,8 @@ def subject_counts(workspace: Workspace, subject: str) -> Counts:
         return replace(regular(uses.fill_null(0), label, workspace.calendar.tz), kind="word", words=form)
 
     def times(slots: list[datetime]) -> pl.Series:
-        return workspace.store.read(TWEET, slots=slots, columns=["time", "words"]).filter(holds(form))["time"]
+        tweets = workspace.store.read(TWEET, slots=slots, columns=["time", "words"], where={"words": form})
+        return tweets.filter(holds(form))["time"]
 
     return _counted(workspace, occurs["slot"], times, subject=label, label=label, kind="word", words=form)
 

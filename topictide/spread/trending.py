@@ -202,8 +202,9 @@ def _vetted(workspace: Workspace, bursts: pl.DataFrame, kind: str | None, limit:
 
 def _vet(workspace: Workspace, slot: datetime, bursts: pl.DataFrame) -> Iterator[dict]:
     """Yield the bursts that peak in a slot and are not spam, with their kind and the words beside them."""
-    tweets = workspace.store.read(TWEET, slots=[slot], columns=["author", "words", "hashtags"])
-    crowded = tweets["author"].n_unique() >= MANY_AUTHORS
+    store, where = workspace.store, {"words": bursts["subject"].to_list()}
+    tweets = store.read(TWEET, slots=[slot], columns=["author", "words", "hashtags"], where=where)
+    crowded = store.read(SLOT, slots=[slot], columns=["authors"]).item() >= MANY_AUTHORS
     for burst in bursts.iter_rows(named=True):
         word = burst["subject"]
         holding = tweets.filter(pl.col("words").list.contains(word)).rows()

@@ -137,7 +137,7 @@ def _lineages(visit: Visit, topics: pl.DataFrame) -> Panel:
 def _context(visit: Visit, text: str, form: tuple[str, ...], slot: datetime) -> Panel:
     columns = ["source_id", "words", *TWEET_COLUMNS]
     rows = (
-        visit.workspace.store.read(TWEET, slots=[slot], columns=columns)
+        visit.workspace.store.read(TWEET, slots=[slot], columns=columns, where={"words": form})
         .filter(holds(form))
         .unique("text", keep="first", maintain_order=True)
         .with_columns(id=OWN_ID)
