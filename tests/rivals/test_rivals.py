@@ -108,6 +108,17 @@ def test_a_denial_that_follows_its_story_is_a_turn(analysed):
     assert workspace.table("rivals").is_empty()
 
 
+@pytest.mark.parametrize(("before", "turns"), [("0", 1), ("3", 0)])
+def test_talk_that_was_full_of_negation_does_not_turn_by_more(analysed, before, turns):
+    posts = generate(Scene(slots=4, authors=150, others=2, camps="one", vocabulary=200, skew=0.5), seed=2)
+    tenths = pl.when(pl.col("time") >= START + timedelta(hours=2)).then(pl.lit("9")).otherwise(pl.lit(before))
+    negated = ~pl.col("story").str.starts_with("other") & (pl.col("id").str.tail(1) < tenths)
+    workspace = analysed(
+        posts.with_columns(text=pl.when(negated).then(pl.col("text") + " not").otherwise("text"))
+    )
+    assert workspace.rivals(kind="turn").height == turns
+
+
 def test_the_real_concert_turns_to_denial(data, tmp_path):
     workspace = Workspace(tmp_path)
     workspace.ingest(data / "events" / "prince-toronto.json.gz", slot="1h", jobs=1)

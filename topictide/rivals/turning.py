@@ -1,5 +1,6 @@
 """Turns to denial: a story that goes on, now in words that deny it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from analytics.rivals.turns import find_rises
 from graphstore.schema.rivals import TURNS
+from topictide.rivals.denial import contradicts, denies
 from topictide.rivals.ranking import breadth, least_z
 
 LEAST_OVERLAP = 0.25
@@ -15,11 +17,14 @@ LEAST_OVERLAP = 0.25
 LEAST_RATIO = 2.5
 FEWEST_KEPT_WORDS = 3
 """How many of its top words a story keeps through a turn. With fewer, the talk has merely moved on."""
+LEADING_WORDS = 5
+"""A story with a sign among this many top words has it already. Idle talk gathers round "not" in this way."""
 
 
 @dataclass(frozen=True)
 class Sign:
     column: str
+    marks: Callable[[pl.Expr], pl.Expr]
     least_share: float
     worth: float
     in_offshoots: bool
@@ -27,7 +32,10 @@ class Sign:
 
 # People negate all the time, so a bare "not" must be commoner than "hoax" to make a turn, and counts for less.
 # An offshoot of a story may have been set apart by that very word, so there it counts for nothing.
-SIGNS = (Sign("denying", 0.1, 1.0, in_offshoots=True), Sign("negating", 0.5, 0.3, in_offshoots=False))
+SIGNS = (
+    Sign("denying", denies, 0.1, 1.0, in_offshoots=True),
+    Sign("negating", contradicts, 0.5, 0.3, in_offshoots=False),
+)
 
 
 def neighbours(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[NDArray, NDArray]:
@@ -70,6 +78,8 @@ def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataF
         raised = np.minimum(rise.after, marked / texts) >= np.maximum(
             sign.least_share, LEAST_RATIO * rise.before
         )
+        leads = pl.col("words").list.head(LEADING_WORDS).list.eval(sign.marks(pl.element())).list.any()
+        fresh = ~topics.select(leads).to_series().to_numpy()[previous]
         cuts = topics.select(
             "lineage",
             topic=topics["id"].gather(previous.clip(0)),
@@ -80,6 +90,7 @@ def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataF
             texts=rise.texts,
         ).filter(
             raised
+            & fresh
             & (sign.in_offshoots | ~offshoot)
             & (kept >= FEWEST_KEPT_WORDS)
             & (rise.z >= least_z(tests))
