@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_mutual_info_score
+from sklearn.model_selection import cross_val_predict
 
 from analytics import hierarchy, lda, walk
 from analytics.rivals.splitting import split_camps
@@ -74,6 +76,17 @@ def default(tweets: Tweets) -> Topics:
     return split_camps(tweets, walk.find_topics(tweets, WalkSettings(), 0))
 
 
+def supervised(tweets: pl.DataFrame) -> float:
+    """Return the mean F1 over slots of a classifier that is told the sides of nine tenths of the tweets."""
+    tweets = tweets.filter(pl.col("story").is_in(SIDES))
+    texts, first = to_matrices(tweets).tweets, (tweets["story"] == SIDES[0]).to_numpy()
+    model = LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0)
+    odds = cross_val_predict(model, texts.counts[texts.text], first, cv=10, method="decision_function")
+    judged = tweets.with_columns(odds=odds).with_columns(side=pl.sum("odds").over("slot", "author") > 0)
+    slots = judged.partition_by("slot")
+    return fmean(weaker_side(own["side"].to_numpy(), own["story"].to_numpy()) for own in slots)
+
+
 def trial(case: Case, seed: int, peers: bool) -> dict[str, float]:
     posts = case.make(seed)
     with analysed(posts.select("id", "time", "author", "text"), slot=case.slot) as workspace:
@@ -98,6 +111,7 @@ def trial(case: Case, seed: int, peers: bool) -> dict[str, float]:
             peer = lda.find_topics(slot, lda.LdaSettings(own["story"].n_unique()), 0)
             peer_scores.append([weaker_side(topics.best, stories) for topics in (shuffled, peer)])
         scores["shuffled"], scores["LDA"] = np.mean(peer_scores, axis=0)
+        scores["supervised"] = supervised(pl.concat(slots))
     return scores
 
 
@@ -110,6 +124,7 @@ def with_rivals(case: Case, seeds: int) -> dict[str, object]:
         "F1, all slots": trials["F1"].mean(),
         "Authors shuffled": trials["shuffled"].mean(),
         "LDA": trials["LDA"].mean(),
+        "Supervised": trials["supervised"].mean(),
     }
     print(row, file=sys.stderr)
     return row
@@ -155,7 +170,9 @@ def main(seeds: int = SEEDS) -> None:
         "tweets in one slot: 200 over 4 slots, or 40 over 12.",
         "F1 is always that of the weaker side. The first is for the top pair, in its slot, over the seeds that "
         "report a pair. The others match each side to its best topic in every slot that has both; one topic for "
-        "two equal sides scores 0.67. LDA is tomotopy, told the true number of topics. The last two columns are "
+        "two equal sides scores 0.67. LDA is tomotopy, told the true number of topics. The last column shows how "
+        "far the sides can be told apart at all: a sparse logistic regression learns from their true labels in all "
+        "slots, is cross-validated tenfold, and adds up each author's odds in a slot. The last three columns are "
         f"means over {min(seeds, PEER_SEEDS)} seeds.",
         table([with_rivals(case, seeds) for case in WITH_RIVALS]),
         "## No planted rivals",
