@@ -4,15 +4,18 @@ Give a folder to keep the workspaces in, for other benchmarks to reuse.
 """
 
 import json
+import re
 import sys
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
+from urllib.parse import quote
 
 import polars as pl
 from fastapi.testclient import TestClient
 
 from benchmarks.harness import data, program, publish, table, timed
+from graphstore.schema.corpus import OCCURS, TWEET
 from tests.servers import own_pair
 from topictide import Workspace
 from topictide.demo import story
@@ -34,15 +37,27 @@ hierarchy {slot}
 classify {word}
 turnover
 trending
+breakpoints
 breakpoints {word}
+entity
 entity {word}
+reactions
+regression
+bayes {word}
+sequences {commonest}
 spread {word}
 methods
 export topics -o {folder}/topics.csv
 export assignments -o {folder}/assignments.parquet
+export tweets -o {folder}/tweets.csv
+export graph -o {folder}/graph.graphml
 report
 label {lineage} Named
 analyze
+check
+refine {lineage} --run parts
+compare main parts
+erase --tweet {tweet} --yes
 """.strip().splitlines()
 VIEWS = (
     "/",
@@ -51,6 +66,14 @@ VIEWS = (
     "/word?word={word}",
     "/graph?start={word}",
     "/rivals",
+    "/topics",
+    "/author?author={author}",
+    "/hierarchy?slot={slot}",
+    "/turnover",
+    "/breakpoints",
+    "/entity?word={word}",
+    "/reactions?id={lineage}",
+    "/spread?tag={word}",
 )
 
 
@@ -65,23 +88,40 @@ def measure(folder: Path, word: str) -> dict[str, float]:
     with Workspace(folder) as workspace:
         lineage = workspace.lineages(limit=1)["lineage"].item()
         topic = workspace.topics(lineage=lineage, limit=1).row(0, named=True)
+        tweet = workspace.store.read(TWEET, slots=[topic["slot"]]).drop_nulls("author").row(0, named=True)
+        uses = workspace.store.read(OCCURS, columns=["word", "tweets"]).group_by("word").sum()
         names = {
             "topic": topic["topic"],
             "lineage": lineage,
             "slot": slot_id(topic["slot"]),
             "word": word,
+            "commonest": uses.sort("tweets", "word")["word"][-1],
+            "tweet": tweet["source_id"] or tweet["id"],
+            "author": quote(tweet["author"]),
             "folder": folder,
         }
-        seconds = {}
-        for command in COMMANDS:
-            arguments = [part.format(**names) for part in command.split()]
-            shown = command.partition(" -o")[0].format(**{name: name.upper() for name in names})
-            seconds[f"`{shown}`"] = program(*arguments, "-w", folder).wall
+        views = {}
         with TestClient(create_app(workspace), base_url="http://localhost") as client:
             for view in VIEWS:
                 answer = timed(lambda view=view: client.get(view.format(**names)).raise_for_status())
-                seconds[f"View `{view.partition('?')[0]}`"] = answer.wall
-    return seconds
+                views[f"View `{view.partition('?')[0]}`"] = answer.wall
+    commands = {}
+    for command in COMMANDS:
+        arguments = [part.format(**names) for part in command.split()]
+        shown = re.sub(" -.*", "", command).format(**{name: name.upper() for name in names})
+        commands[f"`{shown}`"] = program(*arguments, "-w", folder).wall
+    return commands | views
+
+
+def on_servers(folder: Path, word: str) -> dict[str, float]:
+    with own_pair(), tempfile.TemporaryDirectory() as copy:
+        return {"`copy`": program("copy", copy, "-w", folder).wall} | measure(Path(copy), word)
+
+
+def seconds(times: dict[str, dict[str, float]]) -> str:
+    return table(
+        [{"Command": name} | {shape: own[name] for shape, own in times.items()} for name in times["Demo"]]
+    )
 
 
 def main() -> None:
@@ -97,14 +137,14 @@ def main() -> None:
                 "run", tiny_slots(folder / "tiny.csv"), "--slot", "1h", "-w", folder / "tiny"
             ),
         }
-        times = {
-            "Demo": measure(folder / "demo", "tsunami"),
-            "bitcoin-2018": measure(folder / "bitcoin", "pizza"),
-            "Tiny slots": measure(folder / "tiny", "tsunami"),
+        shapes = {
+            "Demo": (folder / "demo", "tsunami"),
+            "bitcoin-2018": (folder / "bitcoin", "pizza"),
+            "Tiny slots": (folder / "tiny", "tsunami"),
         }
-        with own_pair() as servers, Workspace(folder / "demo") as demo:
-            demo.copy(Path(scratch, "servers"), graph=servers.graph, catalog=servers.catalog)
-            times["Demo, on servers"] = measure(Path(scratch, "servers"), "tsunami")
+        servers, embedded = (
+            {name: way(*shape) for name, shape in shapes.items()} for way in (on_servers, measure)
+        )
     stories = [
         {"Word": word, "Rank": rank}
         | {name.capitalize(): row[name] for name in ("label", "start", "peak", "end", "tweets")}
@@ -125,9 +165,11 @@ def main() -> None:
         "One run each by the wall clock, start-up included. Each command is one call of `Workspace`. A view is the "
         "server's time for its first request, which includes loading its libraries. `analyze` finds nothing changed. "
         f"`--help` takes {min(program('--help').wall for _ in range(3)):.2f} s.",
-        table(
-            [{"Command": name} | {place: own[name] for place, own in times.items()} for name in times["Demo"]]
-        ),
+        "### Embedded",
+        seconds(embedded),
+        "### On servers",
+        "Neo4j and Postgres share the cores with the command. `copy` fills them from the embedded workspace.",
+        seconds(servers),
     )
 
 

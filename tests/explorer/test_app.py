@@ -5,7 +5,7 @@ import subprocess
 import sys
 from html import unescape
 
-import httpx
+import httpx2
 import polars as pl
 import pytest
 
@@ -130,7 +130,7 @@ def test_a_taken_port_gets_a_message(demo_en):
         demo_en.explore(port=0, browser=False) as first,
         pytest.raises(TopictideError, match="another --port"),
     ):
-        demo_en.explore(port=httpx.URL(first.url).port, browser=False)
+        demo_en.explore(port=httpx2.URL(first.url).port, browser=False)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
@@ -139,7 +139,7 @@ def test_the_command_serves_until_it_is_interrupted(demo_en):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]
-            assert "Lineages over time" in httpx.get(url, timeout=60, trust_env=False).text
+            assert "Lineages over time" in httpx2.get(url, timeout=60, trust_env=False).text
         finally:
             server.send_signal(signal.SIGINT)
         assert (server.stderr.read(), server.wait()) == ("", 0)
