@@ -1,7 +1,9 @@
 """Grouping slots into pieces of work of a sensible size."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
+
+import polars as pl
 
 BUNDLE_TWEETS = 40_000
 SLOT_COST = 100
@@ -20,3 +22,9 @@ def bundles(sizes: Mapping[datetime, int]) -> Iterator[list[datetime]]:
         total += sizes[slot] + SLOT_COST
     if bundle:
         yield bundle
+
+
+def by_slot(rows: pl.DataFrame, slots: Iterable[datetime]) -> dict[datetime, pl.DataFrame]:
+    """Part the rows that were read for a bundle. Every one of its slots gets a frame, if only an empty one."""
+    parts = rows.partition_by("slot", as_dict=True)
+    return {slot: parts[slot,] if (slot,) in parts else rows.clear() for slot in slots}

@@ -12,11 +12,12 @@ import polars as pl
 
 from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS
 from graphstore.embedded import EmbeddedStore
-from graphstore.schema import TABLES
+from graphstore.schema import TABLES, corpus
 from graphstore.schema.corpus import SLOT, TWEET
+from graphstore.schema.tables import Table
 from graphstore.schema.topics import ABOUT, HAS_AUTHOR, HAS_WORD, LINEAGE, PART_OF, TOPIC
 from topictide import ngrams
-from topictide.bundles import bundles
+from topictide.bundles import bundles, by_slot
 from topictide.config import Config
 from topictide.ingestion import journal
 from topictide.ingestion.merging import slot_digest
@@ -79,22 +80,24 @@ class _CheckSlots:
     def __call__(self) -> list[Problem]:
         from topictide.slot_graph import slot_graph
 
-        problems = []
         with closing(self.config.open_graph()) as store:
-            for slot, row in self.slots.items():
-                tweets, name = store.read(TWEET, slots=[slot]).drop("slot"), slot_id(slot)
-                if (tweets.height, slot_digest(tweets, self.lexicon_digest)) != (
-                    row["tweets"],
-                    row["digest"],
-                ):
-                    problem = f"Slot {name} has {tweets.height:,} tweets, not the {row['tweets']:,} that were stored."
-                    problems.append((problem, "Ingest its files again, then run `topictide rebuild`."))
-                    continue
-                for table, rows in slot_graph(slot, tweets).rows.items():
-                    if table is not TWEET and not store.read(table, slots=[slot]).drop("slot").equals(rows):
-                        problems.append(
-                            (f"{table.name} of slot {name} does not follow from its tweets.", REBUILD)
-                        )
+            stored: dict[Table, dict[datetime, pl.DataFrame]] = {
+                table: by_slot(store.read(table, slots=self.slots), self.slots) for table in corpus.TABLES
+            }
+        problems = []
+        for slot, row in self.slots.items():
+            tweets, name = stored[TWEET][slot].drop("slot"), slot_id(slot)
+            if (tweets.height, slot_digest(tweets, self.lexicon_digest)) != (row["tweets"], row["digest"]):
+                problem = (
+                    f"Slot {name} has {tweets.height:,} tweets, not the {row['tweets']:,} that were stored."
+                )
+                problems.append((problem, "Ingest its files again, then run `topictide rebuild`."))
+                continue
+            for table, rows in slot_graph(slot, tweets).rows.items():
+                if table is not TWEET and not stored[table][slot].drop("slot").equals(rows):
+                    problems.append(
+                        (f"{table.name} of slot {name} does not follow from its tweets.", REBUILD)
+                    )
         return problems
 
 

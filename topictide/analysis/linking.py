@@ -4,16 +4,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import datetime
 
 import polars as pl
 
 from analytics.topics import FEWEST_AUTHORS
-from graphstore.schema.tables import Table
 from graphstore.schema.topics import BECOMES, HAS_AUTHOR, HAS_WORD, TOPIC
 from graphstore.store import GraphStore
 from topictide import following
 from topictide.analysis.draft import Draft
+from topictide.bundles import by_slot
 from topictide.config import Config
 from topictide.progress import progress
 from topictide.workers import Workers
@@ -33,7 +32,10 @@ class LinkSlots:
         start = max(self.places.start - following.REACH, 0)
         slots = self.draft.slots[start : self.places.stop]
         with closing(self.config.open_graph()) as store:
-            tables = [self._by_slot(store, table, slots) for table in (TOPIC, HAS_WORD, HAS_AUTHOR)]
+            tables = [
+                by_slot(self.draft.read(store, table, slots), slots).values()
+                for table in (TOPIC, HAS_WORD, HAS_AUTHOR)
+            ]
         profiles = [
             following.profile(
                 topics, words, authors if authors["author"].n_unique() >= FEWEST_AUTHORS else authors.clear()
@@ -45,11 +47,6 @@ class LinkSlots:
             for place in range(self.places.start - start, len(profiles))
         )
         return pl.concat([BECOMES.conform(rows, ordered=True) for rows in links], rechunk=True)
-
-    def _by_slot(self, store: GraphStore, table: Table, slots: Sequence[datetime]) -> list[pl.DataFrame]:
-        rows = self.draft.read(store, table, slots)
-        parts = rows.partition_by("slot", as_dict=True)
-        return [parts[slot,] if (slot,) in parts else rows.clear() for slot in slots]
 
 
 def transitions(
