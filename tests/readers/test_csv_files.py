@@ -1,6 +1,7 @@
 import csv
 import io
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -134,6 +135,8 @@ def test_bad_bytes_are_replaced_and_counted(read, tiny_pieces):
         ),
         ("id,text\n1,Fog at sea\n", {}, "no time column"),
         ("1,2020-01-02,Fog at sea\n", {}, "no header"),
+        ("ann,1452824609,Fog at sea\n", {}, "no header"),
+        (",Tweets\n0,Fog at sea\n1,Sun inland\n", {}, "no time column. Its columns are: Tweets"),
         (PLAIN, {"text": "words"}, "no column 'words'"),
         (PLAIN, {"keep": ("party",)}, "no column 'party'"),
         (PLAIN, {"tz": "Mars/Olympus"}, "time zone"),
@@ -176,3 +179,41 @@ def test_collectors_tables(read):
         f"status_id,user_id,screen_name,is_retweet,created_at,text,retweet_status_id\nx5,x7,ann,FALSE,2020-01-02,<U+6E2F>{emoji},NA\n"
     )
     assert rtweet.tweets.select("author", "text", "retweet_of").row(0) == ("7", "港😀😀😀", None)
+
+
+def test_statuses_saved_through_pandas_read_as_their_json_does(read, status):
+    def user(followers):
+        return {
+            "id": 7,
+            "id_str": "7",
+            "name": "O'Neill",
+            "screen_name": "harbour",
+            "followers_count": followers,
+        }
+
+    whole = {"full_text": 'It\'s "all" lit,\nto the last pier \ud83d'}
+    original = status(
+        1, "It's cut…", extended_tweet=whole, user={"id": 8, "id_str": "8", "screen_name": "pier"}
+    )
+    statuses = [
+        status(10**17 + 2, user=user(5)),
+        status(10**17 + 3, "RT @pier: It's…", user=user(6), retweeted_status=original),
+        status(10**17 + 4, "It's cut…", user=user(7), extended_tweet=whole),
+    ]
+    table, records = read(pd.DataFrame(statuses).to_csv()), read(statuses)
+    assert table["author"] == ["7"] * 3
+    for column in ("id", "time", "author", "author_name", "text", "retweet_of", "retweeted_author"):
+        assert table[column] == records[column]
+
+
+def test_a_printed_user_with_calls_in_it_or_cut_short_still_names_the_author(read):
+    found = read(
+        "date,content,user,retweeted_status\n"
+        "2020-01-02,Fog,\"{'username': 'ann', 'id': 5, 'created': datetime.datetime(2010, 1, 1)}\",\"{'id': 1, 'te\"\n"
+        "2020-01-03,Sun,{bob},\n"
+    )
+    assert (found["author"], found["author_name"], found["text"]) == (
+        ["5", "{bob}"],
+        ["ann", "{bob}"],
+        ["Fog", "Sun"],
+    )

@@ -172,3 +172,25 @@ def test_a_time_column_beside_a_date_column(read, clock):
 
 def test_a_year_column_dates_documents(read):
     assert read("year,speech\n1790,Fellow citizens\n").times == ["1790-01-01T00:00:00"]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "time"),
+    [
+        ("Year,Month", "2016,9", "2016-09-01T00:00:00"),
+        ("day,month,year", "8.0,9.0,2016.0", "2016-09-08T00:00:00"),
+        ("year,month,day", "2016,Sep,8", "2016-09-08T00:00:00"),
+        ("year,month,day", "2016,September,", "2016-09-01T00:00:00"),
+        ("hour,month,day,year", "7,9,28,2016", "2016-09-28T07:00:00"),
+        ("year,month,day,hour,minute,second", "2016,9,28,23,5,9", "2016-09-28T23:05:09"),
+        ("year,day", "2016,Monday", "2016-01-01T00:00:00"),
+        ("date,year,month", "2016-09-28,2016,9", "2016-09-28T00:00:00"),
+    ],
+)
+def test_a_time_may_be_spread_over_columns(read, header, cells, time):
+    assert read(f"{header},text\n{cells},Fog\n").times == [time]
+
+
+def test_a_named_year_takes_its_month_day_and_clock(read):
+    found = read("year,month,day,time,text\n2016,9,28,11:05 PM,Fog\n", time="year")
+    assert found.times == ["2016-09-28T23:05:00"]

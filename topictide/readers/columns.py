@@ -5,12 +5,14 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import takewhile
 from statistics import median_high
 
 import polars as pl
 
 from topictide.errors import TopictideError
-from topictide.readers.collectors import COLLECTORS
+from topictide.readers import printed
+from topictide.readers.collectors import COLLECTORS, Fields
 from topictide.readers.options import ReadOptions
 from topictide.readers.raw import kept_column, post_schema
 from topictide.readers.times import looks_like_time
@@ -21,7 +23,7 @@ _NAMES = {
     "ツイートid 投稿id tweet_url tweet_link status_url permalink",
     "time": "created_at tweet_created_at tweet_created tweet_time tweet_timestamp created_utc created_time "
     "posted_at published_at datetime timestamp_ms timestamp tweet_date post_date created_date date_created "
-    "publish_date published_date publication_date pub_date date_published utc date time created posted "
+    "publish_date published_date publication_date pub_date date_published creation_date utc date time created posted "
     "published date_utc time_utc 投稿日時 ツイート日時 作成日時 日時 日付 fecha_hora fecha datum year",
     "clock": "time hora 時刻 時間 uhrzeit",
     "author": "user_id_str user_id author_id from_user_id_str from_user_id account_id author_did",
@@ -39,14 +41,18 @@ _NAMES = {
     "retweeted_username retweeted_screen_name",
     "reply_to": "in_reply_to_status_id_str in_reply_to_status_id in_reply_to_status_status_id "
     "reply_to_status_id referenced_tweets_replied_to_id in_reply_to_tweet_id in_reply_to_id reply_to_id "
-    "reply_to",
+    "reply_to reply_to_sid",
 }
+_AFTER_YEAR = {"month": "1", "day": "1", "hour": "0", "minute": "0", "second": "0"}
+"""The columns that complete a `year`, each with its value where it is missing."""
 # Where these have a value, it is the whole of what the text column cuts short.
 _FULLER_TEXTS = (
     "retweeted_status_extended_tweet_full_text retweeted_status_full_text retweeted_status_text retweet_text "
     "extended_tweet_full_text"
 )
 _CLOCK = r"(?i)^\s*\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]\.?m\.?)?\s*(z|utc|[+-]\d\d:?\d\d)?\s*$"
+_NO_NAME = re.compile(r"^\d{10,}$|https?://|@\w+ .* ")
+"""An id, seconds since 1970 or a post, and so no column's name."""
 
 
 class MissingColumnError(TopictideError):
@@ -60,6 +66,8 @@ class Layout:
     collector: str | None
     roles: tuple[tuple[str, str], ...]
     fuller_texts: tuple[str, ...]
+    objects: tuple[str, ...]
+    """Columns that hold parts of a tweet, as `printed` reads them."""
     kept: tuple[tuple[str, str], ...]
     fault: str | None = field(compare=False)
     """What is wrong if the ids do not make up for a missing time column."""
@@ -67,14 +75,17 @@ class Layout:
     @property
     def columns(self) -> list[str]:
         return list(
-            dict.fromkeys([*dict(self.roles).values(), *self.fuller_texts, *dict(self.kept).values()])
+            dict.fromkeys(
+                [*dict(self.roles).values(), *self.fuller_texts, *self.objects, *dict(self.kept).values()]
+            )
         )
 
     def describe(self) -> dict[str, str]:
         roles = dict(self.roles)
         roles.setdefault("time", f"from the tweet id in {roles.get('id')}")
-        if "clock" in roles:
-            roles["time"] += f" and {roles.pop('clock')}"
+        roles["time"] = " and ".join(
+            roles.pop(part) for part in ("time", *_AFTER_YEAR, "clock") if part in roles
+        )
         if "author_name" in roles and "author" not in roles:
             roles["author"] = roles.pop("author_name")
         return {"format": self.collector or "table"} | {role: roles[role] for role in _NAMES if role in roles}
@@ -87,19 +98,13 @@ class Layout:
         fields |= {role: column[name] for role, name in roles.items()}
         fuller = [pl.when(~column[name].is_in(["", "NA"])).then(column[name]) for name in self.fuller_texts]
         fields["text"] = pl.coalesce(*fuller, fields["text"])
-        if "clock" in roles:
-            day = fields["time"].str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", "")
-            clock = fields["clock"].str.replace(r"^1899-12-3\d[ T]", "")  # Excel's day zero
-            apart = clock.str.contains(_CLOCK) & ~day.str.contains(":")
-            fields["time"] = (
-                pl.when(apart)
-                .then(day + " " + clock)
-                .when(~day.str.contains(":") & clock.str.contains(r"\d{4}.*:|^\d{10}"))
-                .then(clock)
-                .otherwise(fields["time"])
-            )
+        found = [printed.tweet_fields(name, table[name]) for name in self.objects]
+        for more in (printed.user_fields(fields["author_name"]), *found):
+            fields |= {role: pl.coalesce(value, fields[role]) for role, value in more.items()}
         if _key(roles.get("time", "")) == "year":
-            fields["time"] = fields["time"].str.replace(r"^\s*(\d{4})(\.0)?\s*$", "${1}-01-01")
+            fields["time"] = _from_year(fields)
+        if "clock" in roles:
+            fields["time"] = _with_clock(fields["time"], fields["clock"])
         fields |= {kept_column(name): column[source] for name, source in self.kept}
         fields |= {
             "row": pl.lit(rows, pl.Int64),
@@ -115,6 +120,30 @@ class Layout:
         table = table[self.columns]
         posts = table.select(**{name: fields[name] for name in post_schema([name for name, _ in self.kept])})
         return posts.filter(~table.select(header).to_series())
+
+
+def _from_year(fields: Fields) -> pl.Expr:
+    def part(name: str) -> pl.Expr:
+        cell = fields.get(name, pl.lit(None, pl.String)).str.strip_chars().str.strip_suffix(".0")
+        return cell.replace(["", "NA"], None).fill_null(_AFTER_YEAR[name]).str.zfill(2)
+
+    month, day, *clock = map(part, _AFTER_YEAR)
+    time = pl.concat_str(fields["time"].str.extract(r"^\s*(\d{4})(\.0)?\s*$"), month, day, separator="-")
+    if "hour" in fields:
+        time = pl.concat_str(time, pl.concat_str(clock, separator=":"), separator=" ")
+    return pl.coalesce(time, fields["time"])
+
+
+def _with_clock(time: pl.Expr, clock: pl.Expr) -> pl.Expr:
+    day = time.str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", "")
+    clock = clock.str.replace(r"^1899-12-3\d[ T]", "")  # Excel's day zero
+    return (
+        pl.when(clock.str.contains(_CLOCK) & ~day.str.contains(":"))
+        .then(day + " " + clock)
+        .when(~day.str.contains(":") & clock.str.contains(r"\d{4}.*:|^\d{10}"))
+        .then(clock)
+        .otherwise(time)
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -163,6 +192,8 @@ def choose(
         roles.pop(role, None)
         roles |= {role: by_key[_key(name)]} if name else {}
     roles |= given
+    if _key(roles.get("time", "")) == "year":
+        roles |= {part: by_key[part] for part in takewhile(by_key.__contains__, _AFTER_YEAR)}
     if roles.get("clock") == roles.get("time") or "time" not in roles:
         roles.pop("clock", None)
     if "text" not in roles:
@@ -171,8 +202,9 @@ def choose(
     if fault and "id" not in roles:
         raise MissingColumnError(fault)
     fuller_texts = () if "text" in given else tuple(present(_FULLER_TEXTS))
+    objects = () if "text" in given else tuple(name for name in printed.TWEETS if name in header)
     kept = tuple((name, named(name, "keep")) for name in dict.fromkeys(options.keep))
-    return Layout(collector, tuple(roles.items()), fuller_texts, kept, fault)
+    return Layout(collector, tuple(roles.items()), fuller_texts, objects, kept, fault)
 
 
 def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, Layout]:
@@ -183,7 +215,8 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[in
         except MissingColumnError:
             continue
     # No row will do, so the message is about the likeliest: the first that is as full as most.
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    # pandas and R give no name to a first column of row numbers.
+    filled = [sum(bool(cell.strip()) for cell in row[1:]) + any(map(str.strip, row)) for row in rows]
     if not any(filled):
         raise MissingColumnError("has no header.\nAdd a first line such as id,time,author,text.")
     usual = median_high(count for count in filled if count)
@@ -198,7 +231,7 @@ def _listed(header: Sequence[str]) -> str:
 
 
 def _missing(role: str, header: Sequence[str], sample: Sequence[str | None]) -> str:
-    if any(map(looks_like_time, header)):
+    if any(looks_like_time(name) or _NO_NAME.search(name) for name in header):
         return f"has no header. {_listed(header)}\nAdd a first line that names them, such as id,time,author,text."
     values = {name.strip(): value for name, value in zip(header, sample, strict=False) if value}
     times = [name for name, value in values.items() if looks_like_time(value)]
