@@ -217,3 +217,9 @@ def test_a_printed_user_with_calls_in_it_or_cut_short_still_names_the_author(rea
         ["ann", "{bob}"],
         ["Fog", "Sun"],
     )
+
+
+@given(st.text("a '\"\\\né語"))
+def test_a_text_that_was_saved_as_bytes_is_restored(read, text):
+    posts = pd.DataFrame({"time": "2020-01-02", "text": [f"<{text}>".encode(), "b'day at Ann's'", "b'\\q'"]})
+    assert sorted(read(posts.to_csv())["text"]) == sorted([f"<{text}>", "b'day at Ann's'", "b'\\q'"])

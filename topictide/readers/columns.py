@@ -97,7 +97,7 @@ class Layout:
         fields = {role: pl.lit(None, pl.String) for role in _NAMES}
         fields |= {role: column[name] for role, name in roles.items()}
         fuller = [pl.when(~column[name].is_in(["", "NA"])).then(column[name]) for name in self.fuller_texts]
-        fields["text"] = pl.coalesce(*fuller, fields["text"])
+        fields["text"] = printed.decoded(pl.coalesce(*fuller, fields["text"]))
         found = [printed.tweet_fields(name, table[name]) for name in self.objects]
         for more in (printed.user_fields(fields["author_name"]), *found):
             fields |= {role: pl.coalesce(value, fields[role]) for role, value in more.items()}

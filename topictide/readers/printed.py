@@ -1,4 +1,4 @@
-"""Objects inside cells, which is how pandas saves an API's nested fields in a table."""
+"""Cells that hold a value as Python prints it: an API's nested fields saved through pandas, or encoded text."""
 
 import ast
 from collections.abc import Iterable
@@ -11,6 +11,8 @@ from topictide.readers.texts import without_surrogates
 # A user may be printed with calls in it, such as datetime(…), so it is searched and not parsed.
 _USER = r"^\s*(\{|User\()"
 _USER_KEYS = {"author": "id|did", "author_name": "screen_name|username|handle"}
+_ESCAPE = r"""\\[nrt'\\]|\\x[0-9a-f]{2}"""
+_BYTES = rf"""^b(?:'(?:[ -~&&[^'\\]]|{_ESCAPE})*'|"(?:[ -~&&[^"\\]]|{_ESCAPE})*")$"""
 
 TWEETS: dict[str, dict[str, tuple[str, ...]]] = {
     "extended_tweet": {"text": ("full_text",)},
@@ -30,6 +32,13 @@ def user_fields(cell: pl.Expr) -> dict[str, pl.Expr]:
         role: user.str.extract(rf"""['"](?:{keys})['"]: *u?['"]?([^'",}}]+)""")
         for role, keys in _USER_KEYS.items()
     }
+
+
+def decoded(cell: pl.Expr) -> pl.Expr:
+    """Restore a text that was encoded before it was saved, and so reads b'Caf\\xc3\\xa9'."""
+    encoded = pl.when(cell.str.contains(_BYTES)).then(cell)
+    text = encoded.map_elements(lambda own: ast.literal_eval(own).decode(errors="replace"), pl.String)
+    return pl.coalesce(text, cell)
 
 
 def tweet_fields(name: str, cells: pl.Series) -> dict[str, pl.Expr]:
