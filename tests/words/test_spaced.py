@@ -18,6 +18,7 @@ import pytest
         ("it is 2-1 at 14:30 on 2020-01-02 with 5,000 there", "2-1"),
         ("$ACME at #Summit2031 amid COVID-19", "acme summit2031 amid covid-19"),
         ("salt &amp; pepper &gt; ＦＩＲＥ 🔥", "salt pepper fire"),
+        (r"fire\ud83d\udd25 smoke\nash didn\u2019t fall\xe2\x80\xa6", "fire smoke ash not fall"),
         ("@ann @bob ask @Acme_Oil via @newsdesk", "ask @acme_oil"),
         ("see https://example.org/a_b?c=d www.example.org pic.example.org/xyz ann@example.org", "see"),
         ("fire\0smoke\x01ash\x1fsoot", "fire smoke ash soot"),

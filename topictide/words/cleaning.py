@@ -24,6 +24,8 @@ _SHORTEST_CUT = 12
 _SHORTEST_CUT_WITH_DOTS = 115
 _INVISIBLE = r"[\u00ad\u0640\u064b-\u0652\u200d-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
 _CONTROL = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u200b™\p{Noncharacter_Code_Point}]"
+# A text that was escaped twice spells its emoji and line breaks out.
+_ESCAPE = r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-f]{2}|[nr])"
 _ENTITIES = {
     "&amp;": "&",
     "&lt;": "<",
@@ -48,11 +50,15 @@ def _steps() -> list[pl.Expr]:
     text = pl.col("text")
     length = text.str.len_chars()
     replacements = (
-        _ENTITIES | dict.fromkeys([*APOSTROPHES, "&#8217;"], "'") | {"EE. UU": "EEUU", "EE.UU": "EEUU"}
+        _ENTITIES
+        | dict.fromkeys([*APOSTROPHES, "&#8217;", "\\u2019"], "'")
+        | {"EE. UU": "EEUU", "EE.UU": "EEUU"}
     )
     tag = pl.element().str.strip_prefix("#").str.to_lowercase().str.replace_all("i\u0307", "i", literal=True)
     return [
-        text.str.replace_many(replacements).str.replace_all(_CONTROL, " ").str.replace(_RETWEET, ""),
+        text.str.replace_many(replacements)
+        .str.replace_all(f"{_CONTROL}|{_ESCAPE}", " ")
+        .str.replace(_RETWEET, ""),
         # NFKC turns … into three dots, so this comes first.
         pl.when(length >= _SHORTEST_CUT_WITH_DOTS).then(text.str.replace(_CUT_WITH_DOTS, "")).otherwise(text),
         text.str.replace_all(f"{_LINK}|{_ADDRESS}", " "),
