@@ -200,7 +200,7 @@ def test_statuses_saved_through_pandas_read_as_their_json_does(read, status):
         status(10**17 + 3, "RT @pier: It's…", user=user(6), retweeted_status=original),
         status(10**17 + 4, "It's cut…", user=user(7), extended_tweet=whole),
     ]
-    table, records = read(pd.DataFrame(statuses).to_csv()), read(statuses)
+    table, records = read(pd.DataFrame(statuses).rename(columns=str.title).to_csv()), read(statuses)
     assert table["author"] == ["7"] * 3
     for column in ("id", "time", "author", "author_name", "text", "retweet_of", "retweeted_author"):
         assert table[column] == records[column]

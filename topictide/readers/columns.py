@@ -66,19 +66,16 @@ class Layout:
     collector: str | None
     roles: tuple[tuple[str, str], ...]
     fuller_texts: tuple[str, ...]
-    objects: tuple[str, ...]
-    """Columns that hold parts of a tweet, as `printed` reads them."""
+    objects: tuple[tuple[str, str], ...]
+    """Each kind of `printed.TWEETS` that is there, with its column."""
     kept: tuple[tuple[str, str], ...]
     fault: str | None = field(compare=False)
     """What is wrong if the ids do not make up for a missing time column."""
 
     @property
     def columns(self) -> list[str]:
-        return list(
-            dict.fromkeys(
-                [*dict(self.roles).values(), *self.fuller_texts, *self.objects, *dict(self.kept).values()]
-            )
-        )
+        named = (name for _, name in (*self.roles, *self.objects, *self.kept))
+        return list(dict.fromkeys([*named, *self.fuller_texts]))
 
     def describe(self) -> dict[str, str]:
         roles = dict(self.roles)
@@ -98,7 +95,7 @@ class Layout:
         fields |= {role: column[name] for role, name in roles.items()}
         fuller = [pl.when(~column[name].is_in(["", "NA"])).then(column[name]) for name in self.fuller_texts]
         fields["text"] = printed.decoded(pl.coalesce(*fuller, fields["text"]))
-        found = [printed.tweet_fields(name, table[name]) for name in self.objects]
+        found = [printed.tweet_fields(kind, table[name]) for kind, name in self.objects]
         for more in (printed.user_fields(fields["author_name"]), *found):
             fields |= {role: pl.coalesce(value, fields[role]) for role, value in more.items()}
         if _key(roles.get("time", "")) == "year":
@@ -202,7 +199,9 @@ def choose(
     if fault and "id" not in roles:
         raise MissingColumnError(fault)
     fuller_texts = () if "text" in given else tuple(present(_FULLER_TEXTS))
-    objects = () if "text" in given else tuple(name for name in printed.TWEETS if name in header)
+    objects = (
+        () if "text" in given else tuple((kind, name) for kind in printed.TWEETS for name in present(kind))
+    )
     kept = tuple((name, named(name, "keep")) for name in dict.fromkeys(options.keep))
     return Layout(collector, tuple(roles.items()), fuller_texts, objects, kept, fault)
 

@@ -12,7 +12,7 @@ from topictide.readers.texts import without_surrogates
 _USER = r"^\s*(\{|User\()"
 _USER_KEYS = {"author": "id|did", "author_name": "screen_name|username|handle"}
 _ESCAPE = r"""\\[nrt'\\]|\\x[0-9a-f]{2}"""
-_BYTES = rf"""^b(?:'(?:[ -~&&[^'\\]]|{_ESCAPE})*'|"(?:[ -~&&[^"\\]]|{_ESCAPE})*")$"""
+_BYTES = rf"""^ *b(?:'(?:[ -~&&[^'\\]]|{_ESCAPE})*'|"(?:[ -~&&[^"\\]]|{_ESCAPE})*")$"""
 
 TWEETS: dict[str, dict[str, tuple[str, ...]]] = {
     "extended_tweet": {"text": ("full_text",)},
@@ -41,9 +41,9 @@ def decoded(cell: pl.Expr) -> pl.Expr:
     return pl.coalesce(text, cell)
 
 
-def tweet_fields(name: str, cells: pl.Series) -> dict[str, pl.Expr]:
-    roles = TWEETS[name]
-    rows = [_picked(cell, roles.values()) or [None] * len(roles) for cell in cells]
+def tweet_fields(kind: str, cells: pl.Series) -> dict[str, pl.Expr]:
+    roles = TWEETS[kind]
+    rows = [_picked(cell, roles.values()) or [None] * len(roles) for cell in cells.str.strip_chars()]
     found = pl.DataFrame(rows, dict.fromkeys(roles, pl.String), orient="row")
     return {role: pl.lit(found[role]) for role in roles}
 
