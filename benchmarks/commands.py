@@ -163,7 +163,7 @@ def main() -> None:
         table(stories),
         "## Seconds for each command",
         "One run each by the wall clock, start-up included. Each command is one call of `Workspace`. A view is the "
-        "server's time for its first request, which includes loading its libraries. `analyze` finds nothing changed. "
+        "server's time for its first request. `analyze` finds nothing changed. "
         f"`--help` takes {min(program('--help').wall for _ in range(3)):.2f} s.",
         "### Embedded",
         seconds(embedded),
