@@ -88,7 +88,7 @@ def main() -> None:
         "topictide reads, so real API output takes longer to parse: see [Reading files](reading.md).",
         "The plain script is `benchmarks/plain_job.py`: `json.loads` and fugashi in a process pool, tomotopy's "
         "LDA with 80 topics and 1,000 sweeps on all cores, and cosine matching. It stores nothing. A whole "
-        "slot takes it over ten minutes, so it is given a tenth of one.",
+        "slot takes it many minutes, so it is given a tenth of one.",
         table(jobs),
         table([{"Ratio": name, "Measured": value} for name, value in ratios.items()]),
         f"The store takes {stored / tweets:.0f} bytes a tweet. **Extrapolated**, not run: {PAPER_TWEETS:,} tweets "
