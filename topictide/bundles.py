@@ -1,9 +1,12 @@
 """Grouping slots into pieces of work of a sensible size."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 
 import polars as pl
+
+from graphstore.schema.tables import Table
+from graphstore.store import GraphStore, Part
 
 BUNDLE_TWEETS = 40_000
 SLOT_COST = 100
@@ -28,3 +31,12 @@ def by_slot(rows: pl.DataFrame, slots: Iterable[datetime]) -> dict[datetime, pl.
     """Part the rows that were read for a bundle. Every one of its slots gets a frame, if only an empty one."""
     parts = rows.partition_by("slot", as_dict=True)
     return {slot: parts[slot,] if (slot,) in parts else rows.clear() for slot in slots}
+
+
+def read_parts(
+    store: GraphStore, tables: Iterable[Table], slots: Collection[datetime], run: str | None = None
+) -> Iterator[Part]:
+    """Yield the part of each slot of a bundle as it was written, with one read of each table."""
+    stored = {table: by_slot(store.read(table, run=run, slots=slots), slots) for table in tables}
+    for slot in slots:
+        yield Part({table: rows[slot].drop("slot") for table, rows in stored.items()}, slot, run)

@@ -14,10 +14,9 @@ from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS
 from graphstore.embedded import EmbeddedStore
 from graphstore.schema import TABLES, corpus
 from graphstore.schema.corpus import SLOT, TWEET
-from graphstore.schema.tables import Table
 from graphstore.schema.topics import ABOUT, HAS_AUTHOR, HAS_WORD, LINEAGE, PART_OF, TOPIC
 from topictide import ngrams
-from topictide.bundles import bundles, by_slot
+from topictide.bundles import bundles, read_parts
 from topictide.config import Config
 from topictide.ingestion import journal
 from topictide.ingestion.merging import slot_digest
@@ -81,12 +80,10 @@ class _CheckSlots:
         from topictide.slot_graph import slot_graph
 
         with closing(self.config.open_graph()) as store:
-            stored: dict[Table, dict[datetime, pl.DataFrame]] = {
-                table: by_slot(store.read(table, slots=self.slots), self.slots) for table in corpus.TABLES
-            }
+            parts = list(read_parts(store, corpus.TABLES, self.slots))
         problems = []
-        for slot, row in self.slots.items():
-            tweets, name = stored[TWEET][slot].drop("slot"), slot_id(slot)
+        for (slot, row), stored in zip(self.slots.items(), parts, strict=True):
+            tweets, name = stored.rows[TWEET], slot_id(slot)
             if (tweets.height, slot_digest(tweets, self.lexicon_digest)) != (row["tweets"], row["digest"]):
                 problem = (
                     f"Slot {name} has {tweets.height:,} tweets, not the {row['tweets']:,} that were stored."
@@ -94,7 +91,7 @@ class _CheckSlots:
                 problems.append((problem, "Ingest its files again, then run `topictide rebuild`."))
                 continue
             for table, rows in slot_graph(slot, tweets).rows.items():
-                if table is not TWEET and not stored[table][slot].drop("slot").equals(rows):
+                if table is not TWEET and not stored.rows[table].equals(rows):
                     problems.append(
                         (f"{table.name} of slot {name} does not follow from its tweets.", REBUILD)
                     )

@@ -13,7 +13,7 @@ from graphstore.embedded import EmbeddedStore
 from graphstore.schema import TABLES
 from graphstore.schema.tables import Node, Table
 from graphstore.store import GraphStore, Part
-from topictide.bundles import BUNDLE_TWEETS, bundles, by_slot
+from topictide.bundles import BUNDLE_TWEETS, bundles, read_parts
 from topictide.digests import digest
 from topictide.errors import TopictideError
 from topictide.files import replacing
@@ -168,12 +168,7 @@ def _copy_run(source: GraphStore, target: GraphStore, run: str, sizes: Mapping[d
 
 def _parts(store: GraphStore, slots: Sequence[datetime], run: str | None = None) -> Iterator[Part]:
     """Read the part of each slot: what ingest stored, or what a run did."""
-    tables = {
-        table: by_slot(store.read(table, run=run, slots=slots), slots)
-        for table in _tables(by_slot=True, by_run=run is not None)
-    }
-    for slot in slots:
-        yield Part({table: rows[slot].drop("slot") for table, rows in tables.items()}, slot, run)
+    return read_parts(store, _tables(by_slot=True, by_run=run is not None), slots, run)
 
 
 def _tables(*, by_slot: bool, by_run: bool) -> list[Table]:
