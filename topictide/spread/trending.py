@@ -73,7 +73,9 @@ def trending(
     if kind not in (None, *KINDS):
         raise TopictideError(f"There is no kind {kind!r}.\nChoose one of {', '.join(KINDS)}.")
     calendar, limit = workspace.calendar, limit or LIMIT
-    slots = workspace.store.read(SLOT, columns=["slot", "texts", "tokens"]).filter(pl.col("tokens") > 0)
+    slots = workspace.store.read(SLOT, columns=["slot", "texts", "tokens", "authors"]).filter(
+        pl.col("tokens") > 0
+    )
     if slots.height < LEAST_SLOTS:
         raise TopictideError(
             f"A burst needs {LEAST_SLOTS} slots to stand out, and this workspace has {slots.height}.\n"
@@ -84,7 +86,8 @@ def trending(
         wanted &= pl.col("peak") >= calendar.slot(calendar.time(since))
     if until:
         wanted &= pl.col("peak") < calendar.time(until)
-    candidates = _word_bursts(workspace, slots).filter(wanted)
+    crowds = slots.select(peak="slot", crowded=pl.col("authors") >= MANY_AUTHORS)
+    candidates = _word_bursts(workspace, slots).filter(wanted).join(crowds, on="peak", maintain_order="left")
     if kind == "lineage":
         words = _vetted(workspace, candidates, None, WORDS_PER_LINEAGE * limit)
         return _lineage_bursts(workspace, run_name(workspace, run), slots, words).filter(wanted).head(limit)
@@ -202,9 +205,8 @@ def _vetted(workspace: Workspace, bursts: pl.DataFrame, kind: str | None, limit:
 
 def _vet(workspace: Workspace, slot: datetime, bursts: pl.DataFrame) -> Iterator[dict]:
     """Yield the bursts that peak in a slot and are not spam, with their kind and the words beside them."""
-    store, where = workspace.store, {"words": bursts["subject"].to_list()}
-    tweets = store.read(TWEET, slots=[slot], columns=["author", "words", "hashtags"], where=where)
-    crowded = store.read(SLOT, slots=[slot], columns=["authors"]).item() >= MANY_AUTHORS
+    where = {"words": bursts["subject"].to_list()}
+    tweets = workspace.store.read(TWEET, slots=[slot], columns=["author", "words", "hashtags"], where=where)
     for burst in bursts.iter_rows(named=True):
         word = burst["subject"]
         holding = tweets.filter(pl.col("words").list.contains(word)).rows()
@@ -213,7 +215,7 @@ def _vet(workspace: Workspace, slot: datetime, bursts: pl.DataFrame) -> Iterator
         voices = Counter(author for author, _ in texts.values() if author)
         if sum(count >= TEMPLATE_SHARE * len(texts) for count in company.values()) >= TEMPLATE_WORDS:
             continue
-        if crowded and max(voices.values(), default=0) > ONE_VOICE * len(texts):
+        if burst["crowded"] and max(voices.values(), default=0) > ONE_VOICE * len(texts):
             continue
         tagged = 2 * sum(is_tag for _, is_tag in texts.values()) > len(texts)
         label = " ".join(other for other, _ in company.most_common(COMPANY))
