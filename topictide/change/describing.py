@@ -47,7 +47,7 @@ def risen_and_fallen(before: pl.DataFrame, after: pl.DataFrame) -> tuple[list[st
         before.select("word", was="weight", now=0.0).cast({"was": pl.Float64}),
         after.select("word", was=0.0, now="weight").cast({"now": pl.Float64}),
     )
-    both = pl.concat(sides).group_by("word").agg(pl.sum("was", "now").round(6))
+    both = pl.concat(sides).group_by("word", maintain_order=True).agg(pl.sum("was", "now").round(6))
     both = both.with_columns(shift=shifts(both["was"].to_numpy(), both["now"].to_numpy()))
 
     def most(moved: pl.Expr, side: str) -> list[str]:
