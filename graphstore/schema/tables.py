@@ -63,11 +63,20 @@ class Link:
     """Properties of the shared node, each copied from a column of its latest row."""
 
 
+@dataclass(frozen=True)
+class Reference:
+    """An edge to the node of the same table whose id a column holds. It exists while both nodes do."""
+
+    type: str
+    column: str
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Node(Table):
     """A node table, keyed by its `id` column: within the run when kept by run, else everywhere."""
 
     links: tuple[Link, ...] = ()
+    references: tuple[Reference, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -76,6 +85,8 @@ class End:
 
     node: Node | Shared
     column: str
+    properties: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Properties that a shared node takes from columns of the edge that creates it. The edge keeps them too."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
