@@ -1,4 +1,4 @@
-"""The error that a store raises for a fault that the user can mend."""
+"""The errors that a store raises for faults that the user can mend."""
 
 
 class StoreError(Exception):
@@ -7,3 +7,7 @@ class StoreError(Exception):
 
 class BusyError(StoreError):
     """Another command is writing to the workspace."""
+
+
+class RefusedError(StoreError):
+    """The server is running, and would refuse the same request again."""

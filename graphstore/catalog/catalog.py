@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
@@ -20,6 +22,29 @@ from graphstore.errors import BusyError, StoreError
 
 ADVISORY_LOCK = int.from_bytes(b"topictid")
 CONNECT_SECONDS = 10
+# The session that holds the lock is idle for as long as a job takes. Postgres 13 has no such setting.
+NO_IDLE_TIMEOUT = sql.text(
+    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'"
+)
+HOLDS_LOCK = sql.text("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND granted AND pid = :pid")
+
+IS_IT_RUNNING = "Check that Postgres is running there, then run the command again. Nothing is lost."
+# The driver gives no code for a failure to connect, so faults are told apart by their words.
+FIXES = {
+    "password": "Set TOPICTIDE_CATALOG_PASSWORD to the password of that user.",
+    "database .* does not exist": "Create that database with `createdb`, or name one that exists.",
+    "permission denied for database": "Its owner must let this user in: GRANT CONNECT ON DATABASE name TO user.",
+    "permission denied for schema|no schema has been selected": (
+        "This user may not create tables. The database's owner can run: GRANT ALL ON SCHEMA public TO user."
+    ),
+    "permission denied|must be owner": (
+        "This user lacks a privilege. The tables' owner can run: GRANT ALL ON ALL TABLES IN SCHEMA public TO user."
+    ),
+    "read-only transaction": "That server or user can only read. Name the primary server, and a user who may write.",
+    "pg_hba.conf": "The server's pg_hba.conf must admit this user from this machine.",
+    "certificate|SSL was required": "Mend `sslmode` and `sslrootcert` in the URL, to suit the server's certificate.",
+    "invalid response|expected authentication request": "Another program has that port. Postgres's is usually 5432.",
+}
 
 
 class Catalog:
@@ -28,19 +53,24 @@ class Catalog:
     def __init__(self, place: Path | str, password: str | None = None) -> None:
         self.place = place
         self._open = threading.local()
+        self._holder: int | None = None  # the Postgres session in which this object holds the lock
+        self.read_only = isinstance(place, Path) and sqlite.is_read_only(place)
         if isinstance(place, Path):
+            pool = sql.NullPool if self.read_only else sql.QueuePool
             self.engine = sql.create_engine(
-                "sqlite://", creator=lambda: sqlite.connect(place), poolclass=sql.QueuePool
+                "sqlite://", creator=lambda: sqlite.connect(place), poolclass=pool
             )
+            weakref.finalize(self, self.engine.dispose)
             # The driver would leave schema changes outside the transaction.
             sql.event.listen(self.engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
             return
         try:
-            url = sql.make_url(place).set(drivername="postgresql+psycopg2", password=password)
+            url = sql.make_url(place)
         except (ArgumentError, ValueError):
-            raise StoreError(
-                "The catalog's URL must look like postgresql://USER@HOST:5432/DATABASE."
-            ) from None
+            url = None
+        if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+            raise StoreError("The catalog's URL must look like postgresql://USER@HOST:5432/DATABASE.")
+        url = url.set(drivername="postgresql+psycopg2", password=password)
         self.engine = sql.create_engine(
             url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": CONNECT_SECONDS}
         )
@@ -78,6 +108,7 @@ class Catalog:
         if patterns:
             statement = table.delete().filter_by(**{name: sql.bindparam(name) for name in patterns[0]})
             with self.transaction() as connection:
+                self._require_lock(connection)
                 connection.execute(statement, patterns)
 
     def fact(self, name: str) -> Any:
@@ -112,6 +143,8 @@ class Catalog:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Be the only writer. The system frees the lock when its holder dies."""
+        if self.read_only:
+            raise read_only(Path(self.place).parent)
         busy = BusyError("Another command is writing to this workspace.\nWait until it ends, then try again.")
         if isinstance(self.place, Path):
             try:
@@ -120,19 +153,36 @@ class Catalog:
                 raise busy from None
             with held:
                 yield
+                with sqlite.explained(self.place):
+                    sqlite.checkpoint(self.place)
             return
         with self._explained(), self.engine.connect() as connection:
+            connection.execute(NO_IDLE_TIMEOUT)
             if not connection.scalar(sql.select(sql.func.pg_try_advisory_lock(ADVISORY_LOCK))):
                 raise busy
+            self._holder = connection.scalar(sql.select(sql.func.pg_backend_pid()))
             connection.commit()
             try:
                 yield
                 connection.execute(sql.select(sql.func.pg_advisory_unlock(ADVISORY_LOCK)))
             finally:
+                self._holder = None
                 connection.invalidate()
+
+    def scrub(self) -> None:
+        """Leave nothing deleted in the catalog's file, which an embedded graph shares. A server's is out of reach."""
+        if isinstance(self.place, Path):
+            sqlite.scrub(self.place)
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def _require_lock(self, connection: sql.Connection) -> None:
+        """Stop a writer whose session was ended, since another writer may have the lock by now."""
+        if self._holder and not connection.scalar(HOLDS_LOCK, {"pid": self._holder}):
+            raise StoreError(
+                f"The catalog at {self.place} ended the session that held this workspace's lock.\n{IS_IT_RUNNING}"
+            )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -142,9 +192,12 @@ class Catalog:
             if isinstance(self.place, Path) and isinstance(error.orig, sqlite3.Error):
                 raise sqlite.explain(self.place, error.orig) from error
             cause = str(error.orig).strip().partition("\n")[0]
-            fix = (
-                "Set TOPICTIDE_CATALOG_PASSWORD to the password of that user."
-                if "password" in cause
-                else "Check that Postgres is running there, then run the command again. Nothing is lost."
-            )
+            fix = next((fix for sign, fix in FIXES.items() if re.search(sign, cause)), IS_IT_RUNNING)
             raise StoreError(f"Cannot use the catalog at {self.place}: {cause}\n{fix}") from None
+
+
+def read_only(folder: Path) -> StoreError:
+    return StoreError(
+        f"{folder} is read-only, and this command would change it.\n"
+        "Get the right to write there, or work in a copy: `topictide copy FOLDER`."
+    )

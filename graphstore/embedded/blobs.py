@@ -60,7 +60,10 @@ def _scan(
     for large, group in groupby(parts, key=lambda part: part[1].startswith(PARQUET)):
         slots, blobs = zip(*group, strict=True)
         if large:
-            yield pl.scan_parquet(list(blobs))
+            # A part of an earlier format lacks the columns that were declared since. They read as null.
+            yield pl.scan_parquet(
+                list(blobs), schema={**stored, "slot": TIME}, missing_columns="insert", extra_columns="ignore"
+            )
         else:
             repeated = np.repeat(np.array(slots, np.int64), [blob.count(b"\n") for blob in blobs])
             rows = pl.read_ndjson(b"".join(blobs), schema=plain).with_columns(slot=repeated)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import sqlite3
 import threading
+import weakref
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -36,6 +37,8 @@ CREATE TABLE IF NOT EXISTS graph_blobs (
 """
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 AMONG = "IN (SELECT value FROM json_each(?))"
+INVENTORY = {"run": pl.String, "table": pl.String, "slot": TIME, "checksum": pl.Int64, "bytes": pl.Int64}
+"""The run is empty for a table that is kept by none, and the slot is EPOCH."""
 
 
 def _micros(slot: datetime | None) -> int:
@@ -76,11 +79,11 @@ class EmbeddedStore:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()
-        with self._explained():
-            self._connection = sqlite.connect(path)
+        self._read_only = sqlite.is_read_only(path)
+        self._connect()
 
     def create(self) -> None:
-        with self._explained():
+        with sqlite.explained(self.path):
             self._connection.executescript(DEFINITION + lookup.DEFINITION)
 
     def read(
@@ -132,13 +135,27 @@ class EmbeddedStore:
             connection.execute("DELETE FROM graph_parts WHERE run = ?", (run,))
 
     def stamp(self) -> int:
-        with self._lock, self._explained():
-            return int(self._connection.execute("PRAGMA user_version").fetchone()[0])
+        with self._transaction("DEFERRED") as connection:
+            return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
     def scrub(self) -> None:
-        """Rewrite the file, so that nothing deleted stays in its free pages or its log."""
-        with self._lock, self._explained():
-            self._connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+        sqlite.scrub(self.path)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[EmbeddedStore]:
+        """Give a store that stays as this one is now, whatever is written meanwhile."""
+        with closing(EmbeddedStore(self.path)) as frozen, frozen._transaction("DEFERRED"):
+            frozen.stamp()  # SQLite fixes what a transaction sees at its first read.
+            yield frozen
+
+    def inventory(self) -> pl.DataFrame:
+        """Return a row for each table of each part that has rows, with the checksum and size of its bytes."""
+        query = (
+            "SELECT run, name, slot, checksum, length(bytes) FROM graph_parts JOIN graph_blobs ON part = id"
+        )
+        with self._transaction("DEFERRED") as connection:
+            rows = connection.execute(query).fetchall()
+        return pl.DataFrame(rows, INVENTORY | {"slot": pl.Int64}, orient="row").cast({"slot": TIME})
 
     def faults(self) -> list[str]:
         """Return what SQLite finds wrong with the file's own structure."""
@@ -146,7 +163,13 @@ class EmbeddedStore:
             return [fault for (fault,) in connection.execute("PRAGMA integrity_check") if fault != "ok"]
 
     def close(self) -> None:
-        self._connection.close()
+        self._close()
+
+    def _connect(self) -> None:
+        with sqlite.explained(self.path):
+            self._connection = sqlite.connect(self.path)
+        # The last connection to close removes the log, so this is also done when the program ends.
+        self._close = weakref.finalize(self, self._connection.close)
 
     def _slots_holding(self, table: Table, where: Mapping[str, Collection[str]]) -> set[int] | None:
         column = next((column for column in table.indexed if column in where), None)
@@ -184,13 +207,13 @@ class EmbeddedStore:
 
     @contextmanager
     def _transaction(self, mode: str) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._explained(), self._connection:
-            self._connection.execute(f"BEGIN {mode}")
-            yield self._connection
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise sqlite.explain(self.path, error) from error
+        with self._lock, sqlite.explained(self.path):
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            if self._read_only:
+                self._close()
+                self._connect()
+            with self._connection:
+                self._connection.execute(f"BEGIN {mode}")
+                yield self._connection
