@@ -10,9 +10,9 @@ services:
       - 127.0.0.1:7474:7474 # Neo4j Browser
     environment:
       NEO4J_AUTH: neo4j/${TOPICTIDE_GRAPH_PASSWORD:?Set it to a password of at least 8 characters, with no slash}
-      NEO4J_server_memory_heap_initial__size: 1g
-      NEO4J_server_memory_heap_max__size: ${TOPICTIDE_SERVERS_HEAP:-10g}
-      NEO4J_server_memory_pagecache_size: 1g
+      NEO4J_server_memory_heap_initial__size: 512m
+      NEO4J_server_memory_heap_max__size: ${TOPICTIDE_SERVERS_HEAP:-2g}
+      NEO4J_server_memory_pagecache_size: 512m
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
     volumes:

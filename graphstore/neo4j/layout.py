@@ -7,7 +7,7 @@ from the schema enter the text of a query. Values always travel as parameters.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from graphstore.schema.tables import Edge, End, Link, Node, Shared, Table
+from graphstore.schema.tables import Edge, End, Link, Node, Reference, Shared, Table
 
 MARK = "topictide"
 """A property that is true on our nodes, and so tells them from a user's own nodes with the same label."""
@@ -44,9 +44,24 @@ def link_edge(table: Node, link: Link) -> Edge:
     )
 
 
+def reference_edge(table: Node, reference: Reference) -> Edge:
+    source, target = End(table, "id"), End(table, reference.column)
+    columns = {name: table.columns[name] for name in ("id", reference.column)}
+    return Edge(
+        name=reference.type, columns=columns, order=("id",), source=source, target=target, by_run=table.by_run
+    )
+
+
+def implied_edges(table: Table) -> list[Edge]:
+    if not isinstance(table, Node):
+        return []
+    links = [link_edge(table, link) for link in table.links]
+    return links + [reference_edge(table, reference) for reference in table.references]
+
+
 def edges(tables: Sequence[Table]) -> list[Edge]:
-    """Return the declared edges and those that links imply."""
-    implied = [link_edge(table, link) for table in tables if isinstance(table, Node) for link in table.links]
+    """Return the declared edges and those that links and references imply."""
+    implied = [edge for table in tables for edge in implied_edges(table)]
     return [table for table in tables if isinstance(table, Edge)] + implied
 
 
@@ -143,4 +158,6 @@ def indexes(tables: Sequence[Table]) -> Iterator[Index]:
             yield Index(table, ("run", "slot"))
         reached = [link.column for link in table.links] if isinstance(table, Node) else []
         reached += [end.column for end in ends(table).values()]
-        yield from (Index(table, (column,)) for column in table.indexed if column not in reached)
+        references = table.references if isinstance(table, Node) else ()
+        sought = [*table.indexed, *(own.column for own in references)]
+        yield from (Index(table, (column,)) for column in dict.fromkeys(sought) if column not in reached)

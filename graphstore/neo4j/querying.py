@@ -11,10 +11,13 @@ from neo4j import graph, spatial, time
 from neo4j.exceptions import ClientError
 
 from graphstore.errors import StoreError
+from graphstore.neo4j import values
 from graphstore.neo4j.connection import Connection
 from graphstore.neo4j.layout import MARK
 
-PLANNING = re.compile(r"\A\s*(EXPLAIN|PROFILE)\b", re.IGNORECASE)
+OPTIONS = re.compile(r"(\s*(EXPLAIN\b|PROFILE\b|CYPHER\b(\s+\d+\b)?(\s+\w+\s*=\s*\w+)*))*", re.IGNORECASE)
+PLANNING = re.compile(r"\b(EXPLAIN|PROFILE)\b", re.IGNORECASE)
+VERSION = re.compile(r"CYPHER\s+\d", re.IGNORECASE)
 READING_PROCEDURE = re.compile(
     r"(db\.(labels|relationshipTypes|propertyKeys|schema\.\w+|index\.\w+\.query\w+)|dbms\.components)\("
 )
@@ -33,12 +36,14 @@ def ask(
     connection: Connection, query: str, parameters: dict[str, Any], *, write: bool, seconds: float
 ) -> Answer:
     """Run a query. One that starts with EXPLAIN or PROFILE gives its plan."""
+    options = found[0] if (found := OPTIONS.match(query)) else ""
+    version = "" if VERSION.search(options) else values.versioned("")
     with connection.session(write=write) as session:
         try:
             if not write:
-                explain = neo4j.Query(f"EXPLAIN {PLANNING.sub('', query)}", timeout=seconds)
-                _require_reading(session.run(explain, parameters).consume())
-            result = session.run(neo4j.Query(query, timeout=seconds), parameters)
+                explain = f"EXPLAIN {version}{PLANNING.sub('', options)}{query[len(options) :]}"
+                _require_reading(session.run(neo4j.Query(explain, timeout=seconds), parameters).consume())
+            result = session.run(neo4j.Query(version + query, timeout=seconds), parameters)
             columns, rows = list(result.keys()), [list(map(_plain, record)) for record in result]
             summary = result.consume()
         except ClientError as error:
@@ -48,7 +53,10 @@ def ask(
                 ) from None
             if ".Security." in (error.code or ""):
                 raise
-            message = (error.message or "").replace("EXPLAIN ", "        ")
+            # The server quotes the query, and points at the fault from below.
+            message = re.sub(
+                f'(?<=")(EXPLAIN )?{version}', lambda ours: " " * len(ours[0]), error.message or ""
+            )
             raise StoreError(f"Neo4j cannot run the query: {message}") from None
     if plan := summary.profile or summary.plan:
         columns = ["operator", "details", "rows", "hits"]

@@ -10,7 +10,7 @@ from graphstore.schema.tables import Node, Table
 
 RETIRED = "~~"
 """How the name of a retired run starts. No run or draft has such a name."""
-BATCH = 100_000
+BATCH = 50_000
 
 
 def _named(writer: Writer) -> list[Table]:
@@ -31,7 +31,7 @@ def rename(writer: Writer, run: str, name: str, slots: Collection[datetime] | No
         else:
             continue
         sent = values.sent_slots(slots or ())
-        writer.run(f"{match} SET n.run = $name", run=run, name=name, slots=sent)
+        writer.repeat(match, "SET n.run = $name", run=run, name=name, slots=sent)
 
 
 def retire(writer: Writer, run: str, slots: Collection[datetime] | None) -> None:

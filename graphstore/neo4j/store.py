@@ -1,37 +1,26 @@
-"""The store contract on Neo4j.
-
-One node records which workspace owns the database, and writers take turns by locking it. Neo4j gives no
-snapshots: a read that overlaps a commit can see half of it. So a writer announces each commit on a second
-node, and a read that overlaps one is repeated under the lock.
-"""
+"""The store contract on Neo4j."""
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from functools import cache, partial
 
 import polars as pl
-from neo4j.exceptions import Neo4jError
 
 from graphstore.errors import StoreError
-from graphstore.neo4j import layout, retiring
+from graphstore.neo4j import layout, values
+from graphstore.neo4j.changes import Change
 from graphstore.neo4j.connection import Connection
 from graphstore.neo4j.reading import Pull
-from graphstore.neo4j.writing import Writer
+from graphstore.neo4j.transactions import CONTROL, OWNER, TURN, Transactions
 from graphstore.schema import TABLES
 from graphstore.schema.corpus import TWEET
-from graphstore.schema.tables import Shared, Table
+from graphstore.schema.tables import Node, Table
 from graphstore.store import Part
 
-CONTROL = Shared("Topictide", "role")
-OWNER = f"(owner:{CONTROL.label} {{role: 'owner', {layout.MARK}: true}})"
-COMMITS = f"(commits:{CONTROL.label} {{role: 'commits', {layout.MARK}: true}})"
-LOCK = f"MATCH {OWNER} SET owner.locked = true REMOVE owner.locked RETURN owner.workspace"
 ROWS_AT_ONCE = 50_000
-"""Small parts share a transaction up to this size. A part is never split."""
+"""Small parts are written together up to this size."""
 INDEX_SECONDS = 3600
 
 
@@ -42,7 +31,7 @@ class Neo4jStore:
         self, url: str, password: str | None, workspace_id: str, tables: Sequence[Table] = TABLES
     ) -> None:
         self.connection = Connection(url, password)
-        self._workspace_id = workspace_id
+        self.transactions = Transactions(self.connection, workspace_id, tables)
         self._tables = tables
         try:
             self._prepare()
@@ -72,114 +61,94 @@ class Neo4jStore:
         return found.select("id", "slot").unique("id").sort("id")
 
     def write(self, parts: Sequence[Part]) -> None:
-        self._purge()  # a crash may have left retired rows, which keep their authors and words alive
+        self.transactions.purge()  # of what a crash may have left
         for batch in _batches(parts):
-            with self._writing() as writer:
-                writer.write(batch)
+            # A write is undone if it is cut short, since the server may never accept the new rows.
+            self.transactions.apply(Change(batch), partial(self._as_stored, batch))
 
     def publish(self, draft: str, run: str, slots: Collection[datetime], whole: Part) -> None:
-        with self._writing() as writer:
-            retiring.retire(writer, run, slots)
-            retiring.rename(writer, draft, run, slots)
-            writer.write([whole])
-            writer.run(f"MATCH {OWNER} SET owner.stamp = owner.stamp + 1, owner.purging = true")
-        self._purge()
+        self._replace_run(Change([whole], run, sorted(slots), draft))
 
     def drop_slots(self, slots: Collection[datetime]) -> None:
         nothing = {table: table.empty() for table in self._tables if table.by_slot and not table.by_run}
-        with self.connection.session(write=False) as session, session.begin_transaction() as transaction:
-            sizes = dict(Pull(TWEET, ["id"], slots=slots).rows(transaction)["slot"].value_counts().rows())
+        sizes = dict(self._pull(Pull(TWEET, ["id"], slots=slots))["slot"].value_counts().rows())
         # A tweet brings some ten edges with it.
         for batch in _batches(
             [Part(nothing, slot) for slot in slots], [10 * sizes.get(slot, 0) for slot in slots]
         ):
-            self.write(batch)
+            self._complete(Change(batch))
 
     def drop_run(self, run: str) -> None:
-        with self._writing() as writer:
-            retiring.retire(writer, run, None)
-            writer.run(f"MATCH {OWNER} SET owner.purging = true")
-        self._purge()
+        self._replace_run(Change(run=run))
 
     def stamp(self) -> int:
-        return int(self._ask(f"MATCH {OWNER} RETURN owner.stamp"))
+        return int(self.transactions.ask(f"MATCH {OWNER} RETURN owner.stamp"))
+
+    def link_references(self) -> None:
+        """Give the stored nodes the edges of references that were declared after they were written."""
+        for table in self._tables:
+            for reference in table.references if isinstance(table, Node) else ():
+                edge, kind = f"[:`{reference.type}`]", f"`{table.name}` {{{layout.MARK}: true"
+                self.transactions.ask(
+                    f"MATCH (a:{kind}}}) WHERE a.`{reference.column}` IS NOT NULL CALL (a) {{ "
+                    f"MATCH (b:{kind}, id: a.`{reference.column}`}}) MERGE (a)-{edge}->(b) "
+                    "} IN TRANSACTIONS OF 10000 ROWS RETURN count(*)",
+                    write=True,
+                )
 
     def close(self) -> None:
         self.connection.close()
 
     def _prepare(self) -> None:
         with self.connection.session(write=True) as session:
-            owner = session.run(f"MATCH {OWNER} RETURN owner.workspace").single()
-            if owner:
-                self._require_ours(owner[0])
-            listed = session.run("SHOW RANGE INDEXES YIELD labelsOrTypes, properties, state").values()
+            claimed = values.versioned(f"MATCH {OWNER} RETURN owner.workspace, EXISTS {{ {TURN} }}")
+            if owner := session.run(claimed).single():
+                self.transactions.require_ours(owner[0])
+            show = values.versioned("SHOW RANGE INDEXES YIELD labelsOrTypes, properties, state")
+            listed = session.run(show).values()
             present = {(labels[0], tuple(properties)) for labels, properties, _ in listed}
             wanted = (layout.Index(CONTROL, (CONTROL.key, layout.MARK), True), *layout.indexes(self._tables))
             missing = {index.signature: index for index in wanted if index.signature not in present}
             if missing:
                 with session.begin_transaction() as transaction:
                     for index in missing.values():
-                        transaction.run(index.definition()).consume()
+                        transaction.run(values.versioned(index.definition())).consume()
             if missing or any(state == "POPULATING" for *_, state in listed):
-                session.run(f"CALL db.awaitIndexes({INDEX_SECONDS})").consume()
-            if not owner:
-                claim = (
-                    f"MERGE {OWNER} ON CREATE SET owner.workspace = $id, owner.stamp = 0 "
-                    f"MERGE {COMMITS} ON CREATE SET commits.begun = '', commits.ended = '' "
-                    "RETURN owner.workspace"
-                )
-                self._require_ours(session.run(claim, id=self._workspace_id).single(strict=True)[0])
-
-    def _require_ours(self, workspace_id: str | None) -> None:
-        if workspace_id != self._workspace_id:
-            raise StoreError(
-                f"The graph at {self.connection.url} belongs to another workspace.\n"
-                "Use another database, or share that workspace by copying its topictide.toml."
-            )
-
-    def _ask(self, query: str, *, write: bool = False, **parameters: str) -> Any:
-        """Run a query on the control nodes in a transaction of its own, and return its one value."""
-        with self.connection.session(write=write) as session:
-            if record := session.run(query, parameters).single():
-                return record[0]
-        raise StoreError(
-            f"The graph at {self.connection.url} was emptied while in use.\nRestore it from a backup."
-        )
+                session.run(values.versioned(f"CALL db.awaitIndexes({INDEX_SECONDS})")).consume()
+        if not (owner and owner[1]):
+            self.transactions.claim()
 
     def _pull(self, pull: Pull) -> pl.DataFrame:
-        commits = f"MATCH {COMMITS} RETURN [commits.begun, commits.ended]"
-        begun, ended = before = self._ask(commits)
-        if begun == ended:
-            with self.connection.session(write=False) as session:
-                try:
-                    with session.begin_transaction() as transaction:
-                        rows = pull.rows(transaction)
-                except Neo4jError:  # a commit can delete a node from under the read
-                    if self._ask(commits) == before:
-                        raise
-                else:
-                    if self._ask(commits) == before:
-                        return rows
-        with self.connection.session(write=True) as session, session.begin_transaction() as transaction:
-            transaction.run(LOCK).consume()
+        return self.transactions.read(partial(self._committed, pull))
+
+    def _committed(self, pull: Pull) -> pl.DataFrame:
+        with self.connection.session(write=False) as session, session.begin_transaction() as transaction:
             return pull.rows(transaction)
 
-    @contextmanager
-    def _writing(self) -> Iterator[Writer]:
-        token = uuid.uuid4().hex
-        with self.connection.session(write=True) as session, session.begin_transaction() as transaction:
-            self._require_ours(next(iter(transaction.run(LOCK).value()), None))
-            writer = Writer(transaction, self._tables)
-            yield writer
-            writer.sweep()
-            self._ask(f"MATCH {COMMITS} SET commits.begun = $token RETURN 1", write=True, token=token)
-        self._ask(f"MATCH {COMMITS} SET commits.ended = $token RETURN 1", write=True, token=token)
+    def _as_stored(self, parts: Sequence[Part]) -> Change:
+        """Return the change that puts back what these parts hold now."""
 
-    def _purge(self) -> None:
-        while self._ask(f"MATCH {OWNER} RETURN owner.purging"):
-            with self._writing() as writer:
-                more = retiring.purge_batch(writer)
-                writer.run(f"MATCH {OWNER} SET owner.purging = $more", more=more)
+        slots = {part.slot for part in parts if part.slot}
+
+        @cache
+        def pulled(table: Table, run: str | None) -> pl.DataFrame:
+            return self._committed(Pull(table, list(table.columns), run, slots))
+
+        def stored(table: Table, part: Part) -> pl.DataFrame:
+            rows = pulled(table, part.run)
+            return table.conform(rows.filter(slot=part.slot) if table.by_slot else rows)
+
+        return Change(
+            [Part({table: stored(table, part) for table in part.rows}, part.slot, part.run) for part in parts]
+        )
+
+    def _complete(self, change: Change) -> None:
+        """Make a change that is completed, not undone, if it is cut short."""
+        self.transactions.apply(change, lambda: change)
+
+    def _replace_run(self, change: Change) -> None:
+        self._complete(change)
+        self.transactions.purge()
 
 
 def _batches(parts: Sequence[Part], sizes: Sequence[int] | None = None) -> Iterator[list[Part]]:

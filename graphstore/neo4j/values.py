@@ -15,6 +15,13 @@ from polars._typing import PolarsDataType
 
 from graphstore.schema.tables import TIME
 
+CYPHER = "CYPHER 5"
+
+
+def versioned(query: str) -> str:
+    """Name the version of Cypher, since a server may default to a later one."""
+    return f"{CYPHER} {query}"
+
 
 def planned_once(query: str, parameters: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     """Prepare a query that names its indexes or its nodes, so that one plan serves it for good.
@@ -22,7 +29,7 @@ def planned_once(query: str, parameters: Mapping[str, Any]) -> tuple[str, dict[s
     Planning costs more than a small write. The server would plan again whenever the graph has grown, and for
     each size of each list among the parameters, unless those are inside a map.
     """
-    return "CYPHER replan=skip " + query.replace("$", "$given."), {"given": dict(parameters)}
+    return versioned("replan=skip " + query.replace("$", "$given.")), {"given": dict(parameters)}
 
 
 def sent(column: pl.Series) -> list[Any]:

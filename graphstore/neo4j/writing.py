@@ -1,14 +1,16 @@
-"""Replacing rows within one transaction.
+"""Replacing rows, in steps that can each be committed.
 
 The stored rows are compared with the new ones, and only the difference is written. So an edge is always
 created, never merged, which would search the edges of its ends. Each node is looked up once, and is named
-from then on by the server's number for it, which holds for as long as the transaction has the writer's lock.
+from then on by the server's number for it, which holds for as long as the writer has its turn.
+
+Each step leaves whole rows, so a write that was cut short is mended by any later write of the same parts.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, Protocol
 
 import polars as pl
 from neo4j import Transaction
@@ -16,20 +18,30 @@ from neo4j import Transaction
 from graphstore.neo4j import layout, values
 from graphstore.neo4j.layout import MARK
 from graphstore.neo4j.reading import NUMBER, Pull
-from graphstore.schema.tables import TIME, Edge, Link, Node, Shared, Table
+from graphstore.schema.tables import TIME, Edge, Link, Node, Reference, Shared, Table
 from graphstore.store import Part
 
-ROWS_PER_QUERY = 50_000
+ROWS_PER_QUERY = 25_000
+NODE_COST = 5
+"""A node, with its properties and links, takes the server's memory of about this many edges."""
 EACH_ROW = "WITH [slot IN $slots | datetime(slot)] AS slots UNWIND range(0, $count - 1) AS i"
 EACH_NODE = "UNWIND $nodes AS number MATCH (node) WHERE id(node) = number"
 
 
-class Writer:
-    """The changes of one transaction. `sweep` ends them."""
+class Steps(Protocol):
+    transaction: Transaction
 
-    def __init__(self, transaction: Transaction, tables: Sequence[Table]) -> None:
-        self.transaction = transaction
+    def advance(self, rows: int) -> None:
+        """Count changed rows. This may commit, and put a new transaction in place."""
+
+
+class Writer:
+    """The queries of one change, which is one transaction unless it is `bounded`. `sweep` ends it."""
+
+    def __init__(self, steps: Steps, tables: Sequence[Table], *, bounded: bool = True) -> None:
         self.tables = tables
+        self._steps = steps
+        self._advance = steps.advance if bounded else lambda rows: None
         self._numbers: defaultdict[tuple[Node | Shared, str | None], dict[str, int]] = defaultdict(dict)
         self._loosened: set[int] = set()
 
@@ -43,12 +55,25 @@ class Writer:
             for run, slots in runs.items():
                 old, new = self._difference(table, run, slots)
                 if isinstance(table, Node):
-                    self._replace_nodes(table, run, old, new)
+                    self._delete_nodes(table, old.join(new, on="id", how="anti")[NUMBER])
+                    for rows in new.iter_slices(max(1, ROWS_PER_QUERY // NODE_COST)):
+                        self._put_nodes(table, run, rows)
+                        self._advance(NODE_COST * len(rows))
                 elif isinstance(table, Edge):
                     for rows in old.iter_slices(ROWS_PER_QUERY):
                         each = "UNWIND $edges AS number MATCH ()-[n]->() WHERE id(n) = number"
                         self.delete_edges(each, edges=rows[NUMBER].to_list())
-                    self._create_edges(table, run, new)
+                        self._advance(len(rows))
+                    for rows in new.iter_slices(ROWS_PER_QUERY):
+                        self._create_edges(table, run, rows)
+                        self._advance(len(rows))
+
+    def repeat(self, match: str, change: str, **parameters: Any) -> None:
+        """Change the nodes or edges `n` that a query finds, a batch at a time, until it finds none."""
+        query, count = f"{match} WITH n LIMIT {ROWS_PER_QUERY} {change} RETURN count(*)", ROWS_PER_QUERY
+        while count == ROWS_PER_QUERY:
+            (count,) = self.one(query, **parameters)
+            self._advance(count)
 
     def delete_edges(self, match: str, **parameters: Any) -> list[int]:
         """Delete the edges `n` that a query finds, and return the number of each one's source."""
@@ -57,16 +82,22 @@ class Writer:
         self._loosened.update(sources, targets)
         return sources
 
-    def sweep(self) -> None:
-        """Delete the shared nodes that have lost their last edge."""
-        if self._loosened:
-            labels = "|".join(f"`{node.label}`" for node in layout.shared_nodes(self.tables))
-            types = "|".join(sorted({f"`{layout.label(edge)}`" for edge in layout.edges(self.tables)}))
-            self.run(
-                f"{EACH_NODE} WITH node WHERE node:{labels} AND node.{MARK} = true "
-                f"AND NOT EXISTS {{ (node)-[:{types}]-(other WHERE other.{MARK} = true) }} DETACH DELETE node",
-                nodes=list(self._loosened),
+    def sweep(self, *, everywhere: bool = False) -> None:
+        """Delete the shared nodes that have lost their last edge in this change, or in any."""
+        labels = [f"`{node.label}`" for node in layout.shared_nodes(self.tables)]
+        types = "|".join(sorted({f"`{layout.label(edge)}`" for edge in layout.edges(self.tables)}))
+        loose = f"n.{MARK} = true AND NOT EXISTS {{ (n)-[:{types}]-(other WHERE other.{MARK} = true) }}"
+        if everywhere:
+            for label in labels:
+                self.repeat(f"MATCH (n:{label}) WHERE {loose}", "DETACH DELETE n")
+            return
+        loosened = sorted(self._loosened)
+        for start in range(0, len(loosened), ROWS_PER_QUERY):
+            (count,) = self.one(
+                f"{EACH_NODE} WITH node AS n WHERE n:{'|'.join(labels)} AND {loose} DETACH DELETE n RETURN count(*)",
+                nodes=loosened[start : start + ROWS_PER_QUERY],
             )
+            self._advance(count)
 
     def _difference(
         self, table: Table, run: str | None, frames: Mapping[datetime, pl.DataFrame]
@@ -77,9 +108,8 @@ class Writer:
             heights = pl.Series([len(rows) for rows in frames.values()])
             slots = pl.Series("slot", list(frames), TIME).repeat_by(heights).explode().drop_nulls()
             new = new.with_columns(slots)
-        old = Pull(table, [*table.columns, NUMBER], run, frames if table.by_slot else None).rows(
-            self.transaction
-        )
+        pull = Pull(table, [*table.columns, NUMBER], run, frames if table.by_slot else None)
+        old = pull.rows(self._steps.transaction)
 
         def without(these: pl.DataFrame, those: pl.DataFrame) -> pl.DataFrame:
             return these.join(
@@ -88,27 +118,56 @@ class Writer:
 
         return (without(old, new), without(new, old)) if len(old) else (old, new)
 
-    def _replace_nodes(self, table: Node, run: str | None, old: pl.DataFrame, new: pl.DataFrame) -> None:
-        # A changed node may come from any slot, so `old` does not tell which nodes there are.
+    def _delete_nodes(self, table: Node, gone: pl.Series) -> None:
+        unlinked = "".join(f" AND NOT n:`{link.type}`" for link in table.links)
+        size = max(1, ROWS_PER_QUERY // NODE_COST)
+        for start in range(0, len(gone), size):
+            nodes = gone.slice(start, size).to_list()
+            # One node, such as a story, can have more edges than a transaction holds.
+            edges = (
+                f"{EACH_NODE} MATCH (node)-[n]-() WHERE true{unlinked} WITH DISTINCT n LIMIT {ROWS_PER_QUERY}"
+            )
+            while len(self.delete_edges(edges, nodes=nodes)) == ROWS_PER_QUERY:
+                self._advance(ROWS_PER_QUERY)
+            for link in table.links:
+                self._copy_latest(table, link, self._unlink(link, nodes))
+            self.run(f"{EACH_NODE} DETACH DELETE node", nodes=nodes)
+            self._advance(NODE_COST * len(nodes))
+
+    def _put_nodes(self, table: Node, run: str | None, new: pl.DataFrame) -> None:
+        # A changed node may come from any slot, so the part's old rows do not tell which nodes there are.
         new = new.with_columns(self._find(table, run, new["id"]))
-        changed, gone = new.drop_nulls(NUMBER), old.join(new, on="id", how="anti")[NUMBER].to_list()
-        outdated = [*gone, *changed[NUMBER]]
-        unlinked = {
-            link.type: self.delete_edges(f"{EACH_NODE} MATCH (node)<-[n:`{link.type}`]-()", nodes=outdated)
-            for link in table.links
-            if outdated
-        }
-        if gone:
-            self.delete_edges(f"{EACH_NODE} MATCH (node)-[n]-()", nodes=gone)
-            self.run(f"{EACH_NODE} DELETE node", nodes=gone)
-        for rows in changed.iter_slices(ROWS_PER_QUERY):
-            properties, parameters = _properties(rows.drop("id", NUMBER), slot=table.by_slot)
+        changed, fresh = new.drop_nulls(NUMBER), new.filter(pl.col(NUMBER).is_null()).drop(NUMBER)
+        if nodes := changed[NUMBER].to_list():
+            properties, parameters = _properties(changed.drop("id", NUMBER), slot=table.by_slot)
             query = f"{EACH_ROW} MATCH (n) WHERE id(n) = $nodes[i] SET n += {_map(properties)}"
-            self.run(query, **parameters, nodes=rows[NUMBER].to_list())
-        self._create_nodes(table, run, new.filter(pl.col(NUMBER).is_null()).drop(NUMBER))
+            self.run(query, **parameters, nodes=nodes)
+        self._create_nodes(table, run, fresh)
         for link in table.links:
-            linked = new.drop_nulls(link.column)
-            self._link(table, link, run, linked, unlinked.get(link.type, []))
+            self._link(
+                table, link, run, new.drop_nulls(link.column), self._unlink(link, nodes) if nodes else []
+            )
+        for reference in table.references:
+            if nodes:
+                outward = f"{EACH_NODE} MATCH (node)-[n:`{reference.type}`]->(b) WHERE b.{MARK} = true"
+                self.delete_edges(outward, nodes=nodes)
+            pairs = new.select("id", reference.column).drop_nulls()
+            pairs = pl.concat([pairs, self._referring(table, reference, run, fresh["id"])])
+            self._create_edges(layout.reference_edge(table, reference), run, pairs.unique().sort("id"))
+
+    def _referring(self, table: Node, reference: Reference, run: str | None, ids: pl.Series) -> pl.DataFrame:
+        """Return the `id` and the reference of the stored nodes that refer to any of these ids."""
+        kind, name = f"n:`{table.name}`", f"`{reference.column}`"
+        (pairs,) = self.one(
+            f"UNWIND $keys AS key MATCH ({kind} {{{name}: key}}) USING INDEX SEEK {kind}({name}) "
+            f"WHERE n.{MARK} = true {'AND n.run = $run' * table.by_run} RETURN collect([n.id, key])",
+            keys=ids.to_list(),
+            run=run,
+        )
+        return pl.DataFrame(pairs, {"id": pl.String, reference.column: pl.String}, orient="row")
+
+    def _unlink(self, link: Link, nodes: list[int]) -> list[int]:
+        return self.delete_edges(f"{EACH_NODE} MATCH (node)<-[n:`{link.type}`]-()", nodes=nodes)
 
     def _link(
         self, table: Node, link: Link, run: str | None, linked: pl.DataFrame, unlinked: Collection[int]
@@ -133,13 +192,16 @@ class Writer:
             f"{EACH_ROW} MATCH (node) WHERE id(node) = $nodes[i] AND NOT ({agrees}) RETURN collect(id(node))"
         )
         (disagreeing,) = self.one(query, **parameters, nodes=numbers.drop_nulls().to_list())
-        if doubtful := {*disagreeing, *unlinked}:
+        self._copy_latest(table, link, {*disagreeing, *unlinked})
+
+    def _copy_latest(self, table: Node, link: Link, doubtful: Collection[int]) -> None:
+        if doubtful and link.properties:
             latest_first = ", ".join(f"n.`{column}` DESC" for column in table.order)
             copied = {name: f"n.`{column}`" for name, column in link.properties.items()}
             self.run(
                 f"{EACH_NODE} AND node.{MARK} = true CALL (node) {{ MATCH (node)-[:`{link.type}`]->(n) "
                 f"WHERE n.{MARK} = true RETURN n ORDER BY {latest_first} LIMIT 1 }} SET node += {_map(copied)}",
-                nodes=list(doubtful),
+                nodes=list(set(doubtful)),
             )
 
     def _find(self, node: Node | Shared, run: str | None, keys: pl.Series) -> pl.Series:
@@ -157,8 +219,8 @@ class Writer:
         return numbers.gather(keys.rank("dense") - 1).alias(NUMBER)
 
     def _create_nodes(self, node: Node | Shared, run: str | None, new: pl.DataFrame) -> None:
-        for rows in new.iter_slices(ROWS_PER_QUERY):
-            properties, parameters = _properties(rows, slot=isinstance(node, Node) and node.by_slot)
+        if len(new):
+            properties, parameters = _properties(new, slot=isinstance(node, Node) and node.by_slot)
             properties |= {MARK: "true", **({"run": "$run"} if layout.in_run(node) else {})}
             query = (
                 f"{EACH_ROW} CREATE (n:`{layout.label(node)}` {_map(properties)}) "
@@ -176,32 +238,33 @@ class Writer:
         for variable, end in ends.items():
             keys = new[end.column]
             numbers[variable] = self._find(end.node, run, keys)
-            if len(missing := keys.filter(numbers[variable].is_null()).unique().sort()):
-                self._create_nodes(end.node, None, missing.to_frame(layout.key(end.node)))
+            if len(missing := new.filter(numbers[variable].is_null()).unique(end.column, keep="last")):
+                nodes = missing.sort(end.column).select(
+                    **{layout.key(end.node): end.column}, **end.properties
+                )
+                self._create_nodes(end.node, None, nodes)
                 numbers[variable] = self._find(end.node, run, keys)
         own_slot = table.by_slot and layout.slot_holder(table) == "n"
-        own = [column for column in table.columns if layout.place(table, column)[0] == "n"] + [
-            "slot"
-        ] * own_slot
-        for start in range(0, len(new), ROWS_PER_QUERY):
-            properties, parameters = _properties(new.slice(start, ROWS_PER_QUERY).select(own), slot=own_slot)
+        own = [column for column in table.columns if layout.place(table, column)[0] == "n"]
+        if len(new):
+            properties, parameters = _properties(new.select(*own, *["slot"] * own_slot), slot=own_slot)
             properties |= {"run": "$run"} if layout.run_holders(table) == ["n"] else {}
-            parameters |= {
-                name: found.slice(start, ROWS_PER_QUERY).to_list() for name, found in numbers.items()
-            }
             self.run(
                 f"{EACH_ROW} MATCH (a) WHERE id(a) = $a[i] WITH * MATCH (b) WHERE id(b) = $b[i] "
                 f"CREATE (a)-[:`{layout.label(table)}` {_map(properties)}]->(b)",
-                **parameters | {"count": len(parameters["a"])},
+                **parameters | {"count": len(new)},
+                **{name: found.to_list() for name, found in numbers.items()},
                 run=run,
             )
 
     def run(self, query: str, **parameters: Any) -> None:
-        self.transaction.run(*values.planned_once(query, parameters)).consume()
+        self._steps.transaction.run(*values.planned_once(query, parameters)).consume()
 
     def one(self, query: str, **parameters: Any) -> list[Any]:
         """Return the values of a query's only record."""
-        return self.transaction.run(*values.planned_once(query, parameters)).single(strict=True).values()
+        return (
+            self._steps.transaction.run(*values.planned_once(query, parameters)).single(strict=True).values()
+        )
 
 
 def _properties(rows: pl.DataFrame, *, slot: bool) -> tuple[dict[str, str], dict[str, Any]]:
