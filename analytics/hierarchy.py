@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from analytics.features import Ranked, ranked
+from analytics.groups.assignment import to_topics
+from analytics.groups.mixture import information_weights
+from analytics.rows import SparseRows
 from analytics.topics import Topics, Tweets
 from analytics.walk import find_topics
-from analytics.walk.assignment import to_topics
 from analytics.walk.em import Communities, merge_duplicates, run_em
-from analytics.walk.graph import Graph, find_bylines
-from analytics.walk.mixture import specificity
+from analytics.walk.graph import Graph, authors_of_texts
 from analytics.walk.settings import WalkSettings
-from analytics.walk.texts import Texts
 
 ALPHAS = 0.001 * 2 ** (np.arange(60) / 3)
 STEPS = 60
@@ -143,7 +143,7 @@ def word_shares(tweets: Tweets, group: NDArray) -> Ranked:
 
 def _described(tweets: Tweets, of_text: NDArray) -> Topics:
     return to_topics(
-        tweets, Texts.from_counts(tweets.counts, np.ones(len(of_text))), of_text.astype(np.int64)
+        tweets, SparseRows.from_counts(tweets.counts, np.ones(len(of_text))), of_text.astype(np.int64)
     )
 
 
@@ -168,8 +168,13 @@ def _graph(
     chance = np.minimum(np.maximum(MOST_TEXTS / len(topic), LEAST_TEXTS_OF_TOPIC / sizes), 1)[topic]
     chosen = rng.random(len(topic)) < chance
     chosen[np.unique(topic, return_index=True)[1]] = True
-    texts = Texts.from_counts(tweets.counts, 1 / chance).take(chosen)
-    texts = texts.keep_words(texts.frequencies > 0)
-    telling = specificity(texts, topic[chosen])
-    graph = Graph(texts, find_bylines(tweets, chosen), telling, texts.entry_weights * telling[texts.words])
+    texts = SparseRows.from_counts(tweets.counts, 1 / chance).take(chosen)
+    texts = texts.keep_columns(texts.frequencies > 0)
+    word_weights = information_weights(texts, topic[chosen])
+    graph = Graph(
+        texts,
+        authors_of_texts(tweets, chosen),
+        word_weights,
+        texts.entry_weights * word_weights[texts.columns],
+    )
     return graph.edges(), graph.communities_of(topic[chosen], np.arange(len(sizes)))

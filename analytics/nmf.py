@@ -10,9 +10,9 @@ from sklearn.decomposition import non_negative_factorization
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
+from analytics.groups.find import group_texts, large_groups
+from analytics.rows import SparseRows
 from analytics.topics import Topics, Tweets
-from analytics.walk.grouping import group_texts, worth_keeping
-from analytics.walk.texts import Texts
 
 PAPER_FEWEST_TOPICS = 4
 PAPER_TEXTS_PER_TOPIC = 100
@@ -70,11 +70,11 @@ def _from_svd(counts: csr_array, settings: NmfSettings, seed: int) -> tuple[NDAr
 
 def _from_groups(counts: csr_array, settings: NmfSettings, seed: int) -> tuple[NDArray, NDArray]:
     """Factorise tf-idf, from as many groups of texts as the data bear, each the start of one topic."""
-    texts = Texts.from_counts(counts, np.ones(counts.shape[0]))
-    nobody = Texts.from_counts(csr_array((len(texts), 1)), texts.weights)
+    texts = SparseRows.from_counts(counts, np.ones(counts.shape[0]))
+    nobody = SparseRows.from_counts(csr_array((len(texts), 1)), texts.weights)
     groups = group_texts(texts, nobody, settings.topics, np.random.default_rng(seed))
-    members = (groups[:, None] == worth_keeping(texts, groups, settings.topics)).astype(np.float64)
-    vectors = texts.to_matrix(texts.unit_vectors.astype(np.float64))
+    members = (groups[:, None] == large_groups(texts, groups, settings.topics)).astype(np.float64)
+    vectors = texts.to_matrix(texts.tfidf.astype(np.float64))
     vectors.indptr = vectors.indptr.astype(vectors.indices.dtype)
     centres = np.ascontiguousarray((vectors.T @ members / members.sum(axis=0)).T)
     mixtures, words = _factorise(vectors, members, centres, settings.steps)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.groups.assignment import set_viral_apart, to_topics
+from analytics.groups.find import large_groups
+from analytics.groups.mixture import fit_mixture, information_weights
+from analytics.groups.weights import text_weights
 from analytics.multislice.network import Integers, Network, Slice, membership
 from analytics.multislice.search import find_communities
+from analytics.rows import SparseRows, renumber
 from analytics.topics import FEWEST_AUTHORS, Topics, Tweets
-from analytics.walk.assignment import set_viral_apart, to_topics
-from analytics.walk.graph import Graph, find_bylines
-from analytics.walk.grouping import worth_keeping
-from analytics.walk.influence import text_weights
-from analytics.walk.mixture import sharpen, specificity
-from analytics.walk.texts import Texts, renumber
+from analytics.walk.graph import Graph, authors_of_texts
 
 ROUNDS, SWEEPS = 3, 2
 
@@ -53,7 +53,7 @@ class Multislice:
 @dataclass(frozen=True)
 class _Prepared:
     slot: Slot
-    texts: Texts
+    texts: SparseRows
     fitted_texts: NDArray[np.bool_]
     fitted_words: NDArray[np.bool_]
     graph: Graph
@@ -82,12 +82,12 @@ def _prepare(
 ) -> _Prepared:
     tweets = slot.tweets
     weights = np.bincount(tweets.text) if settings.copies else text_weights(tweets, rng)
-    everything = Texts.from_counts(tweets.counts, weights)
-    known = everything.keep_words(words)
+    everything = SparseRows.from_counts(tweets.counts, weights)
+    known = everything.keep_columns(words)
     texts = known.take(chosen := known.lengths > 0)
-    telling, values = np.ones(texts.vocabulary, np.float32), texts.unit_vectors * texts.entry_weights
+    word_weights, values = np.ones(texts.width, np.float32), texts.tfidf * texts.entry_weights
     return _Prepared(
-        slot, everything, chosen, words, Graph(texts, find_bylines(tweets, chosen), telling, values)
+        slot, everything, chosen, words, Graph(texts, authors_of_texts(tweets, chosen), word_weights, values)
     )
 
 
@@ -95,7 +95,7 @@ def _word_communities(
     prepared: Sequence[_Prepared], settings: MultisliceSettings, rng: np.random.Generator
 ) -> tuple[list[Integers], float]:
     """Return the community of each slot's fitted words, and the modularity."""
-    sizes = [(own.graph.bylines.vocabulary, own.graph.texts.vocabulary) for own in prepared]
+    sizes = [(own.graph.authorship.width, own.graph.texts.width) for own in prepared]
     ends = np.cumsum(sizes)
     if not ends[-1]:
         return [np.empty(0, np.int64)] * len(prepared), 0.0
@@ -116,7 +116,7 @@ def _names(own: _Prepared, end: int) -> Integers:
     A text that stands in for an author gets a negative name that no other node has, made from the `end` of
     its slot's authors among all nodes.
     """
-    tweets, names = own.slot.tweets, np.arange(own.graph.bylines.vocabulary) - end
+    tweets, names = own.slot.tweets, np.arange(own.graph.authorship.width) - end
     if len(own.slot.authors) >= FEWEST_AUTHORS:
         signed = np.unique(tweets.author[own.fitted_texts[tweets.text] & (tweets.author >= 0)])
         names[: len(signed)] = 2 * own.slot.authors[signed] + 1
@@ -133,16 +133,18 @@ def _strongest_pull(graph: Graph, words: Integers, resolution: float) -> Integer
     return names[pulls.indices[order[pulls.indptr[:-1]]]]
 
 
-def _settle(texts: Texts, communities: Integers, count: int | None, rng: np.random.Generator) -> Integers:
+def _settle(
+    texts: SparseRows, communities: Integers, count: int | None, rng: np.random.Generator
+) -> Integers:
     """Pool the smallest groups of texts, then move each text to the group that predicts it best.
 
     Modularity gives a word to one community alone, so a word that two stories share pulls texts of both.
     """
     groups = np.unique(communities, return_inverse=True)[1]
-    kept = worth_keeping(texts, groups, count)
+    kept = large_groups(texts, groups, count)
     groups = renumber(np.where(np.isin(groups, kept), groups, kept[0] if count else groups.max() + 1))
     for _ in range(ROUNDS):
-        groups = sharpen(texts, groups, specificity(texts, groups), SWEEPS, rng)
+        groups = fit_mixture(texts, groups, information_weights(texts, groups), SWEEPS, rng)
     return groups
 
 

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from analytics.groups.assignment import set_viral_apart, to_topics
+from analytics.groups.find import count_seeds, group_texts, large_groups
+from analytics.groups.mixture import information_weights
+from analytics.groups.weights import text_weights
+from analytics.rows import SparseRows
 from analytics.topics import Topics, Tweets
-from analytics.walk.assignment import set_viral_apart, to_topics
 from analytics.walk.em import Communities, merge_duplicates, run_em
-from analytics.walk.graph import Graph, find_bylines
-from analytics.walk.grouping import count_seeds, group_texts, worth_keeping
-from analytics.walk.influence import text_weights
-from analytics.walk.mixture import specificity
+from analytics.walk.graph import Graph, authors_of_texts
 from analytics.walk.settings import WalkSettings
-from analytics.walk.texts import Texts
 
 # A larger slot is fitted on a sample of its texts. A story of one text in 2,000 still has 15 in it.
 MOST_TEXTS = 30_000
@@ -34,7 +34,7 @@ TEXTS_AT_ONCE = 10_000
 class Walk:
     """A fitted slot. Carry the EM on with `run_em(walk.graph.edges(), walk.communities, ...)`."""
 
-    texts: Texts
+    texts: SparseRows
     """All of the slot's texts."""
     fitted_texts: NDArray[np.bool_]
     fitted_words: NDArray[np.bool_]
@@ -44,8 +44,8 @@ class Walk:
 
     def best_communities(self) -> NDArray[np.int64]:
         """Return each text's likeliest community, by π_k u_k(a) Π_w v_k(w), or −1 if no word of it was fitted."""
-        texts = self.texts.keep_words(self.fitted_words)
-        holds = texts.to_matrix(np.ones(len(texts.words), np.float32))
+        texts = self.texts.keep_columns(self.fitted_words)
+        holds = texts.to_matrix(np.ones(len(texts.columns), np.float32))
         words, authors = self.graph.word_scores(self.communities), self.graph.author_scores(self.communities)
         best = np.empty(len(texts), np.int64)
         fitted = holds if self.fitted_texts.all() else holds[self.fitted_texts]
@@ -79,37 +79,41 @@ def fit_walk(tweets: Tweets, settings: WalkSettings, seed: int) -> Walk:
     """Build the graph of a slot that has at least one word, and find its communities."""
     rng = np.random.default_rng(seed)
     copies = np.bincount(tweets.text, minlength=tweets.counts.shape[0])
-    everything = Texts.from_counts(tweets.counts, copies if settings.copies else text_weights(tweets, rng))
+    everything = SparseRows.from_counts(
+        tweets.counts, copies if settings.copies else text_weights(tweets, rng)
+    )
     if settings.start == "random":
         chosen, words = everything.lengths > 0, everything.frequencies > 0
     else:
         chosen, words = _worth_fitting(everything, rng)
-    texts, bylines = everything.keep_words(words).take(chosen), find_bylines(tweets, chosen)
+    texts, authorship = everything.keep_columns(words).take(chosen), authors_of_texts(tweets, chosen)
 
     if settings.start == "random":
-        telling = np.ones(texts.vocabulary, np.float32)
-        graph = Graph(texts, bylines, telling, texts.entry_weights * tweets.counts.data)
+        word_weights = np.ones(texts.width, np.float32)
+        graph = Graph(texts, authorship, word_weights, texts.entry_weights * tweets.counts.data)
         edges = graph.edges()
         start = Communities.at_random(edges, settings.topics or count_seeds(len(texts)), rng)
     else:
-        groups = group_texts(texts, bylines.keep_words(bylines.frequencies > 1), settings.topics, rng)
-        telling = specificity(texts, groups)
-        graph = Graph(texts, bylines, telling, texts.entry_weights * telling[texts.words])
+        groups = group_texts(texts, authorship.keep_columns(authorship.frequencies > 1), settings.topics, rng)
+        word_weights = information_weights(texts, groups)
+        graph = Graph(texts, authorship, word_weights, texts.entry_weights * word_weights[texts.columns])
         edges, start = (
             graph.edges(),
-            graph.communities_of(groups, worth_keeping(texts, groups, settings.topics)),
+            graph.communities_of(groups, large_groups(texts, groups, settings.topics)),
         )
     return Walk(everything, chosen, words, graph, _settle(edges, start, len(texts), settings))
 
 
-def _worth_fitting(texts: Texts, rng: np.random.Generator) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def _worth_fitting(
+    texts: SparseRows, rng: np.random.Generator
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Choose the texts and words to fit. A word of one text joins nothing, so it is kept only if all are such."""
     chosen = texts.lengths > 0
     if chosen.sum() > MOST_TEXTS:
         chosen[rng.permutation(np.flatnonzero(chosen))[MOST_TEXTS:]] = False
-    uses = np.bincount(texts.words[chosen[texts.owners]], minlength=texts.vocabulary)
+    uses = np.bincount(texts.columns[chosen[texts.rows]], minlength=texts.width)
     words = uses >= min(2, uses.max())
-    return chosen & (texts.sum_by_text(words[texts.words]) > 0), words
+    return chosen & (texts.sum_by_row(words[texts.columns]) > 0), words
 
 
 def _settle(edges: csr_array, start: Communities, texts: int, settings: WalkSettings) -> Communities:

@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from analytics.groups.mixture import word_priors
+from analytics.rows import SparseRows
 from analytics.topics import FEWEST_AUTHORS, Tweets
 from analytics.walk.em import Communities
-from analytics.walk.mixture import word_priors
-from analytics.walk.texts import Texts
 
 # The EM cannot grow a zero, so every node starts with this much of its weight spread over all communities.
 OPENNESS = 0.05
 
 
-def find_bylines(tweets: Tweets, chosen: NDArray[np.bool_]) -> Texts:
+def authors_of_texts(tweets: Tweets, chosen: NDArray[np.bool_]) -> SparseRows:
     """Return the chosen texts with their authors for words. A text stands in for an author that is missing."""
     authors = int(tweets.author.max()) + 1
     signed = (tweets.author >= 0) & (authors >= FEWEST_AUTHORS)
@@ -24,34 +24,36 @@ def find_bylines(tweets: Tweets, chosen: NDArray[np.bool_]) -> Texts:
     pairs = np.sort((tweets.text.astype(np.int64) * nodes + author)[chosen[tweets.text]])
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
     starts = np.append(pairs.searchsorted(np.flatnonzero(chosen) * nodes), len(pairs))
-    everyone = Texts(starts, (pairs % nodes).astype(np.int32), np.ones(len(starts) - 1, np.float32), nodes)
-    return everyone.keep_words(everyone.frequencies > 0)
+    everyone = SparseRows(
+        starts, (pairs % nodes).astype(np.int32), np.ones(len(starts) - 1, np.float32), nodes
+    )
+    return everyone.keep_columns(everyone.frequencies > 0)
 
 
 @dataclass(frozen=True)
 class Graph:
     """Texts join authors to words. The authors of a text divide its weight among them."""
 
-    texts: Texts
-    bylines: Texts
-    telling: NDArray[np.float32]
+    texts: SparseRows
+    authorship: SparseRows
+    word_weights: NDArray[np.float32]
     """The weight of each word."""
     values: NDArray
     """The weight that each entry of `texts` brings to the graph."""
 
     @property
     def _credit(self) -> NDArray[np.float32]:
-        return (1 / self.bylines.lengths).astype(np.float32)[self.bylines.owners]
+        return (1 / self.authorship.lengths).astype(np.float32)[self.authorship.rows]
 
     def edges(self) -> csr_array:
         """Return authors × words."""
-        return self.bylines.to_matrix(self._credit).T.tocsr() @ self.texts.to_matrix(self.values)
+        return self.authorship.to_matrix(self._credit).T.tocsr() @ self.texts.to_matrix(self.values)
 
     def communities_of(self, groups: NDArray[np.int64], kept: NDArray[np.int64]) -> Communities:
         """Return a state of the EM with one community for each kept group. The EM finds the other texts a home."""
-        strengths = self.texts.sum_by_text(self.values)
+        strengths = self.texts.sum_by_row(self.values)
         shares = (OPENNESS * np.bincount(groups, strengths) / strengths.sum()).astype(np.float32)
-        authors = self.bylines.sum_by_group(self._credit * strengths[self.bylines.owners], groups)
+        authors = self.authorship.sum_by_group(self._credit * strengths[self.authorship.rows], groups)
         words = self.texts.sum_by_group(self.values, groups)
         for side in (authors, words):
             side += side.sum(axis=1, keepdims=True) * shares
@@ -60,11 +62,11 @@ class Graph:
     def word_scores(self, communities: Communities) -> NDArray[np.float32]:
         """Return words × communities: g_w ln v_k(w), with v smoothed by the mixture's prior."""
         smoothed = communities.words * (communities.shares * np.float32(self.values.sum()))
-        smoothed += (word_priors(self.texts) * self.telling)[:, None]
-        return np.log(smoothed / smoothed.sum(axis=0)) * self.telling[:, None]
+        smoothed += (word_priors(self.texts) * self.word_weights)[:, None]
+        return np.log(smoothed / smoothed.sum(axis=0)) * self.word_weights[:, None]
 
     def author_scores(self, communities: Communities) -> NDArray[np.float32]:
         """Return texts × communities: the log of the share of each community in the text's authors."""
         held = communities.authors * communities.shares
         held /= held.sum(axis=1, keepdims=True)
-        return np.log(self.bylines.to_matrix(self._credit) @ held + OPENNESS * communities.shares)
+        return np.log(self.authorship.to_matrix(self._credit) @ held + OPENNESS * communities.shares)

@@ -1,10 +1,10 @@
-"""One group per text: a mixture of multinomials in which telling words count for more."""
+"""One group per text: a mixture of multinomials in which word_weights words count for more."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analytics.compiling import kernel
-from analytics.walk.texts import Texts, renumber
+from analytics.rows import SparseRows, renumber
 
 # Every group starts with a prior count of each word: this much on average, and more for frequent words.
 PRIOR = 0.2
@@ -16,49 +16,49 @@ LEAST_INFORMATION = 0.1
 TEMPER = 0.7
 
 
-def word_priors(texts: Texts) -> NDArray[np.float32]:
+def word_priors(texts: SparseRows) -> NDArray[np.float32]:
     skewed = texts.frequencies**PRIOR_SKEW
     return (PRIOR * skewed / skewed.mean()).astype(np.float32)
 
 
-def specificity(texts: Texts, groups: NDArray[np.int64]) -> NDArray[np.float32]:
+def information_weights(texts: SparseRows, groups: NDArray[np.int64]) -> NDArray[np.float32]:
     """Weigh each word by what it tells of a text's group. The mean over all entries is 1.
 
     The information is the mean of ln[p(group | word) / p(group)] over the texts with the word, each left
     out of its own estimate. A place name then outweighs the words that all disasters share.
     """
-    own, group = texts.entry_weights, groups[texts.owners]
+    own, group = texts.entry_weights, groups[texts.rows]
     chance = (np.bincount(group, own) / own.sum())[group]
-    together = np.maximum(texts.sum_by_group(own, groups)[texts.words, group] - own, 0)
-    lift = (together / chance + 1) / (texts.frequencies[texts.words] - own + 1)
-    information = np.bincount(texts.words, own * np.log(lift), texts.vocabulary) / texts.frequencies
+    together = np.maximum(texts.sum_by_group(own, groups)[texts.columns, group] - own, 0)
+    lift = (together / chance + 1) / (texts.frequencies[texts.columns] - own + 1)
+    information = np.bincount(texts.columns, own * np.log(lift), texts.width) / texts.frequencies
     weights = np.maximum(information, LEAST_INFORMATION) ** TEMPER
     return (weights * texts.frequencies.sum() / (weights * texts.frequencies).sum()).astype(np.float32)
 
 
-def sharpen(
-    texts: Texts,
+def fit_mixture(
+    texts: SparseRows,
     groups: NDArray[np.int64],
-    telling: NDArray[np.float32],
+    word_weights: NDArray[np.float32],
     sweeps: int,
     rng: np.random.Generator,
 ) -> NDArray[np.int64]:
     """Move each text in turn to the group whose other texts predict it best. Needless groups empty out.
 
     A group of m texts scores ln m + Σ_w g_w ln[(n_w + β_w) / Σ_v g_v (n_v + β_v)], where w runs over the
-    text's words, g is `telling`, n counts the group's words and β is the prior.
+    text's words, g is `word_weights`, n counts the group's words and β is the prior.
     """
     groups, priors = groups.copy(), word_priors(texts)
-    lengths = texts.sum_by_text(telling[texts.words])
+    lengths = texts.sum_by_row(word_weights[texts.columns])
     sizes = np.bincount(groups, texts.weights)
-    totals = np.bincount(groups, texts.weights * lengths) + (telling * priors).sum() + lengths.mean() / 2
-    cells = texts.words, groups[texts.owners]
-    logs = texts.sum_by_group(texts.entry_weights / priors[texts.words], groups)
+    totals = np.bincount(groups, texts.weights * lengths) + (word_weights * priors).sum() + lengths.mean() / 2
+    cells = texts.columns, groups[texts.rows]
+    logs = texts.sum_by_group(texts.entry_weights / priors[texts.columns], groups)
     logs[cells] = np.log1p(logs[cells])
     for _ in range(sweeps):
         order = rng.permutation(len(texts))
-        text_arrays = texts.starts, texts.words, texts.weights, lengths
-        if not _sweep(*text_arrays, telling, priors, order, groups, sizes, totals, logs):
+        text_arrays = texts.starts, texts.columns, texts.weights, lengths
+        if not _sweep(*text_arrays, word_weights, priors, order, groups, sizes, totals, logs):
             break
     return renumber(groups)
 
@@ -69,7 +69,7 @@ def _sweep(
     words: NDArray,
     weights: NDArray,
     lengths: NDArray,
-    telling: NDArray,
+    word_weights: NDArray,
     priors: NDArray,
     order: NDArray,
     groups: NDArray,
@@ -91,13 +91,13 @@ def _sweep(
             scores[k] = log_sizes[k] - length * log_totals[k]
         for entry in range(starts[text], starts[text + 1]):
             word = words[entry]
-            say = telling[word]
+            say = word_weights[word]
             for k in range(count):
                 scores[k] += say * logs[word, k]
         staying = np.log(sizes[old] - weight + EMPTY) - length * np.log(totals[old] - weight * length)
         for entry in range(starts[text], starts[text + 1]):
             word = words[entry]
-            staying += telling[word] * _shifted(logs[word, old], -weight / priors[word])
+            staying += word_weights[word] * _shifted(logs[word, old], -weight / priors[word])
         new, highest = old, np.float32(staying)
         scores[old] = highest
         for k in range(count):

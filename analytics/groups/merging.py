@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.compiling import kernel
-from analytics.walk.texts import Texts, renumber
+from analytics.rows import SparseRows, renumber
 
 # A group with no cohesion of its own, such as a single text, is taken to have this much.
 LEAST_COHESION = 0.1
@@ -15,7 +15,7 @@ SHARED_AUDIENCE = 0.1
 
 
 def merge_groups(
-    texts: Texts, audiences: Texts, groups: NDArray[np.int64], threshold: float, fewest: int
+    texts: SparseRows, audiences: SparseRows, groups: NDArray[np.int64], threshold: float, fewest: int
 ) -> NDArray[np.int64]:
     """Join the most alike pair of groups until none is alike by `threshold`, or `fewest` are left.
 
@@ -26,20 +26,20 @@ def merge_groups(
     return renumber(labels[groups])
 
 
-def _likeness(texts: Texts, groups: NDArray[np.int64]) -> NDArray[np.float64]:
+def _likeness(texts: SparseRows, groups: NDArray[np.int64]) -> NDArray[np.float64]:
     """Sum the dot products of the texts of each two groups, less what chance gives, as in modularity.
 
     Words that the whole slot shares then join nothing. No text is paired with itself, so a small
     group's noise does not pass for a subject, and one threshold suits every size of group.
     """
-    products = pair_sums(texts, texts.unit_vectors * texts.entry_weights, groups)
+    products = pair_sums(texts, texts.tfidf * texts.entry_weights, groups)
     totals = products.sum(axis=1)
     return products - totals[:, None] * totals / max(totals.sum(), LEAST_COHESION)
 
 
-def shared_authors(audiences: Texts, groups: NDArray[np.int64]) -> NDArray[np.float64]:
+def shared_authors(audiences: SparseRows, groups: NDArray[np.int64]) -> NDArray[np.float64]:
     """Spread one unit for each author over the pairs of groups in which that author's pairs of texts lie."""
-    posted = np.bincount(audiences.words)[audiences.words]
+    posted = np.bincount(audiences.columns)[audiences.columns]
     return pair_sums(audiences, 1 / np.sqrt(posted * (posted - 1.0)), groups)
 
 
@@ -52,9 +52,9 @@ def audiences_differ(authors: NDArray, first: int, second: int) -> bool:
     )
 
 
-def pair_sums(texts: Texts, values: NDArray, groups: NDArray[np.int64]) -> NDArray[np.float64]:
+def pair_sums(texts: SparseRows, values: NDArray, groups: NDArray[np.int64]) -> NDArray[np.float64]:
     """Return groups × groups: the sum of dot products over all pairs of different texts."""
-    sums = np.diag(-np.bincount(groups, texts.sum_by_text(values**2)).astype(np.float64))
+    sums = np.diag(-np.bincount(groups, texts.sum_by_row(values**2)).astype(np.float64))
     _add_gram(texts.sum_by_group(values, groups), sums)
     return sums
 

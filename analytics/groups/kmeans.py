@@ -4,23 +4,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.compiling import kernel
-from analytics.walk.texts import Texts, renumber
+from analytics.rows import SparseRows, renumber
 
 SWEEPS = 5
 
 
-def seed_groups(texts: Texts, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
+def spherical_kmeans(texts: SparseRows, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
     """Return each text's group, of at most `count`, raising Σ_groups ‖sum of the group's tf-idf vectors‖.
 
     That objective gains more from a small tight group than from one more text in a large one, so a
     small story gets a group of its own, which a mixture model started at random seldom gives it.
     """
     groups = rng.permutation(len(texts)) % count
-    values = texts.unit_vectors * texts.entry_weights
+    values = texts.tfidf * texts.entry_weights
     sums = texts.sum_by_group(values, groups)
     squares = np.einsum("wk,wk->k", sums, sums)
     for _ in range(SWEEPS):
-        _sweep(texts.starts, texts.words, values, rng.permutation(len(texts)), groups, sums, squares)
+        _sweep(texts.starts, texts.columns, values, rng.permutation(len(texts)), groups, sums, squares)
     return renumber(groups)
 
 

@@ -7,8 +7,8 @@ story stays cut along whichever words happened to fall together.
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.walk.merging import LEAST_COHESION, audiences_differ, pair_sums, shared_authors
-from analytics.walk.texts import Texts, renumber
+from analytics.groups.merging import LEAST_COHESION, audiences_differ, pair_sums, shared_authors
+from analytics.rows import SparseRows, renumber
 
 # Groups with a lower cosine are not tested: a few texts on two subjects could not prove themselves apart.
 LEAST_COSINE = 0.3
@@ -16,9 +16,11 @@ LEAST_COSINE = 0.3
 SHRINKAGES = np.array([0.1, 0.5, 2.0])[:, None, None]
 
 
-def undo_chance_splits(texts: Texts, audiences: Texts, groups: NDArray[np.int64]) -> NDArray[np.int64]:
+def undo_chance_splits(
+    texts: SparseRows, audiences: SparseRows, groups: NDArray[np.int64]
+) -> NDArray[np.int64]:
     """Join similar groups, the most similar first, wherever one group predicts their words as well."""
-    products = pair_sums(texts, texts.unit_vectors * texts.entry_weights, groups)
+    products = pair_sums(texts, texts.tfidf * texts.entry_weights, groups)
     authors = shared_authors(audiences, groups)
     counts = texts.sum_by_group(texts.entry_weights, groups).T.copy()
     sizes, labels = np.bincount(groups, texts.weights), np.arange(len(counts))

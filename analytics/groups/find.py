@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.walk.evidence import undo_chance_splits
-from analytics.walk.merging import merge_groups
-from analytics.walk.mixture import sharpen, specificity
-from analytics.walk.seeding import seed_groups
-from analytics.walk.texts import Texts
+from analytics.groups.held_out import undo_chance_splits
+from analytics.groups.kmeans import spherical_kmeans
+from analytics.groups.merging import merge_groups
+from analytics.groups.mixture import fit_mixture, information_weights
+from analytics.rows import SparseRows
 
 SEEDS_PER_ROOT = 3
 MOST_SEEDS = 400
@@ -25,26 +25,26 @@ def count_seeds(texts: int) -> int:
 
 
 def group_texts(
-    texts: Texts, audiences: Texts, count: int | None, rng: np.random.Generator
+    texts: SparseRows, audiences: SparseRows, count: int | None, rng: np.random.Generator
 ) -> NDArray[np.int64]:
     """Return each text's group: cut the slot too finely, then merge and sharpen in turn.
 
     With a `count`, merging stops at that many groups.
     """
-    if len(texts.words) == texts.vocabulary:
+    if len(texts.columns) == texts.width:
         # No word is in two texts, so any grouping would be arbitrary.
         return np.zeros(len(texts), np.int64)
     seeds = max(count_seeds(len(texts)), 2 * (count or 0))
-    groups = seed_groups(texts, min(seeds, len(texts)), rng)
+    groups = spherical_kmeans(texts, min(seeds, len(texts)), rng)
     # Weights learned from the seeds would only confirm the seeds, so all words start equal.
-    groups = sharpen(texts, groups, np.ones(texts.vocabulary, np.float32), FIRST_SWEEPS, rng)
+    groups = fit_mixture(texts, groups, np.ones(texts.width, np.float32), FIRST_SWEEPS, rng)
     for threshold in THRESHOLDS:
         groups = merge_groups(texts, audiences, groups, threshold, count or 1)
-        groups = sharpen(texts, groups, specificity(texts, groups), SWEEPS, rng)
+        groups = fit_mixture(texts, groups, information_weights(texts, groups), SWEEPS, rng)
     return groups if count else undo_chance_splits(texts, audiences, groups)
 
 
-def worth_keeping(texts: Texts, groups: NDArray[np.int64], count: int | None) -> NDArray[np.int64]:
+def large_groups(texts: SparseRows, groups: NDArray[np.int64], count: int | None) -> NDArray[np.int64]:
     """Return the `count` largest groups, or by default those too large to be a few texts that happen to agree."""
     sizes = np.bincount(groups, texts.weights)
     largest = np.argsort(-sizes, kind="stable")

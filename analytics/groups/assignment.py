@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from analytics.rows import SparseRows
 from analytics.topics import Topics, Tweets
-from analytics.walk.texts import Texts
 
 # A text is viral when it has this many copies, and this share of the slot's tweets.
 VIRAL_COPIES = 5
@@ -16,7 +16,7 @@ BELONGS = 0.15
 SAME_STORY = 0.4
 
 
-def set_viral_apart(texts: Texts, copies: NDArray, topics: NDArray[np.int64]) -> NDArray[np.int64]:
+def set_viral_apart(texts: SparseRows, copies: NDArray, topics: NDArray[np.int64]) -> NDArray[np.int64]:
     """Give a topic of its own to a much-copied text that is unlike the rest of its topic.
 
     Such a text counts once in the fit, so it lands in whichever topic is nearest. Left there, its copies
@@ -25,22 +25,22 @@ def set_viral_apart(texts: Texts, copies: NDArray, topics: NDArray[np.int64]) ->
     viral = (copies >= max(VIRAL_COPIES, VIRAL_SHARE * copies.sum())) & (texts.lengths > 0)
     if not viral.any():
         return topics
-    values = texts.unit_vectors * texts.entry_weights
-    values[viral[texts.owners]] = 0
+    values = texts.tfidf * texts.entry_weights
+    values[viral[texts.rows]] = 0
     rows, _, cell = _cells(texts, topics)
     centres = np.bincount(cell, values)
     lengths = np.sqrt(np.bincount(rows, centres**2, topics.max() + 1))
-    cosines = texts.sum_by_text(texts.unit_vectors * centres[cell]) / np.maximum(lengths, 1e-9)[topics]
+    cosines = texts.sum_by_row(texts.tfidf * centres[cell]) / np.maximum(lengths, 1e-9)[topics]
     apart = viral & (cosines < BELONGS)
     if not apart.any():
         return topics
-    vectors = texts.take(apart).to_matrix(texts.unit_vectors[apart[texts.owners]])
+    vectors = texts.take(apart).to_matrix(texts.tfidf[apart[texts.rows]])
     topics = topics.copy()
     topics[apart] = topics.max() + 1 + connected_components(vectors @ vectors.T > SAME_STORY)[1]
     return topics
 
 
-def to_topics(tweets: Tweets, texts: Texts, topics: NDArray[np.int64]) -> Topics:
+def to_topics(tweets: Tweets, texts: SparseRows, topics: NDArray[np.int64]) -> Topics:
     """Number the topics from the largest, and describe each by the words of its texts."""
     known = (texts.lengths > 0)[tweets.text]
     sizes = np.bincount(topics[tweets.text[known]], minlength=topics.max() + 1)
@@ -49,21 +49,19 @@ def to_topics(tweets: Tweets, texts: Texts, topics: NDArray[np.int64]) -> Topics
     rows, words, cell = _cells(texts, topics)
     counts = np.bincount(cell, texts.entry_weights)
     starts = rows.searchsorted(np.arange(count + 1))
-    distributions = csr_array(
-        (counts / np.bincount(rows, counts)[rows], words, starts), (count, texts.vocabulary)
-    )
+    distributions = csr_array((counts / np.bincount(rows, counts)[rows], words, starts), (count, texts.width))
 
-    copies = np.bincount(tweets.text, minlength=len(texts))[texts.owners]
-    inside, everywhere = np.bincount(cell, copies)[cell], np.bincount(texts.words, copies)[texts.words]
+    copies = np.bincount(tweets.text, minlength=len(texts))[texts.rows]
+    inside, everywhere = np.bincount(cell, copies)[cell], np.bincount(texts.columns, copies)[texts.columns]
     # Each word's other tweets say how far it belongs to the topic. With none, the topic's share stands in.
-    belonging = (inside - 1 + np.sort(sizes)[::-1][topics[texts.owners]] / known.sum()) / everywhere
-    weights = texts.sum_by_text(belonging) / np.maximum(texts.lengths, 1)
+    belonging = (inside - 1 + np.sort(sizes)[::-1][topics[texts.rows]] / known.sum()) / everywhere
+    weights = texts.sum_by_row(belonging) / np.maximum(texts.lengths, 1)
     return Topics(
         distributions, np.where(known, topics[tweets.text], -1).astype(np.int32), weights[tweets.text]
     )
 
 
-def _cells(texts: Texts, topics: NDArray[np.int64]) -> tuple[NDArray, NDArray, NDArray]:
+def _cells(texts: SparseRows, topics: NDArray[np.int64]) -> tuple[NDArray, NDArray, NDArray]:
     """Return the row and column of each filled cell of topics × words, in order, and each entry's cell."""
-    keys, cell = np.unique(topics[texts.owners] * texts.vocabulary + texts.words, return_inverse=True)
-    return keys // texts.vocabulary, keys % texts.vocabulary, cell
+    keys, cell = np.unique(topics[texts.rows] * texts.width + texts.columns, return_inverse=True)
+    return keys // texts.width, keys % texts.width, cell
