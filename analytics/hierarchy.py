@@ -1,7 +1,7 @@
 """Coarser and finer readings of one slot's topics.
 
 Coarser levels come from the random-walk EM. It starts from the topics and keeps its state while α rises,
-so communities flow together. A stretch of α over which their number holds still is a level.
+so communities merge. A plateau, a range of α over which their number stays the same, is a level.
 """
 
 from collections import Counter
@@ -18,13 +18,12 @@ from analytics.groups.mixture import information_weights
 from analytics.rows import SparseRows
 from analytics.topics import Topics, Tweets
 from analytics.walk import find_topics
-from analytics.walk.em import Communities, merge_duplicates, run_em
+from analytics.walk.em import Communities, converge
 from analytics.walk.graph import Graph, authors_of_texts
 from analytics.walk.settings import WalkSettings
 
 ALPHAS = 0.001 * 2 ** (np.arange(60) / 3)
 STEPS = 60
-TOLERANCE = 1e-4
 PLATEAU = 3
 """For how many values of α the number of communities must hold: from α to 1.6 α."""
 GAP = 2.3
@@ -60,11 +59,11 @@ def sweep(tweets: Tweets, best: NDArray[np.int32], seed: int) -> Sweep:
     edges, start = _graph(tweets, best, np.random.default_rng(seed))
     state, counts, states = start, [], {}
     for alpha in ALPHAS:
-        state = merge_duplicates(run_em(edges, state, alpha, STEPS, TOLERANCE))
+        state = converge(edges, state, alpha, STEPS)
         counts.append(len(state.shares))
         if state.shares.max() > ALL:
             break
-        # A count's state is kept from where its plateau is first sure, before a larger α blurs it.
+        # Keep the state from the start of a count's plateau, since a larger α blurs it.
         if counts.count(counts[-1]) <= PLATEAU:
             states[counts[-1]] = state
     levels: list[Level] = []
@@ -109,7 +108,7 @@ def transfer(edges: csr_array, before: Communities, after: Communities) -> NDArr
 
 
 def finer(tweets: Tweets, topics: NDArray[np.int32], seed: int) -> Topics:
-    """Find topics again within each topic, where the words that its tweets share no longer bind them."""
+    """Find topics again within each topic, where the words that all its tweets share carry no information."""
     of_text, count = _by_text(tweets, topics), 0
     parts = np.zeros(len(of_text), np.int64)
     for topic in range(topics.max() + 1):
@@ -170,11 +169,6 @@ def _graph(
     chosen[np.unique(topic, return_index=True)[1]] = True
     texts = SparseRows.from_counts(tweets.counts, 1 / chance).take(chosen)
     texts = texts.keep_columns(texts.frequencies > 0)
-    word_weights = information_weights(texts, topic[chosen])
-    graph = Graph(
-        texts,
-        authors_of_texts(tweets, chosen),
-        word_weights,
-        texts.entry_weights * word_weights[texts.columns],
-    )
+    weights = information_weights(texts, topic[chosen], WalkSettings().groups)
+    graph = Graph(texts, authors_of_texts(tweets, chosen), texts.entry_weights * weights[texts.columns])
     return graph.edges(), graph.communities_of(topic[chosen], np.arange(len(sizes)))

@@ -21,9 +21,9 @@ def find_topics(tweets: Tweets, settings: LdaSettings, seed: int) -> Topics:
     """Fit LDA with tomotopy's default priors on one thread. Topics that are no tweet's best are dropped."""
     counts = tweets.counts
     known = np.flatnonzero(np.diff(counts.indptr)[tweets.text])
-    best, weight = np.full(len(tweets.text), -1, np.int32), np.zeros(len(tweets.text))
     if not len(known):
-        return Topics(csr_array((0, counts.shape[1])), best, weight)
+        return Topics.none(tweets)
+    best, weight = np.full(len(tweets.text), -1, np.int32), np.zeros(len(tweets.text))
     texts, document = tweets.text[known], np.arange(len(known))
     if not settings.copies:
         texts, document = np.unique(texts, return_inverse=True)

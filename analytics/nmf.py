@@ -1,7 +1,7 @@
 """Topics by non-negative matrix factorisation: texts × words ≈ (texts × topics)(topics × words)."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from analytics.groups.find import group_texts, large_groups
+from analytics.groups.settings import GroupSettings
 from analytics.rows import SparseRows
 from analytics.topics import Topics, Tweets
 
@@ -24,7 +25,7 @@ LEAST_UNEXPLAINED = 0.75
 LONGEST_TEXTS = 3
 """The mean length of its texts, at most. A rare word among many others is no subject."""
 LEAST_COSINE = 0.05
-"""The likeness that a text must have to its best topic."""
+"""The cosine that a text must have to its best topic."""
 _POOLS = ThreadpoolController()
 
 
@@ -34,6 +35,7 @@ class NmfSettings:
     by_volume: bool = False
     """Factorise raw counts from an SVD, with a count of topics that follows the number of texts."""
     steps: int = 10
+    groups: GroupSettings = field(default_factory=GroupSettings)
 
 
 PAPER = NmfSettings(by_volume=True, steps=200)
@@ -69,11 +71,11 @@ def _from_svd(counts: csr_array, settings: NmfSettings, seed: int) -> tuple[NDAr
 
 
 def _from_groups(counts: csr_array, settings: NmfSettings, seed: int) -> tuple[NDArray, NDArray]:
-    """Factorise tf-idf, from as many groups of texts as the data bear, each the start of one topic."""
+    """Factorise tf-idf, starting one topic from each large group of texts."""
     texts = SparseRows.from_counts(counts, np.ones(counts.shape[0]))
-    nobody = SparseRows.from_counts(csr_array((len(texts), 1)), texts.weights)
-    groups = group_texts(texts, nobody, settings.topics, np.random.default_rng(seed))
-    members = (groups[:, None] == large_groups(texts, groups, settings.topics)).astype(np.float64)
+    groups = group_texts(texts, settings.topics, settings.groups, np.random.default_rng(seed))
+    kept = large_groups(texts, groups, settings.topics, settings.groups)
+    members = (groups[:, None] == kept).astype(np.float64)
     vectors = texts.to_matrix(texts.tfidf.astype(np.float64))
     vectors.indptr = vectors.indptr.astype(vectors.indices.dtype)
     centres = np.ascontiguousarray((vectors.T @ members / members.sum(axis=0)).T)

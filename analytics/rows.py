@@ -81,6 +81,12 @@ def renumber(groups: NDArray[np.int64]) -> NDArray[np.int64]:
     return (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
 
 
+def membership(groups: NDArray, count: int | None = None) -> csr_array:
+    """Return groups × members, with a 1 for each member of a group."""
+    shape = len(groups), groups.max() + 1 if count is None else count
+    return csr_array((np.ones(len(groups), np.float32), groups, np.arange(len(groups) + 1)), shape).T.tocsr()
+
+
 @kernel
 def _tally(columns: NDArray, groups: NDArray, values: NDArray, table: NDArray) -> None:
     for entry in range(len(columns)):

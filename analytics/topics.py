@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 FEWEST_AUTHORS = 30
-"""Fewer accounts than this in a slot are news outlets or the like, and make no audience."""
+"""Fewer accounts than this in a slot are news outlets or the like, and are treated as unknown authors."""
 
 
 @dataclass(frozen=True)
@@ -32,3 +32,8 @@ class Topics:
     """Each tweet's best topic, or −1 if it has no words."""
     weight: NDArray[np.float64]
     """How much of each tweet belongs to its best topic, from 0 to 1."""
+
+    @classmethod
+    def none(cls, tweets: Tweets) -> "Topics":
+        size = len(tweets.text)
+        return cls(csr_array((0, tweets.counts.shape[1])), np.full(size, -1, np.int32), np.zeros(size))

@@ -12,15 +12,27 @@ from analytics.topics import Topics, Tweets
 VIRAL_COPIES = 5
 VIRAL_SHARE = 0.005
 # It belongs to a topic, or with another viral text, from this cosine up.
-BELONGS = 0.15
-SAME_STORY = 0.4
+LEAST_COSINE = 0.15
+SAME_STORY_COSINE = 0.4
 
 
-def set_viral_apart(texts: SparseRows, copies: NDArray, topics: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Give a topic of its own to a much-copied text that is unlike the rest of its topic.
+def place_outliers(
+    tweets: Tweets, texts: SparseRows, topics: NDArray[np.int64], count: int | None
+) -> NDArray[np.int64]:
+    """Give the texts of topic −1, which share no word with any other, a topic of their own. So too viral ones.
+
+    With a `count` of topics none may be added, so the first join the largest topic.
+    """
+    if count:
+        return np.where(topics < 0, np.bincount(topics[topics >= 0], minlength=1).argmax(), topics)
+    return _set_viral_apart(texts, np.bincount(tweets.text), np.where(topics < 0, topics.max() + 1, topics))
+
+
+def _set_viral_apart(texts: SparseRows, copies: NDArray, topics: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Give a topic of its own to a much-copied text that has a low cosine with the rest of its topic.
 
     Such a text counts once in the fit, so it lands in whichever topic is nearest. Left there, its copies
-    would swell the volume of a story that it has nothing to do with.
+    would inflate the volume of an unrelated story.
     """
     viral = (copies >= max(VIRAL_COPIES, VIRAL_SHARE * copies.sum())) & (texts.lengths > 0)
     if not viral.any():
@@ -31,17 +43,19 @@ def set_viral_apart(texts: SparseRows, copies: NDArray, topics: NDArray[np.int64
     centres = np.bincount(cell, values)
     lengths = np.sqrt(np.bincount(rows, centres**2, topics.max() + 1))
     cosines = texts.sum_by_row(texts.tfidf * centres[cell]) / np.maximum(lengths, 1e-9)[topics]
-    apart = viral & (cosines < BELONGS)
+    apart = viral & (cosines < LEAST_COSINE)
     if not apart.any():
         return topics
     vectors = texts.take(apart).to_matrix(texts.tfidf[apart[texts.rows]])
-    topics = topics.copy()
-    topics[apart] = topics.max() + 1 + connected_components(vectors @ vectors.T > SAME_STORY)[1]
+    topics[apart] = topics.max() + 1 + connected_components(vectors @ vectors.T > SAME_STORY_COSINE)[1]
     return topics
 
 
 def to_topics(tweets: Tweets, texts: SparseRows, topics: NDArray[np.int64]) -> Topics:
-    """Number the topics from the largest, and describe each by the words of its texts."""
+    """Number the topics from the largest, and describe each by the words of its texts.
+
+    A tweet's weight is the mean over its words of (n_kw − 1 + π_k) / n_w, where n counts tweets.
+    """
     known = (texts.lengths > 0)[tweets.text]
     sizes = np.bincount(topics[tweets.text[known]], minlength=topics.max() + 1)
     count = np.count_nonzero(sizes)
@@ -53,7 +67,6 @@ def to_topics(tweets: Tweets, texts: SparseRows, topics: NDArray[np.int64]) -> T
 
     copies = np.bincount(tweets.text, minlength=len(texts))[texts.rows]
     inside, everywhere = np.bincount(cell, copies)[cell], np.bincount(texts.columns, copies)[texts.columns]
-    # Each word's other tweets say how far it belongs to the topic. With none, the topic's share stands in.
     belonging = (inside - 1 + np.sort(sizes)[::-1][topics[texts.rows]] / known.sum()) / everywhere
     weights = texts.sum_by_row(belonging) / np.maximum(texts.lengths, 1)
     return Topics(

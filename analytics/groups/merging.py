@@ -1,4 +1,4 @@
-"""Join groups that are about the same thing, unless different people write them."""
+"""Agglomerative merging of groups that are about the same thing."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,54 +6,72 @@ from numpy.typing import NDArray
 from analytics.compiling import kernel
 from analytics.rows import SparseRows, renumber
 
-# A group with no cohesion of its own, such as a single text, is taken to have this much.
-LEAST_COHESION = 0.1
-# Two groups stay apart if each keeps about this many returning authors to itself…
-LOYAL_AUTHORS = 8.0
-# …and they share less than this fraction of the authors that two halves of one audience would.
-SHARED_AUDIENCE = 0.1
+# The least squared norm of a group. A single text has no pairs, and would otherwise have a norm of 0.
+LEAST_SQUARE = 0.1
+# Groups with a lower cosine skip the likelihood test, which has no power for a few texts on two subjects.
+LEAST_COSINE = 0.3
+# The values of λ in `split_gain`.
+SHRINKAGES = np.array([0.1, 0.5, 2.0])[:, None, None]
 
 
-def merge_groups(
-    texts: SparseRows, audiences: SparseRows, groups: NDArray[np.int64], threshold: float, fewest: int
+def merge_similar(
+    texts: SparseRows, groups: NDArray[np.int64], threshold: float, fewest: int
 ) -> NDArray[np.int64]:
-    """Join the most alike pair of groups until none is alike by `threshold`, or `fewest` are left.
+    """Join the most similar pair of groups until none reaches `threshold`, or `fewest` are left.
 
-    `audiences` holds the same texts, with their returning authors for words.
+    Similarity is S_kl / √(S_kk S_ll), where S_kl = P_kl − P_k· P_·l / P_·· and P is `pair_sums`. As in
+    modularity, the second term is what chance gives, so words that the whole slot shares join nothing.
     """
-    labels = np.arange(groups.max() + 1)
-    _agglomerate(_likeness(texts, groups), shared_authors(audiences, groups), threshold, fewest, labels)
+    products, labels = pair_sums(texts, groups), np.arange(groups.max() + 1)
+    totals = products.sum(axis=1)
+    excess = products - totals[:, None] * totals / max(totals.sum(), LEAST_SQUARE)
+    _agglomerate(excess, threshold, fewest, labels)
     return renumber(labels[groups])
 
 
-def _likeness(texts: SparseRows, groups: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Sum the dot products of the texts of each two groups, less what chance gives, as in modularity.
+def merge_by_likelihood(texts: SparseRows, groups: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Join groups, the highest cosine first, wherever keeping them apart gains no held-out likelihood.
 
-    Words that the whole slot shares then join nothing. No text is paired with itself, so a small
-    group's noise does not pass for a subject, and one threshold suits every size of group.
+    `merge_similar` measures against the rest of the slot, so it leaves a slot of one story in pieces.
     """
-    products = pair_sums(texts, texts.tfidf * texts.entry_weights, groups)
-    totals = products.sum(axis=1)
-    return products - totals[:, None] * totals / max(totals.sum(), LEAST_COHESION)
+    products, counts = pair_sums(texts, groups), texts.sum_by_group(texts.entry_weights, groups).T.copy()
+    sizes, labels = np.bincount(groups, texts.weights), np.arange(len(counts))
+    tested = np.eye(len(labels), dtype=bool)
+    while True:
+        norms = np.sqrt(np.maximum(products.diagonal(), LEAST_SQUARE))
+        cosines = np.where(tested, 0, products / norms / norms[:, None])
+        kept, joined = divmod(int(cosines.argmax()), len(labels))
+        if cosines[kept, joined] < LEAST_COSINE:
+            return renumber(labels[groups])
+        if split_gain(counts[[kept, joined]], sizes[[kept, joined]]) > 0:
+            tested[kept, joined] = tested[joined, kept] = True
+            continue
+        for sums in (counts, sizes, products, products.T):
+            sums[kept] += sums[joined]
+            sums[joined] = 0
+        labels[labels == joined] = kept
+        tested[kept] = tested[:, kept] = labels == kept
 
 
-def shared_authors(audiences: SparseRows, groups: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Spread one unit for each author over the pairs of groups in which that author's pairs of texts lie."""
-    posted = np.bincount(audiences.columns)[audiences.columns]
-    return pair_sums(audiences, 1 / np.sqrt(posted * (posted - 1.0)), groups)
+def split_gain(counts: NDArray, sizes: NDArray) -> float:
+    """Return the leave-one-out log likelihood ratio of separate groups against one, from groups × words.
+
+    That is max_λ Σ_kw n_kw ln[(p_kw / p_w + λ) / (1 + λ)] + Σ_k m_k ln(m_k / m). p_kw and p_w are the word's
+    frequencies in the group and in the pool, each less one use, and m counts texts.
+    """
+    totals, uses = counts.sum(axis=1, keepdims=True, dtype=np.float64), counts.sum(axis=0)
+    counts, pooled = counts[:, uses > 1], np.maximum(uses[uses > 1] - 1, 0.5) / totals.sum()
+    lifts = (np.maximum(counts - 1, 0) / (totals * pooled) + SHRINKAGES) / (1 + SHRINKAGES)
+    of_words = (counts * np.log(lifts)).sum(axis=(1, 2)).max()
+    return float(of_words + (sizes * np.log(sizes / sizes.sum())).sum())
 
 
-@kernel
-def audiences_differ(authors: NDArray, first: int, second: int) -> bool:
-    """Say whether two groups are clearly written by different people, given `shared_authors`."""
-    one, other = authors[first, first], authors[second, second]
-    return min(one, other) >= LOYAL_AUTHORS and authors[first, second] < SHARED_AUDIENCE * np.sqrt(
-        one * other
-    )
+def pair_sums(texts: SparseRows, groups: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Return groups × groups: the sum of weighted tf-idf dot products over all pairs of different texts.
 
-
-def pair_sums(texts: SparseRows, values: NDArray, groups: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Return groups × groups: the sum of dot products over all pairs of different texts."""
+    No text is paired with itself, so one threshold suits every size of group.
+    """
+    values = texts.tfidf * texts.entry_weights
     sums = np.diag(-np.bincount(groups, texts.sum_by_row(values**2)).astype(np.float64))
     _add_gram(texts.sum_by_group(values, groups), sums)
     return sums
@@ -74,28 +92,25 @@ def _add_gram(table: NDArray, gram: NDArray) -> None:
 
 
 @kernel(error_model="numpy")
-def _agglomerate(likeness: NDArray, authors: NDArray, threshold: float, fewest: int, labels: NDArray) -> None:
+def _agglomerate(sums: NDArray, threshold: float, fewest: int, labels: NDArray) -> None:
     count = len(labels)
     norms = np.empty(count)
     for _ in range(count - fewest):
         for k in range(count):
-            norms[k] = np.sqrt(max(likeness[k, k], LEAST_COHESION))
+            norms[k] = np.sqrt(max(sums[k, k], LEAST_SQUARE))
         highest, kept, joined = threshold, -1, -1
         for first in range(count):
             if labels[first] != first:
                 continue
             for second in range(first):
                 scale = norms[first] * norms[second]
-                alike = likeness[first, second] > highest * scale and labels[second] == second
-                if alike and not audiences_differ(authors, first, second):
-                    highest, kept, joined = likeness[first, second] / scale, second, first
+                if sums[first, second] > highest * scale and labels[second] == second:
+                    highest, kept, joined = sums[first, second] / scale, second, first
         if kept < 0:
             break
-        for sums in (likeness, authors):
-            for k in range(count):
-                sums[kept, k] += sums[joined, k]
-            for k in range(count):
-                sums[k, kept] += sums[k, joined]
         for k in range(count):
+            sums[kept, k] += sums[joined, k]
+        for k in range(count):
+            sums[k, kept] += sums[k, joined]
             if labels[k] == joined:
                 labels[k] = kept

@@ -1,28 +1,29 @@
-"""One group per text: a mixture of multinomials in which word_weights words count for more."""
+"""One group per text: a mixture of multinomials in which informative words count for more."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analytics.compiling import kernel
+from analytics.groups.settings import GroupSettings
 from analytics.rows import SparseRows, renumber
 
-# Every group starts with a prior count of each word: this much on average, and more for frequent words.
-PRIOR = 0.2
-PRIOR_SKEW = 0.4
-# The size of a group with no texts, which gives a text that fits nowhere the chance of a fresh start.
+# The size of a group with no texts, so that a text which fits nowhere can start it again.
 EMPTY = 0.1
-# The least information, in nats, that a word is taken to carry, and the power that tempers the rest.
+# In nats. No word is taken to carry less.
 LEAST_INFORMATION = 0.1
-TEMPER = 0.7
+SWEEPS = 2
 
 
-def word_priors(texts: SparseRows) -> NDArray[np.float32]:
-    skewed = texts.frequencies**PRIOR_SKEW
-    return (PRIOR * skewed / skewed.mean()).astype(np.float32)
+def word_priors(texts: SparseRows, settings: GroupSettings) -> NDArray[np.float32]:
+    """Return the Dirichlet prior β of every group's words."""
+    skewed = texts.frequencies**settings.prior_exponent
+    return (settings.prior * skewed / skewed.mean()).astype(np.float32)
 
 
-def information_weights(texts: SparseRows, groups: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Weigh each word by what it tells of a text's group. The mean over all entries is 1.
+def information_weights(
+    texts: SparseRows, groups: NDArray[np.int64], settings: GroupSettings
+) -> NDArray[np.float32]:
+    """Return each word's weight g, which grows with its information about the group. Entries average 1.
 
     The information is the mean of ln[p(group | word) / p(group)] over the texts with the word, each left
     out of its own estimate. A place name then outweighs the words that all disasters share.
@@ -32,8 +33,15 @@ def information_weights(texts: SparseRows, groups: NDArray[np.int64]) -> NDArray
     together = np.maximum(texts.sum_by_group(own, groups)[texts.columns, group] - own, 0)
     lift = (together / chance + 1) / (texts.frequencies[texts.columns] - own + 1)
     information = np.bincount(texts.columns, own * np.log(lift), texts.width) / texts.frequencies
-    weights = np.maximum(information, LEAST_INFORMATION) ** TEMPER
+    weights = np.maximum(information, LEAST_INFORMATION) ** settings.information_exponent
     return (weights * texts.frequencies.sum() / (weights * texts.frequencies).sum()).astype(np.float32)
+
+
+def refit_mixture(
+    texts: SparseRows, groups: NDArray[np.int64], settings: GroupSettings, rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """Weigh the words by the groups as they are, and fit the mixture with those weights."""
+    return fit_mixture(texts, groups, information_weights(texts, groups, settings), SWEEPS, settings, rng)
 
 
 def fit_mixture(
@@ -41,6 +49,7 @@ def fit_mixture(
     groups: NDArray[np.int64],
     word_weights: NDArray[np.float32],
     sweeps: int,
+    settings: GroupSettings,
     rng: np.random.Generator,
 ) -> NDArray[np.int64]:
     """Move each text in turn to the group whose other texts predict it best. Needless groups empty out.
@@ -48,7 +57,7 @@ def fit_mixture(
     A group of m texts scores ln m + Σ_w g_w ln[(n_w + β_w) / Σ_v g_v (n_v + β_v)], where w runs over the
     text's words, g is `word_weights`, n counts the group's words and β is the prior.
     """
-    groups, priors = groups.copy(), word_priors(texts)
+    groups, priors = groups.copy(), word_priors(texts, settings)
     lengths = texts.sum_by_row(word_weights[texts.columns])
     sizes = np.bincount(groups, texts.weights)
     totals = np.bincount(groups, texts.weights * lengths) + (word_weights * priors).sum() + lengths.mean() / 2
@@ -91,9 +100,9 @@ def _sweep(
             scores[k] = log_sizes[k] - length * log_totals[k]
         for entry in range(starts[text], starts[text + 1]):
             word = words[entry]
-            say = word_weights[word]
+            g = word_weights[word]
             for k in range(count):
-                scores[k] += say * logs[word, k]
+                scores[k] += g * logs[word, k]
         staying = np.log(sizes[old] - weight + EMPTY) - length * np.log(totals[old] - weight * length)
         for entry in range(starts[text], starts[text + 1]):
             word = words[entry]
@@ -118,4 +127,5 @@ def _sweep(
 
 @kernel(fastmath=True)
 def _shifted(log: np.float32, change: np.float32) -> np.float32:
+    """Return ln(1 + x + change) from ln(1 + x)."""
     return np.log(max(np.exp(log) + change, np.float32(1)))

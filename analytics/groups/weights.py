@@ -1,35 +1,38 @@
-"""How much say each text has in the topics, so that copies, spam and one loud account cannot own a slot."""
+"""Weights of texts, so that copies, spam and one prolific account cannot dominate a slot."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analytics.compiling import kernel
+from analytics.rows import SparseRows
 from analytics.topics import Tweets
 
-# A text's sketch is its first few words in a random order of the vocabulary. Two texts that share a
-# fraction J of their words have the same sketch with a chance of about J ** SKETCH_WORDS.
+# A bottom-k MinHash sketch is a text's first k words in a random order of the vocabulary. Two texts with
+# a Jaccard index J have the same sketch with a chance of about J ** k.
 SKETCH_WORDS = 5
 SKETCHES = 4
 # This many near copies of a text, or this many times the median author's tweets, still count in full.
 FREE_COPIES = 3
-FREE_LOUDNESS = 5
+FREE_ACTIVITY = 5
 
 
-def text_weights(tweets: Tweets, rng: np.random.Generator) -> NDArray[np.float64]:
-    """Weigh each distinct text. Beyond a free allowance, n near copies or n tweets of one author count as √n."""
-    crowding = np.maximum(_near_copies(tweets, rng) / FREE_COPIES, _loudness(tweets) / FREE_LOUDNESS)
-    return 1 / np.sqrt(np.maximum(crowding, 1))
+def weighted_texts(tweets: Tweets, copies: bool, rng: np.random.Generator) -> SparseRows:
+    """Weigh each distinct text by 1/√max(1, near copies / 3, its author's activity / 5), or by its `copies`."""
+    if copies:
+        return SparseRows.from_counts(tweets.counts, np.bincount(tweets.text))
+    excess = np.maximum(_near_copies(tweets, rng) / FREE_COPIES, _activity(tweets) / FREE_ACTIVITY)
+    return SparseRows.from_counts(tweets.counts, 1 / np.sqrt(np.maximum(excess, 1)))
 
 
-def _loudness(tweets: Tweets) -> NDArray[np.float64]:
-    """Return the tweets of each text's quietest author, as a multiple of the median author's."""
-    loudness = np.ones(len(tweets.text))
+def _activity(tweets: Tweets) -> NDArray[np.float64]:
+    """Return the tweets of each text's least active author, as a multiple of the median author's."""
+    activity = np.ones(len(tweets.text))
     if len(authors := tweets.author[signed := tweets.author >= 0]):
         posted = np.bincount(authors)
-        loudness[signed] = posted[authors] / np.median(posted[posted > 0])
-    quietest = np.full(tweets.counts.shape[0], loudness.max())
-    np.minimum.at(quietest, tweets.text, loudness)
-    return quietest
+        activity[signed] = posted[authors] / np.median(posted[posted > 0])
+    least = np.full(tweets.counts.shape[0], activity.max())
+    np.minimum.at(least, tweets.text, activity)
+    return least
 
 
 def _near_copies(tweets: Tweets, rng: np.random.Generator) -> NDArray[np.float64]:

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.groups.assignment import set_viral_apart, to_topics
+from analytics.groups.assignment import place_outliers, to_topics
 from analytics.groups.find import large_groups
-from analytics.groups.mixture import fit_mixture, information_weights
-from analytics.groups.weights import text_weights
-from analytics.multislice.network import Integers, Network, Slice, membership
+from analytics.groups.mixture import refit_mixture
+from analytics.groups.settings import GroupSettings
+from analytics.groups.weights import weighted_texts
+from analytics.multislice.network import Integers, Network, Slice
 from analytics.multislice.search import find_communities
-from analytics.rows import SparseRows, renumber
+from analytics.rows import SparseRows, membership, renumber
 from analytics.topics import FEWEST_AUTHORS, Topics, Tweets
 from analytics.walk.graph import Graph, authors_of_texts
 
-ROUNDS, SWEEPS = 3, 2
+REFITS = 3
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class MultisliceSettings:
     topics: int | None = None
     """The most topics a slot may have. By default the data decide."""
     copies: bool = False
-    """Whether retweets, near copies and loud authors count in full."""
+    """Whether retweets, near copies and prolific authors count in full."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,10 @@ def find_topics(slots: Sequence[Slot], settings: MultisliceSettings, seed: int) 
     for own, words in zip(prepared, found, strict=True):
         drawn, groups = np.full((2, len(own.texts)), -1)
         if len(words):
-            drawn[own.fitted_texts] = _strongest_pull(own.graph, words, settings.resolution)
-            groups[own.fitted_texts] = _settle(own.graph.texts, drawn[own.fitted_texts], settings.topics, rng)
-        topics.append(_to_topics(own, groups, settings))
+            drawn[own.fitted_texts] = _best_community(own.graph, words, settings.resolution)
+            groups[own.fitted_texts] = _refine(own.graph.texts, drawn[own.fitted_texts], settings.topics, rng)
+        groups = place_outliers(own.slot.tweets, own.texts, groups, settings.topics)
+        topics.append(to_topics(own.slot.tweets, own.texts, groups))
         communities.append(_commonest(drawn[own.slot.tweets.text], topics[-1]))
     return Multislice(topics, communities, modularity)
 
@@ -81,14 +83,11 @@ def _prepare(
     slot: Slot, words: NDArray[np.bool_], settings: MultisliceSettings, rng: np.random.Generator
 ) -> _Prepared:
     tweets = slot.tweets
-    weights = np.bincount(tweets.text) if settings.copies else text_weights(tweets, rng)
-    everything = SparseRows.from_counts(tweets.counts, weights)
+    everything = weighted_texts(tweets, settings.copies, rng)
     known = everything.keep_columns(words)
     texts = known.take(chosen := known.lengths > 0)
-    word_weights, values = np.ones(texts.width, np.float32), texts.tfidf * texts.entry_weights
-    return _Prepared(
-        slot, everything, chosen, words, Graph(texts, authors_of_texts(tweets, chosen), word_weights, values)
-    )
+    graph = Graph(texts, authors_of_texts(tweets, chosen), texts.tfidf * texts.entry_weights)
+    return _Prepared(slot, everything, chosen, words, graph)
 
 
 def _word_communities(
@@ -123,17 +122,17 @@ def _names(own: _Prepared, end: int) -> Integers:
     return np.concatenate([names, 2 * own.slot.words[own.fitted_words]])
 
 
-def _strongest_pull(graph: Graph, words: Integers, resolution: float) -> Integers:
-    """Return the community that each text would join if it were an author, given the community of each word."""
+def _best_community(graph: Graph, words: Integers, resolution: float) -> Integers:
+    """Return each text's community by modularity gain, as if it were an author, given those of the words."""
     names, columns = np.unique(words, return_inverse=True)
-    pulls = (graph.texts.to_matrix(graph.values) @ membership(columns).T).tocsr()
-    text = np.arange(pulls.shape[0]).repeat(np.diff(pulls.indptr))
-    chance = pulls.sum(axis=1)[text] * pulls.sum(axis=0)[pulls.indices] / pulls.data.sum()
-    order = np.lexsort((pulls.indices, resolution * chance - pulls.data, text))
-    return names[pulls.indices[order[pulls.indptr[:-1]]]]
+    links = (graph.texts.to_matrix(graph.values) @ membership(columns).T).tocsr()
+    text = np.arange(links.shape[0]).repeat(np.diff(links.indptr))
+    chance = links.sum(axis=1)[text] * links.sum(axis=0)[links.indices] / links.data.sum()
+    order = np.lexsort((links.indices, resolution * chance - links.data, text))
+    return names[links.indices[order[links.indptr[:-1]]]]
 
 
-def _settle(
+def _refine(
     texts: SparseRows, communities: Integers, count: int | None, rng: np.random.Generator
 ) -> Integers:
     """Pool the smallest groups of texts, then move each text to the group that predicts it best.
@@ -141,22 +140,12 @@ def _settle(
     Modularity gives a word to one community alone, so a word that two stories share pulls texts of both.
     """
     groups = np.unique(communities, return_inverse=True)[1]
-    kept = large_groups(texts, groups, count)
+    settings = GroupSettings()
+    kept = large_groups(texts, groups, count, settings)
     groups = renumber(np.where(np.isin(groups, kept), groups, kept[0] if count else groups.max() + 1))
-    for _ in range(ROUNDS):
-        groups = fit_mixture(texts, groups, information_weights(texts, groups), SWEEPS, rng)
+    for _ in range(REFITS):
+        groups = refit_mixture(texts, groups, settings, rng)
     return groups
-
-
-def _to_topics(own: _Prepared, groups: Integers, settings: MultisliceSettings) -> Topics:
-    """Find a place for the texts that share no word with any other, and for viral ones, as the walk does."""
-    tweets = own.slot.tweets
-    if settings.topics:
-        groups[groups < 0] = np.bincount(groups[groups >= 0], minlength=1).argmax()
-    else:
-        groups[groups < 0] = groups.max() + 1
-        groups = set_viral_apart(own.texts, np.bincount(tweets.text), groups)
-    return to_topics(tweets, own.texts, groups)
 
 
 def _commonest(values: Integers, topics: Topics) -> Integers:

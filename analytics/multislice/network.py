@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import block_diag, csr_array
 
+from analytics.rows import membership
+
 Integers = NDArray[np.int64]
 
 
@@ -68,11 +70,6 @@ class Network:
         inside = communities.repeat(np.diff(self.links.indptr)) == communities[self.links.indices]
         totals = membership(self.parts(communities)) @ self.strengths
         return float(self.links.data[inside].sum() / 2 - totals.prod(axis=1).sum())
-
-
-def membership(parts: Integers) -> csr_array:
-    """Return parts × nodes."""
-    return csr_array((np.ones(len(parts)), (parts, np.arange(len(parts)))))
 
 
 def of_parts(values: Integers, parts: Integers) -> Integers:

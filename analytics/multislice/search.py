@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.compiling import kernel
-from analytics.multislice.network import Integers, Network, membership, of_parts
+from analytics.multislice.network import Integers, Network, of_parts
+from analytics.rows import membership
 
 MOST_ROUNDS = 4
 # A round that raises modularity by less than this share of it is the last.

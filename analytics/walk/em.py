@@ -14,7 +14,8 @@ FLOOR = np.float32(1e-15)
 # Communities whose word distributions have this Bhattacharyya coefficient are one community.
 SAME = 0.95
 DEAD_SHARE = 1e-7
-# Rows are padded to whole vector registers, since the odd end of a row takes as long as all the rest.
+TOLERANCE = 1e-4
+# Rows are padded to whole vector registers, since the scalar remainder of a loop takes as long as the rest.
 LANES = 8
 
 
@@ -64,13 +65,18 @@ def run_em(
     authors, words = (np.pad(side, ((0, 0), (0, -count % LANES))) for side in (start.authors, start.words))
     held, walked = np.zeros((2, *words.shape), np.float32)
     state = np.float32(alpha), shares, authors, words, held, walked
-    calm_steps = 0
+    small_steps = 0
     for _ in range(iterations):
-        _gather(starts, columns, edges, strengths, *state)
-        calm_steps = calm_steps + 1 if _renew(*state) < 2 * tolerance else 0
-        if calm_steps == 2:
+        _accumulate(starts, columns, edges, strengths, *state)
+        small_steps = small_steps + 1 if _update(*state) < 2 * tolerance else 0
+        if small_steps == 2:
             break
     return Communities(shares, authors[:, :count].copy(), words[:, :count].copy())
+
+
+def converge(graph: csr_array, start: Communities, alpha: float, iterations: int) -> Communities:
+    """Run the EM until it stops moving, and merge the communities that have become the same."""
+    return merge_duplicates(run_em(graph, start, alpha, iterations, TOLERANCE))
 
 
 def merge_duplicates(communities: Communities) -> Communities:
@@ -84,7 +90,7 @@ def merge_duplicates(communities: Communities) -> Communities:
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _gather(
+def _accumulate(
     starts: NDArray,
     columns: NDArray,
     edges: NDArray,
@@ -96,7 +102,7 @@ def _gather(
     held: NDArray,
     walked: NDArray,
 ) -> None:
-    """Replace each row of `authors` by the numerator of u, and sum the two terms of v, `held` without its v."""
+    """Set `authors` to the numerator of u. Sum v's α term in `walked`, and its EM term ÷ v in `held`."""
     count = words.shape[1]
     joint, walker, fresh = np.zeros((3, count), np.float32)
     for author in range(len(starts) - 1):
@@ -125,10 +131,10 @@ def _gather(
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _renew(
+def _update(
     alpha: np.float32, shares: NDArray, authors: NDArray, words: NDArray, held: NDArray, walked: NDArray
 ) -> float:
-    """Finish a step from the sums of `_gather`, and clear those. Return how far π·v has moved."""
+    """Finish a step from the sums of `_accumulate`, and clear those. Return how far π·v has moved."""
     count, moved = words.shape[1], 0.0
     totals = np.zeros(count)
     before, after, scale = np.zeros((3, count), np.float32)

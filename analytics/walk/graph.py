@@ -6,17 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analytics.groups.mixture import word_priors
 from analytics.rows import SparseRows
 from analytics.topics import FEWEST_AUTHORS, Tweets
 from analytics.walk.em import Communities
 
 # The EM cannot grow a zero, so every node starts with this much of its weight spread over all communities.
-OPENNESS = 0.05
+SMOOTHING = 0.05
 
 
 def authors_of_texts(tweets: Tweets, chosen: NDArray[np.bool_]) -> SparseRows:
-    """Return the chosen texts with their authors for words. A text stands in for an author that is missing."""
+    """Return the chosen texts × their authors. A text stands in for an author that is missing."""
     authors = int(tweets.author.max()) + 1
     signed = (tweets.author >= 0) & (authors >= FEWEST_AUTHORS)
     nodes = authors + len(chosen)
@@ -36,10 +35,14 @@ class Graph:
 
     texts: SparseRows
     authorship: SparseRows
-    word_weights: NDArray[np.float32]
-    """The weight of each word."""
     values: NDArray
     """The weight that each entry of `texts` brings to the graph."""
+
+    @property
+    def returning_share(self) -> float:
+        """The share of texts with an author who also wrote another."""
+        repeated = self.authorship.frequencies[self.authorship.columns] > 1
+        return float(np.mean(self.authorship.sum_by_row(repeated) > 0))
 
     @property
     def _credit(self) -> NDArray[np.float32]:
@@ -50,23 +53,17 @@ class Graph:
         return self.authorship.to_matrix(self._credit).T.tocsr() @ self.texts.to_matrix(self.values)
 
     def communities_of(self, groups: NDArray[np.int64], kept: NDArray[np.int64]) -> Communities:
-        """Return a state of the EM with one community for each kept group. The EM finds the other texts a home."""
+        """Return a state of the EM with one community for each kept group."""
         strengths = self.texts.sum_by_row(self.values)
-        shares = (OPENNESS * np.bincount(groups, strengths) / strengths.sum()).astype(np.float32)
+        shares = (SMOOTHING * np.bincount(groups, strengths) / strengths.sum()).astype(np.float32)
         authors = self.authorship.sum_by_group(self._credit * strengths[self.authorship.rows], groups)
         words = self.texts.sum_by_group(self.values, groups)
         for side in (authors, words):
             side += side.sum(axis=1, keepdims=True) * shares
         return Communities.from_weights(authors[:, kept], words[:, kept])
 
-    def word_scores(self, communities: Communities) -> NDArray[np.float32]:
-        """Return words × communities: g_w ln v_k(w), with v smoothed by the mixture's prior."""
-        smoothed = communities.words * (communities.shares * np.float32(self.values.sum()))
-        smoothed += (word_priors(self.texts) * self.word_weights)[:, None]
-        return np.log(smoothed / smoothed.sum(axis=0)) * self.word_weights[:, None]
-
     def author_scores(self, communities: Communities) -> NDArray[np.float32]:
-        """Return texts × communities: the log of the share of each community in the text's authors."""
+        """Return texts × communities: ln p(k | the text's authors), smoothed. p(k | a) ∝ π_k u_k(a)."""
         held = communities.authors * communities.shares
         held /= held.sum(axis=1, keepdims=True)
-        return np.log(self.authorship.to_matrix(self._credit) @ held + OPENNESS * communities.shares)
+        return np.log(self.authorship.to_matrix(self._credit) @ held + SMOOTHING * communities.shares)

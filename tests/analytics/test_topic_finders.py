@@ -147,11 +147,10 @@ def test_the_author_decides_a_tweet_that_its_words_cannot():
 
 
 def test_texts_outside_the_sample_of_a_large_slot_get_their_topics(monkeypatch):
-    monkeypatch.setattr(find, "MOST_TEXTS", 200)
     monkeypatch.setattr(find, "TEXTS_AT_ONCE", 300)
     texts, truth = stories(400, 400, 400)
     tweets = slot(texts).tweets
-    topics = find_topics(tweets, DEFAULT, 0)
+    topics = find_topics(tweets, WalkSettings(most_texts=200), 0)
     check_contract(tweets, topics)
     assert ami(truth, topics.best) > 0.97
 
