@@ -10,8 +10,8 @@ from analytics.rows import SparseRows, renumber
 LEAST_SQUARE = 0.1
 # Groups with a lower cosine skip the likelihood test, which has no power for a few texts on two subjects.
 LEAST_COSINE = 0.3
-# The values of λ in `split_gain`.
-SHRINKAGES = np.array([0.1, 0.5, 2.0])[:, None, None]
+# λ in `split_gain`: the weight of the pool against a group's own counts.
+SHRINKAGE = 0.5
 
 
 def merge_similar(
@@ -56,14 +56,13 @@ def merge_by_likelihood(texts: SparseRows, groups: NDArray[np.int64]) -> NDArray
 def split_gain(counts: NDArray, sizes: NDArray) -> float:
     """Return the leave-one-out log likelihood ratio of separate groups against one, from groups × words.
 
-    That is max_λ Σ_kw n_kw ln[(p_kw / p_w + λ) / (1 + λ)] + Σ_k m_k ln(m_k / m). p_kw and p_w are the word's
+    That is Σ_kw n_kw ln[(p_kw / p_w + λ) / (1 + λ)] + Σ_k m_k ln(m_k / m). p_kw and p_w are the word's
     frequencies in the group and in the pool, each less one use, and m counts texts.
     """
     totals, uses = counts.sum(axis=1, keepdims=True, dtype=np.float64), counts.sum(axis=0)
     counts, pooled = counts[:, uses > 1], np.maximum(uses[uses > 1] - 1, 0.5) / totals.sum()
-    lifts = (np.maximum(counts - 1, 0) / (totals * pooled) + SHRINKAGES) / (1 + SHRINKAGES)
-    of_words = (counts * np.log(lifts)).sum(axis=(1, 2)).max()
-    return float(of_words + (sizes * np.log(sizes / sizes.sum())).sum())
+    lifts = (np.maximum(counts - 1, 0) / (totals * pooled) + SHRINKAGE) / (1 + SHRINKAGE)
+    return float((counts * np.log(lifts)).sum() + (sizes * np.log(sizes / sizes.sum())).sum())
 
 
 def pair_sums(texts: SparseRows, groups: NDArray[np.int64]) -> NDArray[np.float64]:

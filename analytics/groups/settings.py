@@ -8,7 +8,7 @@ class GroupSettings:
     seeds_per_root: float = 3
     """k-means cuts n texts into this many times √n groups, so that small stories get one."""
     most_seeds: int = 400
-    thresholds: tuple[float, ...] = (0.3, 0.2, 0.15, 0.12, 0.12)
+    thresholds: tuple[float, ...] = (0.3, 0.18, 0.12)
     """The least similarity of groups that merge, in each stage. The mixture is refitted after each."""
     prior: float = 0.2
     """The mean of the mixture's Dirichlet prior β over words."""

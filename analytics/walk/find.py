@@ -44,7 +44,7 @@ def _from_groups(
     found = graph.communities_of(groups, large_groups(texts, groups, settings.topics, settings.groups))
     if settings.alpha is not None:
         found = converge(graph.edges(), found, settings.alpha, settings.iterations)
-    elif steps := settings.steps:
+    elif steps := round(settings.steps * graph.returning_share):
         found = run_em(graph.edges(), found, _alpha(settings, len(texts)), steps)
     best = _likeliest(known, chosen, graph, found, weights, word_priors(texts, settings.groups))
     return to_topics(tweets, everything, place_outliers(tweets, everything, best, settings.topics))

@@ -19,7 +19,10 @@ class WalkSettings:
     iterations: int = 200
     """The most EM steps with a given α or a random start. It stops sooner when it has converged."""
     steps: int = 5
-    """The EM steps otherwise, where every author returns. More make topics follow authors, not subjects."""
+    """Otherwise the EM makes this many steps, times the share of texts whose author also wrote another.
+
+    Where no author returns it only blurs the groups, and with more steps topics follow authors, not subjects.
+    """
     alpha_texts: float = 10
     """By default α is this many texts' share of the slot, so the walk outweighs only smaller communities."""
     most_texts: int = 30_000

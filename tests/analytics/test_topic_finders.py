@@ -146,6 +146,14 @@ def test_the_author_decides_a_tweet_that_its_words_cannot():
     np.testing.assert_array_equal(best[400:], best[200 * sides])
 
 
+@pytest.mark.parametrize(("texts_each", "moved"), [(1, False), (10, True)])
+def test_the_em_runs_only_where_authors_return(texts_each, moved):
+    texts, _ = stories(100, 100, 100, vocabulary=2000)
+    tweets = slot(texts, [str(row // texts_each) for row in range(300)]).tweets
+    with_em, without = (find_topics(tweets, WalkSettings(steps=steps), 0).best for steps in (5, 0))
+    assert (with_em != without).any() == moved
+
+
 def test_texts_outside_the_sample_of_a_large_slot_get_their_topics(monkeypatch):
     monkeypatch.setattr(find, "TEXTS_AT_ONCE", 300)
     texts, truth = stories(400, 400, 400)
