@@ -18,9 +18,9 @@ from benchmarks.harness import data, program, publish, table, timed
 from graphstore.schema.corpus import OCCURS, TWEET
 from tests.servers import own_pair
 from topictide import Workspace
+from topictide.core.slots import slot_id
 from topictide.demo import story
 from topictide.explorer.app import create_app
-from topictide.slots import slot_id
 
 TINY_SLOTS, TINY_TWEETS = 10_000, 6
 STORIES = ("pizza", "consensus2018")

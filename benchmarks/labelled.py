@@ -13,10 +13,10 @@ from analytics.coherence import coherence
 from analytics.features import feature_words
 from analytics.topics import Topics
 from benchmarks.harness import data
-from topictide.analysis.selection import SlotData
-from topictide.analysis.settings import RunSettings
-from topictide.matrices import SlotMatrices, to_matrices
-from topictide.methods import METHODS
+from topictide.core.settings import RunSettings
+from topictide.topics.matrices import SlotMatrices, to_matrices
+from topictide.topics.methods import METHODS
+from topictide.topics.selection import SlotData
 from topictide.words import tokenise
 
 SETS = ("crisislex26", "pheme", "gop-debate", "google-news")

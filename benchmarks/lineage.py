@@ -15,8 +15,8 @@ from benchmarks.harness import data, publish, table
 from topictide import Workspace
 from topictide.demo import Plan, Rivalry, Story, planted, story
 from topictide.demo.truth import EVENTS, LINKS
-from topictide.matrices import to_matrices
-from topictide.methods.multislice import as_slots
+from topictide.topics.matrices import to_matrices
+from topictide.topics.methods.multislice import as_slots
 
 SEEDS = range(5)
 SHIFTS = range(3)

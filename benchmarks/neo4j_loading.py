@@ -18,7 +18,7 @@ from graphstore.schema.corpus import COOCCURS, OCCURS, SLOT, TWEET, USED
 from graphstore.store import Part
 from tests.servers import SCRIPT, own_pair
 from topictide import Workspace
-from topictide.slot_graph import slot_graph
+from topictide.corpus.slot_graph import slot_graph
 
 TWEETS = 100_000
 WARM_UP_SLOTS = 4

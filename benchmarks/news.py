@@ -20,7 +20,7 @@ from analytics.embedding.vectors import text_vectors
 from benchmarks.harness import data, publish, table, timed
 from benchmarks.labelled import Slot, read_labelled, with_words
 from topictide import Workspace
-from topictide.digests import digest
+from topictide.core.digests import digest
 
 SWEEP_TWEETS = 3_000
 SWEPT = replace(EmbeddingSettings(), repeats=2)

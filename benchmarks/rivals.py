@@ -22,7 +22,7 @@ from benchmarks.labelled import with_words
 from benchmarks.rivals_real import analysed, real_sections, with_topics
 from benchmarks.two_camps import SLOT, Scene, generate, two_levels
 from topictide.demo import Plan, Rivalry, planted
-from topictide.matrices import to_matrices
+from topictide.topics.matrices import to_matrices
 
 # The method's constants were chosen on seeds below this.
 FIRST_SEED = 100

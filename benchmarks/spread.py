@@ -16,10 +16,10 @@ from analytics.spread.models import Assumptions, Epidemic
 from analytics.spread.sampler import Effort
 from analytics.spread.sir import Epidemics, Floats
 from benchmarks.harness import data, publish, table, timed
-from topictide.series import read_series
-from topictide.spread.counts import Counts
-from topictide.spread.fitting import fit_counts
-from topictide.spread.settings import SpreadSettings
+from topictide.readers.series import read_series
+from topictide.studies.spread.counts import Counts
+from topictide.studies.spread.fitting import fit_counts
+from topictide.studies.spread.settings import SpreadSettings
 
 EPIDEMICS = 200
 DECOYS = 20

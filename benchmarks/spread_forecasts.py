@@ -16,12 +16,12 @@ import polars as pl
 from analytics.spread.smoothing import smooth
 from benchmarks.harness import data, publish, table, timed
 from topictide import Workspace
-from topictide.spread.counts import Counts
-from topictide.spread.fitting import fit_counts
-from topictide.spread.framing import frame
-from topictide.spread.results import FORECASTS
-from topictide.spread.settings import SpreadSettings
-from topictide.spread.subjects import subject_counts
+from topictide.studies.spread.counts import Counts
+from topictide.studies.spread.fitting import fit_counts
+from topictide.studies.spread.framing import frame
+from topictide.studies.spread.results import FORECASTS
+from topictide.studies.spread.settings import SpreadSettings
+from topictide.studies.spread.subjects import subject_counts
 
 KNOWN = ("upbit", "consensus2018", "pizza")
 MATCHES = ("leiars", "atletifcb", "swabou")

@@ -1,13 +1,34 @@
-"""Commands that find change."""
+"""How it changed and spread."""
 
+import json
+import textwrap
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 import typer
 
-from cli.groups import READING, with_options
-from cli.options import HERE, Folder, Format, Limit, Output, Run, Since, Until, opened
-from cli.output import print_frame, print_sections, rows_for
+from cli.groups import with_options
+from cli.options import (
+    HERE,
+    Count,
+    Figure,
+    Folder,
+    Format,
+    Limit,
+    Output,
+    Run,
+    Since,
+    Until,
+    opened,
+)
+from cli.output import CONTROL, draw, print_frame, print_sections, rows_for
+from topictide.core.options import (
+    SeriesOptions,
+    SpreadOptions,
+)
+
+if TYPE_CHECKING:
+    from topictide import Spread
 
 app = typer.Typer()
 
@@ -22,16 +43,10 @@ SentimentFile = Annotated[
     Path | None,
     typer.Option("--lexicon", metavar="FILE", help="A CSV file of words with a valence, an emotion or both."),
 ]
-Figure = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also draw it, as .svg, .pdf, .png or .html.")
-]
-
-SERIES = {name: READING[name] for name in ("time", "tz", "date_order", "encoding")} | {
-    "columns": Annotated[
-        list[str] | None,
-        typer.Option("--column", metavar="COLUMN", help="A column of the series to use. All by default."),
-    ]
-}
+STORED_COLUMNS = ("subject", "verdict", "start", "end", "r0", "r0_low", "r0_high", "beta", "gamma", "unit")
+LINE = 100
+LONG_LIST = 200
+"""How many bursts JSON and CSV get without asking. Each costs a reading of the tweets at its peak."""
 BREAK_COLUMNS = (
     "index",
     "time",
@@ -44,7 +59,7 @@ BREAK_COLUMNS = (
     "event",
     "event_time",
 )
-SHOWN = {
+ENTITY_COLUMNS = {
     "periods": ("entity", "period", "mentions", "per_million", "drift", "sentiment", "emotion", "neighbours"),
     "senses": ("entity", "sense", "share", "peak", "sentiment", "words"),
     "comparison": ("period", "similarity", "first_more", "second_more"),
@@ -52,8 +67,66 @@ SHOWN = {
 SHOWN_WORDS = 5
 
 
-@app.command()
-@with_options(SERIES)
+@app.command(short_help="List the hashtags, words and lineages that burst.")
+def trending(
+    workspace: Folder = HERE,
+    kind: Annotated[
+        Literal["hashtag", "word", "lineage"] | None, typer.Option(help="Only bursts of this kind.")
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Only bursts that peak from this time on.")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Only bursts that peak before this time.")
+    ] = None,
+    run: Run = None,
+    limit: Limit = None,
+    format: Output = Format.table,
+) -> None:
+    """List the hashtags, words and lineages that burst. A table holds 40 words and 10 lineages by default."""
+    space = opened(workspace)
+    rows = space.trending(
+        kind=kind, since=since, until=until, run=run, limit=rows_for(format, limit) or LONG_LIST
+    )
+    print_frame(rows, format, tz=space.calendar.tz)
+
+
+@app.command(short_help="Fit an epidemic to a burst, or forecast it.")
+@with_options
+def spread(
+    subjects: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[TAG]...", help="Hashtags, words or ids of lineages. The strongest burst by default."
+        ),
+    ] = None,
+    workspace: Folder = HERE,
+    series: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A CSV of times and counts. May be repeated.")
+    ] = None,
+    figure: Figure = None,
+    stored: Annotated[bool, typer.Option("--stored", help="List the stored fits, and fit nothing.")] = False,
+    format: Output = Format.table,
+    **options: Unpack[SpreadOptions],
+) -> None:
+    """Fit an SIR epidemic to a burst, compare several, or forecast one."""
+    space = opened(workspace)
+    if stored:
+        print_frame(space.stored_fits(), format, tz=space.calendar.tz, brief=STORED_COLUMNS)
+        return
+    result = space.spread(*subjects or (), series=series, **options)
+    if format is Format.json:
+        records = [fit.record() for fit in result.fits]
+        print(json.dumps(records if len(records) > 1 else records[0], ensure_ascii=False))
+    elif format is Format.csv:
+        print_frame(result.table, format)
+    else:
+        _describe(result)
+    draw(result, figure)
+
+
+@app.command(short_help="Find where the stream, a word or a series changes.")
+@with_options
 def breakpoints(
     subject: Annotated[
         str | None,
@@ -64,32 +137,27 @@ def breakpoints(
         str | None,
         typer.Option(metavar="FILE", help="A CSV file of times and values, in place of the workspace."),
     ] = None,
-    method: Annotated[str, typer.Option(metavar="calibrated|akcora", help="The detector.")] = "calibrated",
+    method: Annotated[Literal["calibrated", "akcora"], typer.Option(help="The detector.")] = "calibrated",
     since: Since = None,
     until: Until = None,
     run: Run = None,
     lexicon: SentimentFile = None,
     figure: Figure = None,
     format: Output = Format.table,
-    **reading: Any,
+    **reading: Unpack[SeriesOptions],
 ) -> None:
     """Find where the stream, a word, a lineage or a series changes. "No break" is a normal answer."""
     space = opened(workspace)
-    options: dict[str, Any] = {
-        "method": method,
-        "since": since,
-        "until": until,
-        "run": run,
-        "lexicon": lexicon,
-        "figure": figure,
-    }
-    breaks = space.breakpoints(subject, series=series, **options, **reading)
+    breaks = space.breakpoints(
+        subject, series=series, method=method, since=since, until=until, run=run, lexicon=lexicon, **reading
+    )
+    draw(breaks, figure)
     if format is not Format.table:
         print_frame(breaks, format)
     elif breaks.is_empty():
         print("No break.")
     elif series:
-        print_frame(breaks, format, tz=reading.get("tz", "UTC"))
+        print_frame(breaks, format, tz=breaks.tz)
     else:
         filled = [name for name in BREAK_COLUMNS if any(breaks[name].to_list())]
         shown = breaks.with_columns(breaks["topics"].list.join("; ")).select(filled)
@@ -97,7 +165,7 @@ def breakpoints(
         print_sections({"breaks": shown, "typical_tweets": tweets}, format, tz=space.calendar.tz)
 
 
-@app.command()
+@app.command(short_help="Show how the talk around a word changes.")
 def entity(
     word: Annotated[
         str | None,
@@ -127,17 +195,19 @@ def entity(
             space.changed(period=period, since=since, until=until, limit=limit), format, tz=space.calendar.tz
         )
         return
-    sections = space.entity(
-        word, other, period=period, since=since, until=until, lexicon=lexicon, exact=exact, figure=figure
-    )
+    found = space.entity(word, other, period=period, since=since, until=until, lexicon=lexicon, exact=exact)
+    draw(found, figure)
+    sections = dict(found)
     if format is Format.table:
-        sections = {name: sections[name] for name in SHOWN if name in sections}
+        sections = {name: sections[name] for name in ENTITY_COLUMNS if name in sections}
         sections["periods"] = sections["periods"].filter(sections["periods"]["mentions"] > 0)
-    brief = {name: [own for own in columns if other or own != "entity"] for name, columns in SHOWN.items()}
+    brief = {
+        name: [own for own in columns if other or own != "entity"] for name, columns in ENTITY_COLUMNS.items()
+    }
     print_sections(sections, format, tz=space.calendar.tz, brief=brief)
 
 
-@app.command()
+@app.command(short_help="Show the sentiment of lineages and their replies.")
 def reactions(
     id: Annotated[
         str | None, typer.Argument(help="A lineage's id. Else all of them.", show_default=False)
@@ -158,7 +228,27 @@ def reactions(
     print_sections({"lineages": lineages, "slots": slots}, format, tz=space.calendar.tz, main="slots")
 
 
-@app.command()
+@app.command(short_help="List the flash and the stable lineages.")
+def turnover(
+    workspace: Folder = HERE,
+    run: Run = None,
+    slot: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="The slot of the transition matrix. The busiest by default."),
+    ] = None,
+    limit: Count = 10,
+    figure: Figure = None,
+    format: Output = Format.table,
+) -> None:
+    """List the flash and the stable lineages. JSON and --figure add new topics by slot, and a transition matrix."""
+    space = opened(workspace)
+    sections = space.turnover(run=run, slot=slot, limit=limit)
+    draw(sections, figure)
+    shown = {kind: sections[kind] for kind in ("flash", "stable")} if format is Format.table else sections
+    print_sections(shown, format, tz=space.calendar.tz)
+
+
+@app.command(short_help="Measure how sentiment passes between words.")
 def regression(
     workspace: Folder = HERE,
     period: Period = None,
@@ -173,7 +263,7 @@ def regression(
     )
 
 
-@app.command()
+@app.command(short_help="List the words likeliest to come with a word.")
 def bayes(
     word: Word,
     workspace: Folder = HERE,
@@ -194,12 +284,12 @@ def bayes(
     print_frame(rows, format, tz=space.calendar.tz)
 
 
-@app.command()
+@app.command(short_help="Find what comes before a word's sentiment changes.")
 def sequences(
     word: Word,
     workspace: Folder = HERE,
     state: Annotated[
-        str, typer.Option(metavar="sentiment|sense", help="What counts as its state.")
+        Literal["sentiment", "sense"], typer.Option(help="What counts as its state.")
     ] = "sentiment",
     period: Period = None,
     since: Since = None,
@@ -210,9 +300,25 @@ def sequences(
 ) -> None:
     """Find what comes before an entity changes state, and forecast the next state, with a back-test."""
     space = opened(workspace)
-    sections = space.sequences(
-        word, state=state, period=period, since=since, until=until, lexicon=lexicon, limit=limit
+    sections = dict(
+        space.sequences(
+            word, state=state, period=period, since=since, until=until, lexicon=lexicon, limit=limit
+        )
     )
     if format is Format.table:
         del sections["states"]
     print_sections(sections, format, tz=space.calendar.tz)
+
+
+def _describe(result: "Spread") -> None:
+    if len(result.fits) > 1:
+        print_frame(result.comparison(), Format.table)
+    for fit in result.fits:
+        for text in ("{label}: {verdict}. {reason}".format_map(fit.row), fit.description()):
+            print(textwrap.fill(CONTROL.sub(" ", text), LINE))
+        if len(result.fits) == 1:
+            print_frame(fit.estimates(), Format.table)
+        if (scores := fit.scores()).height:
+            print_frame(scores, Format.table)
+        elif fit is not result.fits[-1]:
+            print()

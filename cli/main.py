@@ -7,43 +7,48 @@ import io
 import logging
 import signal
 import sys
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from cli import (
-    change,
-    comparing,
-    explorer,
-    exporting,
-    news,
-    pipeline,
-    rivals,
-    servers,
-    spread,
-    topics,
-    upkeep,
-)
+from cli import analysis, change, disagreed, happened, results, start, upkeep, who
 from cli.output import CONTROL
 from topictide import StoreError, TopictideError
 
+SECTIONS = {
+    "Start here": start.app,
+    "What happened?": happened.app,
+    "Who said it?": who.app,
+    "Who disagreed?": disagreed.app,
+    "How did it change and spread?": change.app,
+    "Analyse further": analysis.app,
+    "Take results away": results.app,
+    "Look after a workspace": upkeep.app,
+}
+
+
+class _Sections(TyperGroup):
+    """Lists the commands under the questions that they answer."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, section in SECTIONS.items():
+            commands = typer.main.get_group(section).commands
+            if rows := [(f"{name:11}", own.get_short_help_str(200)) for name, own in commands.items()]:
+                formatter.write(f"\n{title}\n")
+                with formatter.indentation():
+                    formatter.write_dl(rows)
+
+
 app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    cls=_Sections,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
-for module in (
-    pipeline,
-    topics,
-    rivals,
-    comparing,
-    news,
-    change,
-    spread,
-    explorer,
-    exporting,
-    servers,
-    upkeep,
-):
-    app.add_typer(module.app)
+for section in SECTIONS.values():
+    app.add_typer(section)
 
 
 def _print_version(asked: bool) -> None:

@@ -37,6 +37,28 @@ Scheduler = Annotated[
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of all that is random.")]
 Since = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out tweets before this time.")]
 Until = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out tweets from this time on.")]
+Files = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help="Files or folders of posts, or - for standard input.")
+]
+RunName = Annotated[
+    str | None, typer.Option("--run", metavar="NAME", help="The run's name. `main` by default.")
+]
+Count = Annotated[int, typer.Option(min=1, metavar="N", help="How many rows each list has.")]
+
+
+def _drawable(path: Path | None) -> Path | None:
+    """Refuse a wrong ending before the work, and not after it."""
+    if path:
+        from topictide.figures import check_ending
+
+        check_ending(path)
+    return path
+
+
+Figure = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", callback=_drawable, help="Also draw it, as .svg, .pdf, .png or .html."),
+]
 
 
 def opened(folder: Path) -> topictide.Workspace:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
@@ -16,8 +17,11 @@ from cli.options import Format
 if TYPE_CHECKING:
     import polars as pl
 
+    from topictide.core.results import Drawable
+
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 """A tweet must not be able to move the cursor or turn the line around."""
+LINEAGE_COLUMNS = ("lineage", "label", "start", "end", "tweets", "kind")
 PIPE_WIDTH = 200
 TABLE_ROWS = 40
 """How many rows of a long list a person gets without asking. JSON and CSV get all."""
@@ -36,10 +40,12 @@ def print_frame(
     title: str = "",
 ) -> None:
     """Print rows. A table shows the `brief` columns and local times; JSON and CSV have all columns, in UTC."""
-    from topictide.tabular import to_csv, to_json
+    from topictide.core.tabular import to_csv, to_json
 
     if format is Format.table:
-        _draw(frame.select(name for name in brief if name in frame.columns) if brief else frame, tz, title)
+        _print_table(
+            frame.select(name for name in brief if name in frame.columns) if brief else frame, tz, title
+        )
     else:
         sys.stdout.write(to_csv(frame) if format is Format.csv else to_json(frame) + "\n")
 
@@ -48,7 +54,7 @@ def print_record(record: Any, format: Format) -> None:
     """Print one result, a dataclass or a mapping. In JSON it is an object."""
     import polars as pl
 
-    from topictide.tabular import to_json
+    from topictide.core.tabular import to_json
 
     frame = pl.DataFrame([dict(record) if isinstance(record, Mapping) else asdict(record)])
     if format is Format.json:
@@ -66,7 +72,7 @@ def print_sections(
     main: str | None = None,
 ) -> None:
     """Print several frames. JSON is an object of lists; CSV is the `main` frame, by default the first."""
-    from topictide.tabular import to_json
+    from topictide.core.tabular import to_json
 
     if format is Format.json:
         print(
@@ -81,7 +87,13 @@ def print_sections(
                 print_frame(frame, format, tz=tz, brief=(brief or {}).get(name), title=title)
 
 
-def _draw(frame: pl.DataFrame, tz: str, title: str) -> None:
+def draw(result: Drawable, path: Path | None) -> None:
+    """Save a result's figure, if one was asked for."""
+    if path:
+        result.figure(path)
+
+
+def _print_table(frame: pl.DataFrame, tz: str, title: str) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table

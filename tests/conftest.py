@@ -9,7 +9,8 @@ from hypothesis import settings
 
 from topictide import Workspace
 
-pytest_plugins = ["tests.browser", "tests.servers"]
+FIXTURES = ("change", "desk", "explorer", "news", "rivals", "runs", "spread", "workspaces")
+pytest_plugins = ["tests.browser", "tests.servers", *(f"tests.fixtures.{name}" for name in FIXTURES)]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_mutual_info_score as ami
 from analytics import lda
 from analytics.walk import find, find_topics
 from analytics.walk.settings import PAPER, WalkSettings
-from topictide.matrices import to_matrices
+from topictide.topics.matrices import to_matrices
 
 DEFAULT = WalkSettings()
 FINDERS = {

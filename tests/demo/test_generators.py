@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from topictide import TopictideError
 from topictide.demo import Plan, Rivalry, archive, planted, story
-from topictide.errors import TopictideError
 from topictide.words import Lexicon, tokenise
 
 

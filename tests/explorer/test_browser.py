@@ -4,7 +4,7 @@ import pytest
 
 from tests.browser import NARROW, WIDE, label_faults, settle
 from topictide import Workspace
-from topictide.rivals.listing import rivals
+from topictide.studies.rivals.listing import rivals
 
 
 def click(page, target):

@@ -7,8 +7,8 @@ from polars.testing import assert_frame_equal
 from topictide import Workspace
 from topictide.explorer import Visit, cypher
 from topictide.explorer.views import all_views
-from topictide.hierarchy import hierarchy
-from topictide.rivals.listing import rivals
+from topictide.studies.hierarchy import hierarchy
+from topictide.studies.rivals.listing import rivals
 
 
 def test_values_stay_literals():

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import polars as pl
 
-from tests.workspace.samples import assert_same, exports
-from topictide import TopictideError, Workspace, bundles
+from tests.samples import assert_same, exports
+from topictide import TopictideError, Workspace
+from topictide.core import bundles
 from topictide.demo import story
 
 TWEETS = 900
@@ -19,7 +20,7 @@ PROCESSES = multiprocessing.get_context(
     "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
 )
 PROCESSES.set_forkserver_preload(
-    [__name__, "topictide.analysis.fitting", "topictide.methods.walk", "topictide.ingestion.accounting"]
+    [__name__, "topictide.topics.fitting", "topictide.topics.methods.walk", "topictide.corpus.accounting"]
 )
 
 

@@ -11,7 +11,7 @@ import pytest
 from graphstore.catalog import Catalog
 from graphstore.embedded import EmbeddedStore
 from tests.faults import killing
-from tests.workspace.samples import assert_same, exports
+from tests.samples import assert_same, exports
 from topictide import Workspace
 from topictide.demo import archive
 

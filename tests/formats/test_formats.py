@@ -12,7 +12,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from topictide import Workspace
-from topictide.config import FORMAT
+from topictide.core.config import FORMAT
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))

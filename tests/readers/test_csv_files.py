@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topictide.errors import TopictideError
+from topictide import TopictideError
 from topictide.readers.options import MAX_RECORD_BYTES
 
 PLAIN = 'time,author,text\n2020-01-02 03:04,ann,"Fog, then sun"\n2020-01-03 04:05,bob,Café open\n'

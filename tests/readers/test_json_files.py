@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topictide.errors import TopictideError
+from topictide import TopictideError
 from topictide.readers.options import MAX_NESTING, MAX_RECORD_BYTES, MAX_TEXT_CHARACTERS
 
 WRITERS = {

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pytest
 import xlsxwriter
 
-from topictide.errors import TopictideError
+from topictide import TopictideError
 from topictide.readers import expand
 
 CSV = b"id,time,author,text\n1024441550000000123,2020-01-02 03:04:05,ann,Fog at sea\n"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topictide.errors import TopictideError
+from topictide import TopictideError
 from topictide.readers.times import parse_time, parse_times
 
 

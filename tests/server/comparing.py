@@ -1,7 +1,7 @@
 from polars.testing import assert_frame_equal
 
 from graphstore.schema import TABLES
-from topictide.exporting import EXPORTS
+from topictide.output.export import EXPORTS
 
 
 def assert_same(workspace, expected):

@@ -5,7 +5,8 @@ import pytest
 from graphstore.catalog.tables import EVENTS
 from graphstore.embedded import EmbeddedStore
 from tests.server.comparing import assert_same
-from topictide import StoreError, TopictideError, Workspace, copying
+from topictide import StoreError, TopictideError, Workspace
+from topictide.corpus import copy as copying
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from topictide import TopictideError
-from topictide.graphml import _add
+from topictide.output.graphml import _add
 
 # igraph warns that it keeps the nodes' ids as an attribute.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

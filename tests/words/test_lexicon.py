@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from topictide.errors import TopictideError
+from topictide import TopictideError
 from topictide.words import Lexicon
 
 

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from graphstore.schema.news import MENTIONS
 from graphstore.schema.topics import HAS_WORD
-from topictide.analysis.settings import RunSettings
-from topictide.errors import TopictideError
-from topictide.runs import find_run
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
+from topictide.core.errors import TopictideError
+from topictide.core.runs import find_run
+from topictide.core.settings import RunSettings
+from topictide.core.stores import Stores
+from topictide.words import Lexicon
 
 
 @dataclass(frozen=True)
@@ -30,19 +27,19 @@ class Concept:
         return self.mentions.group_by("slot").agg(tweets=pl.len().cast(pl.Int64)).sort("slot")
 
 
-def concept_settings(workspace: Workspace, run: str) -> RunSettings | None:
+def concept_settings(workspace: Stores, run: str) -> RunSettings | None:
     """Return a run's settings if its topics are made of concepts."""
     settings = RunSettings.restore(find_run(workspace, run)["settings"])
     return None if settings.made_of == "words" else settings
 
 
-def find_concept(workspace: Workspace, query: str, run: str) -> Concept | None:
+def find_concept(workspace: Stores, query: str, run: str) -> Concept | None:
     """Return the concept that a name or any label stands for in a run, or None if the query is a word there."""
     if not (settings := concept_settings(workspace, run)) or not settings.thesaurus:
         return None
     from topictide.concepts.units import annotator_for
 
-    annotator = annotator_for(workspace.store, settings.thesaurus, workspace.lexicon)
+    annotator = annotator_for(workspace.store, settings.thesaurus, Lexicon.stored(workspace))
     text = " ".join(query.split())
     named = [place for place, name in enumerate(annotator.names) if name.casefold() == text.casefold()]
     labelled = [
@@ -67,26 +64,5 @@ def find_concept(workspace: Workspace, query: str, run: str) -> Concept | None:
     )
 
 
-def _is_word(workspace: Workspace, text: str, run: str) -> bool:
+def _is_word(workspace: Stores, text: str, run: str) -> bool:
     return workspace.store.read(HAS_WORD, run=run, columns=["word"], where={"word": [text]}).height > 0
-
-
-def unit_pairs(workspace: Workspace, run: str, slot: datetime, names: list[str]) -> pl.DataFrame | None:
-    """Count the tweets of a slot that hold each `word` and `other`, if the run is made of concepts."""
-    if not (settings := concept_settings(workspace, run)):
-        return None
-    from topictide.analysis.selection import select
-
-    held = (
-        select(workspace.store, [slot], settings, workspace.lexicon)
-        .select("id", word=pl.col("units").list.unique())
-        .explode("word")
-        .filter(pl.col("word").is_in(names))
-    )
-    return (
-        held.join(held.rename({"word": "other"}), on="id")
-        .filter(pl.col("word") < pl.col("other"))
-        .group_by("word", "other")
-        .agg(count=pl.len().cast(pl.Int64))
-        .sort("count", "word", "other", descending=[True, False, False])
-    )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from topictide.errors import TopictideError
-from topictide.extras import require
-from topictide.progress import log
+from topictide.core.errors import TopictideError
+from topictide.core.extras import require
+from topictide.core.progress import log
 from topictide.readers import expand
 from topictide.readers.texts import language
 

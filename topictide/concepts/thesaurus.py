@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -19,12 +18,10 @@ from graphstore.schema.corpus import TWEET
 from graphstore.schema.news import BROADER, CONCEPT, THESAURUS
 from graphstore.store import GraphStore, Part
 from topictide.concepts.skos import Label, Skos, read_skos
-from topictide.digests import digest
-from topictide.errors import TopictideError
-from topictide.progress import log
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
+from topictide.core.digests import digest
+from topictide.core.errors import TopictideError
+from topictide.core.progress import log
+from topictide.core.stores import Stores
 
 LEAST_COVERED = 0.05
 """The share of the tweets that must be in a language of the thesaurus. Fewer may be wrong guesses."""
@@ -40,7 +37,7 @@ class Thesaurus:
     broader: pl.DataFrame
 
     @classmethod
-    def from_file(cls, workspace: Workspace, path: str | Path, langs: Sequence[str] = ()) -> Thesaurus:
+    def from_file(cls, workspace: Stores, path: str | Path, langs: Sequence[str] = ()) -> Thesaurus:
         """Read a SKOS file, for the workspace's tweets or for those in some languages."""
         skos = read_skos(path)
         lang = _main_language(workspace, skos, Path(path).name, [lang.lower() for lang in langs])
@@ -82,7 +79,7 @@ def fingerprint(reference: str) -> str:
     return reference[-FINGERPRINT:]
 
 
-def adopt(workspace: Workspace, path: str | Path, langs: Sequence[str]) -> str:
+def adopt(workspace: Stores, path: str | Path, langs: Sequence[str]) -> str:
     """Put a file's thesaurus in the graph, in place of any that no run uses. Return what a run calls it."""
     thesaurus, store = Thesaurus.from_file(workspace, path, langs), workspace.store
     if thesaurus.id not in store.read(THESAURUS)["id"]:
@@ -103,7 +100,7 @@ def adopt(workspace: Workspace, path: str | Path, langs: Sequence[str]) -> str:
     return f"{Path(path).name}@{thesaurus.id}"
 
 
-def _main_language(workspace: Workspace, skos: Skos, name: str, chosen: Collection[str]) -> str:
+def _main_language(workspace: Stores, skos: Skos, name: str, chosen: Collection[str]) -> str:
     """Return the tweets' commonest language among those of the labels. A label with no language fits any."""
     labelled = Counter(label.lang for labels in skos.labels.values() for label in labels)
     langs = workspace.store.read(TWEET, columns=["lang"])["lang"]

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from topictide.core.errors import TopictideError
 from topictide.demo.planting import START
 from topictide.demo.truth import SLOT, statuses, tweet_id
-from topictide.errors import TopictideError
 
 VOCABULARY = 400_000
 TOPICS = 80

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from topictide.core.errors import TopictideError
 from topictide.demo.truth import EVENTS, LINKS, SLOT, Story, tweet_id
-from topictide.errors import TopictideError
 
 LANGUAGES = ("ja", "en")
 RETWEETS = 0.15

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import numpy as np
 import polars as pl
 
+from topictide.core.errors import TopictideError
 from topictide.demo.truth import EVENTS, LINKS, SLOT, Story, tweet_id
-from topictide.errors import TopictideError
 
 START = datetime(2021, 3, 1, tzinfo=UTC)
 DENIALS = ("false", "hoax", "fake", "untrue", "debunked")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, quote
 
 from fastapi import FastAPI, Request
@@ -12,19 +11,18 @@ from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, Red
 from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
 
-from topictide.errors import StoreError, TopictideError
+from topictide.core.errors import StoreError, TopictideError
+from topictide.core.runs import consistent
+from topictide.core.stores import Stores
+from topictide.core.tabular import WRITERS
 from topictide.explorer.guard import HEADERS, Guard
 from topictide.explorer.page import Page, Panel, View
-from topictide.explorer.rendering import STATIC, html
+from topictide.explorer.rendering import html
 from topictide.explorer.views import all_views
 from topictide.explorer.visit import Visit
-from topictide.figures.saving import render, vega_javascript
+from topictide.figures.pages import vega_javascript
+from topictide.figures.saving import render
 from topictide.figures.theme import WIDTH, specification
-from topictide.runs import consistent
-from topictide.tabular import WRITERS
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
 
 PICTURES = {".svg": "image/svg+xml", ".pdf": "application/pdf", ".png": "image/png"}
 PAGE_WIDTH, NARROWEST, WIDEST = 1176, 240, 2400
@@ -32,7 +30,7 @@ HALVES_FROM, BETWEEN_HALVES = 800, 62
 """As in the style sheet, so that most figures arrive at the width that they are shown at."""
 
 
-def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
+def create_app(workspace: Stores, token: str | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)
     guard = Guard(token)
 
@@ -58,7 +56,9 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
             vega_javascript(), media_type="text/javascript", headers={"Cache-Control": "max-age=3600"}
         )
 
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount(
+        "/static", StaticFiles(packages=[("topictide.explorer", "static"), ("topictide.figures", "static")])
+    )
     for view in all_views():
         app.add_route(
             view.path, _endpoint(workspace, view), methods=["GET", "POST"] if view.post else ["GET"]
@@ -76,7 +76,7 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
     return app
 
 
-def _endpoint(workspace: Workspace, view: View) -> Callable[[Request], Awaitable[Response]]:
+def _endpoint(workspace: Stores, view: View) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         parameters = dict(request.query_params)
         if request.method == "POST":
@@ -86,7 +86,7 @@ def _endpoint(workspace: Workspace, view: View) -> Callable[[Request], Awaitable
     return endpoint
 
 
-def _answer(workspace: Workspace, view: View, request: Request, parameters: dict[str, str]) -> Response:
+def _answer(workspace: Stores, view: View, request: Request, parameters: dict[str, str]) -> Response:
     download = parameters.pop("download", None)
     width = _width(request.headers.get("x-figure-width", ""))
     visit = Visit(workspace, view.path, parameters)
@@ -103,7 +103,7 @@ def _answer(workspace: Workspace, view: View, request: Request, parameters: dict
 
 @consistent
 def _respond(
-    workspace: Workspace, view: View, parameters: dict[str, str], download: str | None, width: int | None
+    workspace: Stores, view: View, parameters: dict[str, str], download: str | None, width: int | None
 ) -> Response:
     """All of a page comes from one state of the store, even while an analysis is writing."""
     visit = Visit(workspace, view.path, parameters)

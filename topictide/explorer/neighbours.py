@@ -9,10 +9,10 @@ import polars as pl
 
 from graphstore.schema.corpus import COOCCURS, OCCURS, TWEET, USED
 from graphstore.schema.topics import HAS_AUTHOR, HAS_WORD
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.stores import Stores
 from topictide.explorer.cypher import cypher
 from topictide.explorer.visit import Visit
-from topictide.workspace import Workspace
 
 WORDS, AUTHORS, TOPICS, STEPS = 6, 3, 5, 2
 AUTHOR_SLOTS = 30
@@ -49,7 +49,7 @@ class Edges:
         return f"{self.match}\n{cypher(returned, **names)}"
 
 
-def neighbours(workspace: Workspace, run: str, node: str) -> list[Edges]:
+def neighbours(workspace: Stores, run: str, node: str) -> list[Edges]:
     kind, _, key = node.partition(":")
     if not (find := {"topic": _of_topic, "word": _of_word, "author": _of_author}.get(kind)):
         raise TopictideError(f"{node!r} names no node.\nOpen the graph from a topic, a word or an author.")

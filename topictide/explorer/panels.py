@@ -8,16 +8,16 @@ from datetime import datetime
 
 import polars as pl
 
+from topictide.core.slots import slot_id
 from topictide.explorer.cypher import cypher
 from topictide.explorer.page import Column, Link, Panel, Slider
 from topictide.explorer.views import additions
 from topictide.explorer.visit import Visit
-from topictide.figures.courses import River
 from topictide.figures.river import river_figure
 from topictide.figures.theme import Spec, colour, pastel
 from topictide.figures.time_axis import TimeAxis
+from topictide.queries.courses import River
 from topictide.queries.show import feature_authors
-from topictide.slots import slot_id
 
 AUTHORS, PAGE = 10, 15
 TWEET_COLUMNS = ("id", "time", "author", "author_name", "lang", "text")
@@ -37,7 +37,7 @@ def added(hook: str, *arguments: object) -> tuple[list[Link], list[Panel]]:
 
 
 def axis_for(visit: Visit, slots: pl.DataFrame, width: int) -> TimeAxis:
-    return TimeAxis.of(visit.workspace, slots["slot"][0], slots["end"][-1], width=width)
+    return TimeAxis.of(visit.timescale, slots["slot"][0], slots["end"][-1], width=width)
 
 
 def around(visit: Visit, first: datetime, last: datetime) -> pl.DataFrame:

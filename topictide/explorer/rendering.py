@@ -7,15 +7,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import jinja2
-from markupsafe import Markup
-
 from topictide.explorer.page import Column, Panel
 from topictide.explorer.visit import Visit
-from topictide.figures.saving import vega_javascript
-from topictide.figures.theme import Spec, specification
+from topictide.figures.pages import templates
+from topictide.figures.theme import specification
 
-STATIC = Path(__file__).parent / "static"
 TABLE_ROWS = 200
 """A table shows this many rows. Its download has them all."""
 
@@ -45,24 +41,10 @@ def table_columns(panel: Panel) -> list[Column]:
     return [column if isinstance(column, Column) else Column(column) for column in panel.columns]
 
 
-def inline(name: str) -> Markup:
-    """Return one of our own static files, to stand inside a page."""
-    text = vega_javascript() if name == "vega.js" else (STATIC / name).read_text(encoding="utf-8")
-    return Markup(text.replace("</script", r"<\/script").replace("<!--", r"\x3C!--"))
-
-
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=True,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    undefined=jinja2.StrictUndefined,
-)
-TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+TEMPLATES = templates(Path(__file__).parent)
 TEMPLATES.globals.update(
     shown=shown,
     table_columns=table_columns,
-    inline=inline,
     specification=specification,
     TABLE_ROWS=TABLE_ROWS,
 )
@@ -70,7 +52,3 @@ TEMPLATES.globals.update(
 
 def html(template: str, **context: Any) -> str:
     return TEMPLATES.get_template(template).render(context)
-
-
-def standalone_figure(spec: Spec) -> str:
-    return html("figure.html", spec=spec)

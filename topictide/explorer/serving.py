@@ -8,14 +8,12 @@ import re
 import socket
 import threading
 import webbrowser
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from topictide.errors import TopictideError
-from topictide.progress import log
-
-if TYPE_CHECKING:
-    from topictide.words import Lexicon
-    from topictide.workspace import Workspace
+from topictide.core.errors import TopictideError
+from topictide.core.progress import log
+from topictide.core.stores import Stores
+from topictide.words import Lexicon, query_forms
 
 HOST, PORT = "127.0.0.1", 8765
 WARM_AFTER = 2.0
@@ -26,7 +24,7 @@ TOKEN = re.compile(r"[\w.~-]{12,}", re.ASCII)
 class Explorer:
     """The web app, served by a thread of this process until `close`."""
 
-    def __init__(self, workspace: Workspace, host: str, port: int | None, token: str | None) -> None:
+    def __init__(self, workspace: Stores, host: str, port: int | None, token: str | None) -> None:
         import uvicorn
 
         from topictide.explorer.app import create_app
@@ -40,7 +38,7 @@ class Explorer:
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([self._socket],), daemon=True)
         self._thread.start()
-        self._warming = threading.Timer(WARM_AFTER, _warm, [workspace.lexicon])
+        self._warming = threading.Timer(WARM_AFTER, _warm, [Lexicon.stored(workspace)])
         self._warming.daemon = True
         self._warming.start()
 
@@ -66,14 +64,18 @@ class Explorer:
 
 
 def explore(
-    workspace: Workspace,
+    workspace: Stores,
     *,
     host: str = HOST,
     port: int | None = None,
     token: str | None = None,
     browser: bool = True,
 ) -> Explorer:
-    """Start the explorer and return at once. Any `host` but loopback needs a `token`."""
+    """Start the explorer and return at once. Any `host` but loopback needs a `token`.
+
+    >>> with workspace.explore(browser=False) as explorer:
+    ...     address = explorer.url
+    """
     from topictide.explorer.guard import is_loopback
 
     if token is None and not is_loopback(host):
@@ -93,8 +95,6 @@ def explore(
 
 def _warm(lexicon: Lexicon) -> None:
     """Load the graph layout and the dictionaries before a click has to wait for them."""
-    from topictide.words import query_forms
-
     importlib.import_module("igraph")
     query_forms("words", lexicon)
 

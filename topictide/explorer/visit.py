@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
@@ -15,14 +15,13 @@ import polars as pl
 import sqlalchemy as sql
 
 from graphstore.catalog.tables import FACTS, LABELS, RUNS, SLOTS, SOURCES
-from topictide.errors import TopictideError
-from topictide.figures.courses import RunTables, slots_between
+from topictide.core.errors import TopictideError
+from topictide.core.runs import ID, find_run, run_name
+from topictide.core.slots import UP_TO_AN_HOUR, Calendar, Timescale
+from topictide.core.stores import Stores
+from topictide.core.zones import zone
+from topictide.queries.courses import RunTables, slots_between
 from topictide.queries.status import volume
-from topictide.runs import ID, find_run, run_name
-from topictide.slots import UP_TO_AN_HOUR, Calendar, zone
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -31,7 +30,7 @@ REMEMBERED = 48
 
 @dataclass(frozen=True)
 class Visit:
-    workspace: Workspace
+    workspace: Stores
     path: str = "/"
     parameters: Mapping[str, str] = field(default_factory=dict)
     report: bool = False
@@ -48,6 +47,10 @@ class Visit:
     @cached_property
     def calendar(self) -> Calendar:
         return self.workspace.calendar
+
+    @cached_property
+    def timescale(self) -> Timescale:
+        return self.workspace.timescale()
 
     @cached_property
     def runs(self) -> list[str]:
@@ -140,5 +143,5 @@ class Visit:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def _remembered(workspace: Workspace, state: Hashable, query: Any, arguments: tuple[Hashable, ...]) -> Any:
+def _remembered(workspace: Stores, state: Hashable, query: Any, arguments: tuple[Hashable, ...]) -> Any:
     return query(workspace, *arguments)

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
 from analytics.change.contexts import FEWEST_MENTIONS
+from topictide.core.slots import Timescale
 from topictide.figures.theme import ACCENT, CONTRAST, GRID, INK, MUTED, PALETTE, WIDTH, Spec, values
 from topictide.figures.time_axis import Mark, TimeAxis
-
-if TYPE_CHECKING:
-    from topictide.change.breakpoints import Found
-    from topictide.workspace import Workspace
+from topictide.studies.change.breakpoints import Found
 
 MARK_WORDS = 2
 LEGEND_COLUMN = 230
@@ -31,15 +29,13 @@ def _named(row: dict[str, Any]) -> str:
     return " ".join(row["rose"][:MARK_WORDS]) or "Break"
 
 
-def breaks_figure(workspace: Workspace | None, found: Found, width: int = WIDTH, *, tz: str = "UTC") -> Spec:
-    """Draw the breaks on a subject's volume, or, with no workspace, on each column of a series."""
+def breaks_figure(scale: Timescale | None, found: Found, width: int = WIDTH, *, tz: str = "UTC") -> Spec:
+    """Draw the breaks on a subject's volume, or, with no `scale`, on each column of a series."""
     times, axis = found.curve["time"], None
-    if workspace:
-        calendar = workspace.calendar
+    if scale:
+        calendar = scale.calendar
         curve = found.curve.with_columns(end=calendar.ends(times))
-        axis = TimeAxis.of(
-            workspace, times[0], curve["end"][-1], marks=break_marks(found.breaks), width=width
-        )
+        axis = TimeAxis.of(scale, times[0], curve["end"][-1], marks=break_marks(found.breaks), width=width)
         title = {"title": curve["column"][0]}
         return {
             "layer": [_bars(curve.rename({"time": "period"}), axis, "value", title), *axis.layers()],
@@ -66,10 +62,10 @@ def breaks_figure(workspace: Workspace | None, found: Found, width: int = WIDTH,
     return {"vconcat": views}
 
 
-def entity_figure(workspace: Workspace, sections: Mapping[str, pl.DataFrame], width: int = WIDTH) -> Spec:
+def entity_figure(scale: Timescale, sections: Mapping[str, pl.DataFrame], width: int = WIDTH) -> Spec:
     """Stack an entity's frequency, senses, drift and sentiment on one axis. Two entities share the lines."""
     periods = sections["periods"]
-    axis = TimeAxis.of(workspace, periods["period"][0], periods["end"][-1], width=width)
+    axis = TimeAxis.of(scale, periods["period"][0], periods["end"][-1], width=width)
     names = periods["entity"].unique(maintain_order=True).to_list()
     colour = _colours("entity", names, (ACCENT, CONTRAST), width) if len(names) > 1 else None
     views = [_lines(periods, axis, "per_million", "Per million words", colour)]
@@ -97,16 +93,27 @@ def entity_figure(workspace: Workspace, sections: Mapping[str, pl.DataFrame], wi
     return {"vconcat": layered, "resolve": {"scale": {"color": "independent"}}}
 
 
-def reactions_figure(workspace: Workspace, slots: pl.DataFrame, width: int = WIDTH) -> Spec:
+def reactions_figure(scale: Timescale, slots: pl.DataFrame, width: int = WIDTH) -> Spec:
     """Draw one lineage's sentiment, and that of the replies to it."""
-    slots = slots.rename({"slot": "period"}).with_columns(end=workspace.calendar.ends(slots["slot"]))
-    axis = TimeAxis.of(workspace, slots["period"][0], slots["end"][-1], width=width)
+    slots = slots.rename({"slot": "period"}).with_columns(end=scale.calendar.ends(slots["slot"]))
+    axis = TimeAxis.of(scale, slots["period"][0], slots["end"][-1], width=width)
     sides = {"Its tweets": "sentiment", "Replies to them": "reply_sentiment"}
     rows = pl.concat(
         slots.select("period", "end", side=pl.lit(side), sentiment=own) for side, own in sides.items()
     )
     colour = _colours("side", list(sides), (ACCENT, CONTRAST), width)
     return {"layer": [_lines(rows, axis, "sentiment", "Sentiment", colour), *axis.layers()], "height": 200}
+
+
+def states_figure(states: pl.DataFrame, axis: TimeAxis) -> Spec:
+    """Draw an entity's `state` in each `period`."""
+    encoding = {"x": axis.x("period"), "y": {"field": "state", "type": "nominal", "title": None}}
+    steps = {
+        "data": values(states),
+        "mark": {"type": "point", "filled": True, "size": 60},
+        "encoding": encoding,
+    }
+    return {"layer": [steps, *axis.layers()], "height": 40 * states["state"].n_unique() + 40}
 
 
 def _colours(field: str, names: list[str], palette: tuple[str, ...], width: int) -> dict[str, Any]:

@@ -4,9 +4,9 @@ import functools
 import unicodedata
 from html import escape, unescape
 
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.progress import log
 from topictide.figures.theme import FONT, JAPANESE_FONT
-from topictide.progress import log
 
 UNASSIGNED = "\U0010fffd"
 

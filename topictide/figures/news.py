@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from topictide.figures.lettering import shortened
-from topictide.figures.theme import ACCENT, CONTRAST, GRID, INK, Spec, tooltip, values
+from topictide.figures.theme import ACCENT, CONTRAST, GRID, INK, Spec, stacked, tooltip, values
 from topictide.figures.time_axis import TimeAxis
 
 ROW = 17
@@ -147,18 +147,13 @@ def shares_figure(shares: pl.DataFrame, clusters: pl.DataFrame, axis: TimeAxis) 
 
 def turnover_figure(sections: Mapping[str, pl.DataFrame], axis: TimeAxis) -> Spec:
     matrix = [matrix_figure(sections["matrix"], axis.width)] if sections["matrix"].height else []
-    return _stacked(counts_figure(sections["counts"], axis), *matrix)
+    return stacked(counts_figure(sections["counts"], axis), *matrix)
 
 
 def clusters_figure(sections: Mapping[str, pl.DataFrame], axis: TimeAxis) -> Spec:
     clusters, sweep = sections["clusters"], sections["sweep"]
     swept = [sweep_figure(sweep, clusters.height)] if sweep.height else []
-    return _stacked(*swept, shares_figure(sections["shares"], clusters, axis))
-
-
-def _stacked(*figures: Spec) -> Spec:
-    parts = [{key: value for key, value in figure.items() if key != "usermeta"} for figure in figures]
-    return {"vconcat": parts, "spacing": 30, "resolve": {"scale": {"color": "independent"}}}
+    return stacked(*swept, shares_figure(sections["shares"], clusters, axis))
 
 
 def _ramp(field: str, format: str = ".1f", **scale: object) -> Spec:
@@ -168,4 +163,20 @@ def _ramp(field: str, format: str = ".1f", **scale: object) -> Spec:
         "type": "quantitative",
         "scale": {"range": ["white", ACCENT], "interpolate": "rgb"} | scale,
         "legend": legend,
+    }
+
+
+def commonest_figure(rows: pl.DataFrame, name: str, title: str) -> Spec:
+    """Draw the `tweets` of each row as a bar, named by the column `name`."""
+    encoding = {
+        "y": {"field": name, "type": "nominal", "sort": None, "title": None},
+        "x": {"field": "tweets", "type": "quantitative", "title": "Tweets"},
+    }
+    data = values(rows.select(name, "tweets"))
+    return {
+        "title": title,
+        "data": data,
+        "mark": "bar",
+        "encoding": encoding,
+        "height": 17 * max(rows.height, 1),
     }

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import polars as pl
 
+from topictide.core.slots import Timescale
 from topictide.figures.lettering import shortened
 from topictide.figures.theme import ACCENT, CONTRAST, WIDTH, Spec, tooltip, values
 from topictide.figures.time_axis import Mark, TimeAxis
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
 
 Evidence = Mapping[str, pl.DataFrame]
 WORD_ROW = 17
@@ -37,16 +34,16 @@ def _colour(names: Mapping[str, str]) -> Spec:
     }
 
 
-def course_figure(workspace: Workspace, evidence: Evidence, width: int = WIDTH) -> Spec:
+def course_figure(scale: Timescale, evidence: Evidence, width: int = WIDTH) -> Spec:
     """Draw each side's tweets in each slot, and below them its share or, for a turn, how much of it denies."""
     pair, names, course = evidence["pair"].row(0, named=True), _names(evidence, width), evidence["course"]
     turn = pair["kind"] == "turn"
     moment, text = (
         (pair["slot"], "Turn to denial") if turn else (pair["overtaken"], "The second side overtakes")
     )
-    ends = workspace.calendar.ends(course["slot"])
+    ends = scale.calendar.ends(course["slot"])
     marks = [Mark(moment, text, found=True)] if moment else []
-    axis = TimeAxis.of(workspace, course["slot"][0], ends[-1], marks=marks, width=width)
+    axis = TimeAxis.of(scale, course["slot"][0], ends[-1], marks=marks, width=width)
     rows = course.with_columns(end=ends).with_columns(
         name=pl.col("side").replace_strict(names),
         when=axis.text("slot"),

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topictide.figures.courses import River
 from topictide.figures.lettering import HALO, haloed
 from topictide.figures.packing import pack
 from topictide.figures.ribbons import LABEL_SIZE, Ribbon, Steps
 from topictide.figures.theme import FAINT, INK, MUTED, PIXELS, Spec, colour, own, pastel, shade, tint, tooltip
 from topictide.figures.time_axis import TimeAxis, milliseconds
+from topictide.queries.courses import River
 
 STEP = 6
 """The fewest pixels that a slot is drawn in. Narrower ones are pooled."""

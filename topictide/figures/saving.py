@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 import re
-from importlib.metadata import version
 from pathlib import Path
 
-from topictide.errors import TopictideError
-from topictide.figures.theme import WIDTH, Chart, specification
-from topictide.files import replacing
-from topictide.progress import log
+from topictide.core.errors import TopictideError
+from topictide.core.files import replacing
+from topictide.core.results import Figure
+from topictide.figures.theme import WIDTH, Chart, specification, themed
 
 ENDINGS = (".svg", ".pdf", ".png", ".html")
 PNG_SCALE = 2
@@ -35,6 +33,13 @@ def save(chart: Chart, path: str | Path, *, width: int = WIDTH) -> Path:
     return path
 
 
+def deliver(chart: Chart, path: str | Path | None, width: int) -> Figure:
+    """Return a chart for a notebook, and save it if a `path` is given."""
+    if path:
+        save(chart, path, width=width)
+    return themed(chart, width)
+
+
 def render(chart: Chart, ending: str, width: int = WIDTH) -> bytes:
     import vl_convert
 
@@ -42,30 +47,11 @@ def render(chart: Chart, ending: str, width: int = WIDTH) -> bytes:
 
     spec = specification(chart, width)
     if ending == ".html":
-        from topictide.explorer.rendering import standalone_figure
+        from topictide.figures.pages import figure_page
 
-        return standalone_figure(spec).encode()
+        return figure_page(spec).encode()
     svg = NOT_XML.sub("", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
     if ending == ".svg":
         return svg.encode()
     svg = drawable(svg)
     return vl_convert.svg_to_pdf(svg) if ending == ".pdf" else vl_convert.svg_to_png(svg, scale=PNG_SCALE)
-
-
-@functools.cache
-def vega_javascript() -> str:
-    """Return Vega for a browser. vl-convert takes two seconds to bundle it, so the user's cache keeps it."""
-    from platformdirs import user_cache_path
-
-    cached = user_cache_path("topictide") / f"vega-{version('vl-convert-python')}.js"
-    if cached.is_file():
-        return cached.read_text(encoding="utf-8")
-    import vl_convert
-
-    script = vl_convert.javascript_bundle(None)  # type: ignore[arg-type]
-    try:
-        with replacing(cached) as partial:
-            partial.write_text(script, encoding="utf-8")
-    except OSError as error:
-        log.debug("Vega is not cached: %s", error)
-    return script

@@ -9,8 +9,8 @@ import polars as pl
 from topictide.figures.lettering import shortened
 from topictide.figures.theme import ACCENT, CONTRAST, INK, MUTED, WIDTH, Spec, values
 from topictide.figures.time_axis import AXIS_ROOM, Mark, TimeAxis
-from topictide.spread.results import ENDS, Fit
-from topictide.spread.settings import UNITS
+from topictide.studies.spread.results import ENDS, Fit
+from topictide.studies.spread.settings import UNITS
 
 COLOURS = {
     "Fitted counts": INK,

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import copy
 import json
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import polars as pl
 import polars.selectors as cs
 
-if TYPE_CHECKING:
-    import altair as alt
+from topictide.core.results import WIDTH, Figure
 
 Spec: TypeAlias = dict[str, Any]
-Chart: TypeAlias = "alt.TopLevelMixin | Spec"
+Chart: TypeAlias = Figure | Spec
 """An Altair chart, or its Vega-Lite as a dict, which is quicker to build where a click waits for it."""
 
 # Paul Tol's muted colours, which stay distinct under the common kinds of colour blindness.
@@ -22,8 +21,6 @@ ACCENT, CONTRAST = "#0B6A8A", "#D9772B"
 INK, MUTED, FAINT, GRID = "#1B2530", "#5A6673", "#B9C2CB", "#E9EDF1"
 JAPANESE_FONT = "Hiragino Sans, Yu Gothic, Noto Sans CJK JP, sans-serif"
 FONT = f"Helvetica, Arial, Liberation Sans, {JAPANESE_FONT}"
-WIDTH = 900
-"""Pixels across a figure, where no window says otherwise."""
 
 _GUIDE = {"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 11, "titleFontSize": 11}
 CONFIG: Spec = {
@@ -105,7 +102,7 @@ def specification(chart: Chart, width: int = WIDTH) -> Spec:
     return spec | {"config": config}
 
 
-def themed(chart: Chart, width: int = WIDTH) -> alt.TopLevelMixin:
+def themed(chart: Chart, width: int = WIDTH) -> Figure:
     """Return an Altair chart that carries the theme, for a notebook."""
     import altair as alt
 
@@ -117,3 +114,8 @@ def themed(chart: Chart, width: int = WIDTH) -> alt.TopLevelMixin:
     }
     kind = next((kind for key, kind in kinds.items() if key in spec), alt.Chart)
     return kind.from_dict(spec, validate=False)
+
+
+def stacked(*figures: Spec) -> Spec:
+    parts = [{key: value for key, value in figure.items() if key != "usermeta"} for figure in figures]
+    return {"vconcat": parts, "spacing": 30, "resolve": {"scale": {"color": "independent"}}}

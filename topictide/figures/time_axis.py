@@ -7,18 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from graphstore.catalog.tables import EVENTS
 from graphstore.schema.tables import TIME
+from topictide.core.slots import Timescale
+from topictide.core.zones import zone
 from topictide.figures.lettering import HALO, haloed, shortened, text_width
 from topictide.figures.theme import CONTRAST, INK, MUTED, WIDTH, Spec, shade
-from topictide.slots import zone
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
 
 MINUTE, HOUR, DAY, YEAR = 60, 3_600, 86_400, 31_557_600
 STEPS = {
@@ -62,7 +59,7 @@ class TimeAxis:
     @classmethod
     def of(
         cls,
-        workspace: Workspace,
+        scale: Timescale,
         start: datetime | None = None,
         end: datetime | None = None,
         *,
@@ -70,11 +67,8 @@ class TimeAxis:
         width: int = WIDTH,
     ) -> TimeAxis:
         """Make the axis for a range, by default all the slots, with the workspace's events and more `marks`."""
-        if start is None or end is None:
-            volume = workspace.volume()
-            start, end = start or volume["slot"][0], end or volume["end"][-1]
-        events = [Mark(row["time"], row["text"]) for row in workspace.catalog.rows(EVENTS)]
-        return cls(start, end, workspace.calendar.tz, [*events, *marks], width)
+        events = [Mark(time, text) for time, text in scale.events]
+        return cls(start or scale.start, end or scale.end, scale.calendar.tz, [*events, *marks], width)
 
     def x(self, field: str, **axis: Any) -> Any:
         """Return the `x` encoding of a column of times. `axis` changes properties of the axis."""

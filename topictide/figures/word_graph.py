@@ -4,27 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from datetime import datetime
-from typing import TYPE_CHECKING
 
 import polars as pl
 
-from graphstore.schema.corpus import COOCCURS
 from topictide.figures.network import Node, network_figure
 from topictide.figures.theme import ACCENT, Spec
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
 
 WORDS = 15
 PARTNERS = 2
 """Nearly all pairs have an edge. Only each word's strongest are drawn, and those that hold the graph together."""
-
-
-def word_pairs(workspace: Workspace, slot: datetime, words: list[str]) -> pl.DataFrame:
-    among = {"word": words, "other": words}
-    pairs = workspace.store.read(COOCCURS, slots=[slot], columns=["word", "other", "count"], where=among)
-    return pairs.sort("count", "word", "other", descending=[True, False, False])
 
 
 def word_graph_figure(

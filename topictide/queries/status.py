@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import field
+from typing import Any
 
 import polars as pl
 
 from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS, SOURCES
 from graphstore.schema.tables import TIME
-from topictide.ingestion import journal
-from topictide.runs import stale_slots
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
+from topictide.core.results import Result
+from topictide.core.runs import stale_slots
+from topictide.core.slots import Timescale
+from topictide.core.stores import Stores
 
 RUN_FIELDS: dict[str, Any] = {
     "run": pl.String,
@@ -26,8 +26,22 @@ RUN_FIELDS: dict[str, Any] = {
 }
 
 
-def status(workspace: Workspace) -> dict[str, pl.DataFrame]:
-    """Describe the workspace, its runs and the files that it has read."""
+class Status(Result):
+    """What a workspace holds. The figure is its tweets over time."""
+
+    workspace: pl.DataFrame
+    runs: pl.DataFrame
+    files: pl.DataFrame
+    volume: pl.DataFrame | None = field(repr=False)
+    scale: Timescale | None
+
+
+def status(workspace: Stores) -> Status:
+    """Describe the workspace, its runs and the files that it has read.
+
+    >>> workspace.status().workspace["state"].item()
+    'complete'
+    """
     catalog, sizes = workspace.catalog, workspace.slot_sizes()
     calendar = catalog.fact("calendar") or {}
     summary = {
@@ -38,18 +52,24 @@ def status(workspace: Workspace) -> dict[str, pl.DataFrame]:
         "tz": calendar.get("tz"),
         "first": min(sizes, default=None),
         "last": max(sizes, default=None),
-        "state": "being written, or interrupted" if journal.unfinished(workspace) else "complete",
+        "state": "being written, or interrupted" if workspace.unfinished else "complete",
     }
     files = pl.DataFrame(catalog.rows(SOURCES), {"name": pl.String, "records": pl.Int64, "ingested": TIME})
-    return {
-        "workspace": pl.DataFrame([summary]),
-        "runs": workspace.runs(),
-        "files": files.group_by("name", maintain_order=True).agg(pl.sum("records"), pl.max("ingested")),
-    }
+    return Status(
+        workspace=pl.DataFrame([summary]),
+        runs=runs(workspace),
+        files=files.group_by("name", maintain_order=True).agg(pl.sum("records"), pl.max("ingested")),
+        volume=volume(workspace) if sizes else None,
+        scale=workspace.timescale() if sizes else None,
+    )
 
 
-def runs(workspace: Workspace) -> pl.DataFrame:
-    """List the runs, the latest last. A run with `stale_slots` predates some of the tweets."""
+def runs(workspace: Stores) -> pl.DataFrame:
+    """List the runs, the latest last. A run with `stale_slots` predates some of the tweets.
+
+    >>> workspace.runs()["run"].to_list()
+    ['main']
+    """
     rows = []
     for run in workspace.catalog.rows(RUNS):
         slots = workspace.catalog.rows(RUN_SLOTS, run=run["run"])
@@ -60,7 +80,10 @@ def runs(workspace: Workspace) -> pl.DataFrame:
     ).sort("finished")
 
 
-def volume(workspace: Workspace) -> pl.DataFrame:
-    """Return each stored `slot` with its `end` and its `tweets`."""
+def volume(workspace: Stores) -> pl.DataFrame:
+    """Return each stored `slot` with its `end` and its `tweets`.
+
+    >>> busiest = workspace.volume().top_k(1, by="tweets")
+    """
     rows = pl.DataFrame(workspace.catalog.rows(SLOTS), {"slot": TIME, "tweets": pl.Int64})
     return rows.select("slot", workspace.calendar.ends(rows["slot"]), "tweets")

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import Literal
 
 import polars as pl
 
-from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF, TOPIC
-from topictide.errors import TopictideError
-from topictide.runs import consistent, parse_id, run_name
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
+from graphstore.schema.news import POINT
+from graphstore.schema.tables import Table
+from graphstore.schema.topics import ABOUT, BECOMES, LINEAGE, PART_OF, TOPIC
+from topictide.core.errors import TopictideError
+from topictide.core.runs import consistent, parse_id, run_name
+from topictide.core.stores import Stores
 
 TOPIC_FIELDS = ("topic", "slot", "lineage", "label", "tweets", "authors", "coherence", "npmi", "words")
 LINEAGE_FIELDS = ("lineage", "label", "start", "end", "tweets", "kind")
 
 
-def topic_rows(workspace: Workspace, run: str, slots: Collection[datetime] | None = None) -> pl.DataFrame:
+def topic_rows(workspace: Stores, run: str, slots: Collection[datetime] | None = None) -> pl.DataFrame:
     """Return a run's topics with their lineages, by slot and rank."""
     rows = workspace.store.read(TOPIC, run=run, slots=slots).rename({"id": "topic"}).drop("rank")
     members = workspace.store.read(
@@ -30,7 +30,7 @@ def topic_rows(workspace: Workspace, run: str, slots: Collection[datetime] | Non
     )
 
 
-def lineage_rows(workspace: Workspace, run: str) -> pl.DataFrame:
+def lineage_rows(workspace: Stores, run: str) -> pl.DataFrame:
     """Return a run's lineages, the main ones first."""
     rows = workspace.store.read(LINEAGE, run=run).rename({"id": "lineage"})
     return rows.sort("salience", "lineage", descending=[True, False]).select(
@@ -38,7 +38,7 @@ def lineage_rows(workspace: Workspace, run: str) -> pl.DataFrame:
     )
 
 
-def members(workspace: Workspace, id: str) -> pl.DataFrame:
+def members(workspace: Stores, id: str) -> pl.DataFrame:
     """Return the topics of a lineage, or the one topic that an id names."""
     run, slot, is_lineage = parse_id(id)
     run = run_name(workspace, run)
@@ -55,14 +55,18 @@ def members(workspace: Workspace, id: str) -> pl.DataFrame:
 
 @consistent
 def topics(
-    workspace: Workspace,
+    workspace: Stores,
     *,
     run: str | None = None,
     slot: str | datetime | None = None,
     lineage: str | None = None,
     limit: int | None = None,
 ) -> pl.DataFrame:
-    """Return topics by slot, the largest first. `slot` is any time in one; `limit` keeps the largest of all."""
+    """Return topics by slot, the largest first. `slot` is any time in one; `limit` keeps the largest of all.
+
+    >>> workspace.topics(limit=3).height
+    3
+    """
     slots = None if slot is None else [workspace.find_slot(slot)]
     rows = members(workspace, lineage) if lineage else topic_rows(workspace, run_name(workspace, run), slots)
     if lineage and slots:
@@ -74,14 +78,17 @@ def topics(
 
 @consistent
 def lineages(
-    workspace: Workspace,
+    workspace: Stores,
     *,
     run: str | None = None,
-    kind: str | None = None,
+    kind: Literal["flash", "stable"] | None = None,
     hidden: bool = False,
     limit: int | None = None,
 ) -> pl.DataFrame:
-    """Return lineages, the main ones first. `start` and `end` are the first and last slots."""
+    """Return lineages, the main ones first. `start` and `end` are the first and last slots.
+
+    >>> brief = workspace.lineages(kind="flash", limit=5)
+    """
     if kind not in (None, "flash", "stable"):
         raise TopictideError(f"There is no kind {kind!r}.\nA lineage is flash or stable.")
     rows = lineage_rows(workspace, run_name(workspace, run))
@@ -90,6 +97,16 @@ def lineages(
 
 
 @consistent
-def transitions(workspace: Workspace, *, run: str | None = None) -> pl.DataFrame:
-    """Return the links from each topic to later ones."""
+def transitions(workspace: Stores, *, run: str | None = None) -> pl.DataFrame:
+    """Return the links from each topic to later ones.
+
+    >>> strong = workspace.transitions().sort("weight").tail(5)
+    """
     return workspace.store.read(BECOMES, run=run_name(workspace, run))
+
+
+def topic_clusters(read: Callable[[Table], pl.DataFrame]) -> pl.DataFrame:
+    """Return each `topic` with its `cluster`, given a way to read a run. Other methods' runs have no rows."""
+    if (points := read(POINT)).is_empty():
+        return pl.DataFrame(schema={"topic": pl.String, "cluster": pl.Int64})
+    return read(ABOUT).filter(rank=1).join(points, left_on="tweet", right_on="id").select("topic", "cluster")

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.topics import ABOUT
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.runs import consistent, parse_id
+from topictide.core.stores import Stores
 from topictide.queries.topics import members
-from topictide.runs import consistent, parse_id
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
 
 OWN_ID = pl.coalesce("source_id", "id")
 TWEET_FIELDS = (
@@ -31,7 +28,7 @@ TWEET_FIELDS = (
 )
 
 
-def kept_columns(workspace: Workspace) -> dict[str, str]:
+def kept_columns(workspace: Stores) -> dict[str, str]:
     """Map each column that the user kept to its name in results, which must not hide one of ours."""
     ours = {"id", "topic", "weight", "rank", "tweets", *TWEET_FIELDS}
     return {name: f"kept_{name}" if name in ours else name for name in workspace.catalog.fact("kept") or ()}
@@ -46,9 +43,7 @@ def presented(rows: pl.DataFrame, kept: dict[str, str], *more: str) -> pl.DataFr
     return rows.select(OWN_ID.alias("id"), *TWEET_FIELDS, *kept_values(kept), *more)
 
 
-def with_tweets(
-    workspace: Workspace, about: pl.DataFrame, columns: Sequence[str] | None = None
-) -> pl.DataFrame:
+def with_tweets(workspace: Stores, about: pl.DataFrame, columns: Sequence[str] | None = None) -> pl.DataFrame:
     """Join ABOUT rows to their tweets, in the same order."""
     where = {"id": about["tweet"].to_list()} if about.height < 1_000 else None
     names = columns and ["slot", "id", *columns]
@@ -56,15 +51,19 @@ def with_tweets(
     return about.rename({"tweet": "id"}).join(tweets, on=["slot", "id"], maintain_order="left")
 
 
-def about(workspace: Workspace, topics: pl.DataFrame) -> pl.DataFrame:
+def about(workspace: Stores, topics: pl.DataFrame) -> pl.DataFrame:
     """Return the ABOUT rows of some topics of one run."""
     run, slots = parse_id(topics["topic"][0])[0], topics["slot"].unique().to_list()
     return workspace.store.read(ABOUT, run=run, slots=slots, where={"topic": topics["topic"].to_list()})
 
 
 @consistent
-def tweets(workspace: Workspace, id: str, *, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
-    """Return the tweets of a topic or lineage, the most typical first."""
+def tweets(workspace: Stores, id: str, *, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
+    """Return the tweets of a topic or lineage, the most typical first.
+
+    >>> lineage = workspace.lineages()["lineage"][0]
+    >>> second_page = workspace.tweets(lineage, limit=20, offset=20)
+    """
     # In a lineage, each topic gives tweets in proportion to its size.
     depth = (pl.col("rank") - 0.5) / pl.len().over("topic")
     page = about(workspace, members(workspace, id)).sort(depth, "slot", "topic").slice(offset, limit)
@@ -72,8 +71,13 @@ def tweets(workspace: Workspace, id: str, *, limit: int | None = None, offset: i
 
 
 @consistent
-def breakdown(workspace: Workspace, id: str, by: str) -> pl.DataFrame:
-    """Count the tweets of a topic or lineage in each slot, by a column that was kept at ingest."""
+def breakdown(workspace: Stores, id: str, by: str) -> pl.DataFrame:
+    """Count the tweets of a topic or lineage in each slot, by a column that was kept at ingest.
+
+    >>> study = Workspace("study")
+    >>> lineage = study.run("posts.csv", keep="party")["lineage"][0]
+    >>> by_party = study.breakdown(lineage, "party")
+    """
     kept = kept_columns(workspace)
     name = next((name for name in kept if name.casefold() == by.strip().casefold()), None)
     if name is None:

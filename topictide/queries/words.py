@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import polars as pl
 
 from graphstore.schema.corpus import OCCURS
 from graphstore.schema.topics import HAS_WORD
 from topictide.concepts.lookup import find_concept
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.runs import consistent, run_name
+from topictide.core.stores import Stores
 from topictide.queries.topics import topic_rows
-from topictide.runs import consistent, run_name
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
+from topictide.words import Lexicon, query_forms
 
 FEATURE_RANK = 20
 """A topic holds a word that ranks this high in it, or that no other topic of the slot uses more."""
@@ -25,14 +22,12 @@ def holds(form: tuple[str, ...]) -> pl.Expr:
     return pl.all_horizontal(pl.col("words").list.contains(word) for word in form)
 
 
-def stored_form(workspace: Workspace, query: str) -> tuple[tuple[str, ...], pl.DataFrame]:
+def stored_form(workspace: Stores, query: str) -> tuple[tuple[str, ...], pl.DataFrame]:
     """Return the commonest way in which a word or phrase is stored, with its OCCURS rows.
 
     The rows of a phrase are those of its rarest word, in the slots that hold all of its words.
     """
-    from topictide.words import query_forms
-
-    forms = query_forms(query, workspace.lexicon)
+    forms = query_forms(query, Lexicon.stored(workspace))
     rows = workspace.store.read(OCCURS, where={"word": {word for form in forms for word in form}})
     found = {
         form: rows.filter(pl.col("word").is_in(form))
@@ -56,8 +51,11 @@ def stored_form(workspace: Workspace, query: str) -> tuple[tuple[str, ...], pl.D
 
 
 @consistent
-def lifecycle(workspace: Workspace, word: str, *, run: str | None = None) -> pl.DataFrame:
-    """Return the topics that hold a word or concept, over time, with their volume and coherence."""
+def lifecycle(workspace: Stores, word: str, *, run: str | None = None) -> pl.DataFrame:
+    """Return the topics that hold a word or concept, over time, with their volume and coherence.
+
+    >>> course = workspace.lifecycle("veldmere").select("slot", "tweets", "npmi")
+    """
     run = run_name(workspace, run)
     concept = find_concept(workspace, word, run)
     form, occurs = ((concept.name,), concept.occurs) if concept else stored_form(workspace, word)

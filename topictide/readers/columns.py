@@ -10,7 +10,7 @@ from statistics import median_high
 
 import polars as pl
 
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
 from topictide.readers import printed
 from topictide.readers.collectors import COLLECTORS, Fields
 from topictide.readers.options import ReadOptions

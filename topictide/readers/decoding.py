@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
 from topictide.readers.options import MAX_RECORD_BYTES, ReadOptions
 from topictide.readers.sources import Source
 

@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from topictide import ngrams
-from topictide.config import REJECTED_FOLDER, SETTINGS_FILE
-from topictide.errors import TopictideError
+from topictide.core.config import REJECTED_FOLDER, SETTINGS_FILE
+from topictide.core.errors import TopictideError
+from topictide.readers import ngrams
 from topictide.readers.columns import names_text
 from topictide.readers.frames import as_polars, is_workbook
 from topictide.readers.sources import Source, spooled

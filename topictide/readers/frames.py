@@ -9,7 +9,7 @@ import msgspec
 import polars as pl
 import pyarrow as pa
 
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
 from topictide.readers.columns import Layout, MissingColumnError, choose, find_header
 from topictide.readers.options import ReadOptions
 from topictide.readers.raw import Raw

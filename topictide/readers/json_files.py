@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 import numpy as np
 
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
 from topictide.readers.decoding import Block, Text
 from topictide.readers.json_records import nesting, read_records
 from topictide.readers.options import MAX_RECORD_BYTES, RECORD_TOO_LARGE, ReadOptions

@@ -2,27 +2,17 @@
 
 import io
 from dataclasses import dataclass
-from typing import Literal, get_args
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from typing import get_args
 
-from topictide.errors import TopictideError
-
-DateOrder = Literal["dmy", "mdy", "ymd"]
+from topictide.core.errors import TopictideError
+from topictide.core.options import DateOrder
+from topictide.core.zones import zone
 
 MAX_RECORD_BYTES = 16 * 2**20
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_NESTING = 100
 
 RECORD_TOO_LARGE = f"the record is larger than the limit of {MAX_RECORD_BYTES // 2**20} MiB"
-
-
-def zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise TopictideError(
-            f"There is no time zone {name!r}.\nUse a name such as UTC or Asia/Tokyo."
-        ) from None
 
 
 @dataclass(frozen=True)

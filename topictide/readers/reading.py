@@ -6,7 +6,7 @@ from functools import partial
 
 import polars as pl
 
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
 from topictide.readers import csv_files, frames, json_files
 from topictide.readers.batch import Batch, finish
 from topictide.readers.columns import MissingColumnError

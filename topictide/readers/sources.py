@@ -17,7 +17,7 @@ from typing import IO, Any
 import polars as pl
 import pyarrow as pa
 
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 

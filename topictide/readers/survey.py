@@ -9,7 +9,7 @@ from datetime import date
 
 import polars as pl
 
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
 from topictide.readers import ids
 from topictide.readers.options import DateOrder
 from topictide.readers.times import NUMERIC_DATE

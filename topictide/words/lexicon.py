@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from topictide.errors import TopictideError
+import msgspec
+
+from topictide.core.errors import TopictideError
+from topictide.core.stores import Stores
 from topictide.words.spelling import plain
 
 TEMPLATES = {
@@ -53,6 +56,11 @@ class Lexicon:
     def digest(self) -> str:
         """Changes when the entries do, but not with their order or the comments."""
         return hashlib.sha256(json.dumps(astuple(self)).encode()).hexdigest()[:16]
+
+    @classmethod
+    def stored(cls, workspace: Stores) -> "Lexicon":
+        """Return the word lists as they were when the stored tweets were tokenised."""
+        return msgspec.convert(workspace.catalog.fact("lexicon") or {}, cls)
 
     @classmethod
     def load(cls, folder: str | Path) -> "Lexicon":

@@ -6,16 +6,16 @@ import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.topics import ABOUT
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.stores import Stores
 from topictide.explorer import Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import PAGE, RETURN_TWEET, TWEET_COLUMNS, axis_for, paging, with_stories
 from topictide.figures.theme import colour
 from topictide.figures.timelines import path_figure
 from topictide.queries.tweets import OWN_ID
-from topictide.workspace import Workspace
 
 
-def posted(workspace: Workspace, author: str, run: str) -> pl.DataFrame:
+def posted(workspace: Stores, author: str, run: str) -> pl.DataFrame:
     """Return an author's tweets, each with its `topic` if it has one."""
     columns = ["slot", "source_id", *TWEET_COLUMNS]
     tweets = workspace.store.read(TWEET, columns=columns, where={"author": [author]})

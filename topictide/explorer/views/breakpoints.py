@@ -6,13 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from topictide.change.breakpoints import METHODS, Found, find, stored_breakpoints
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.runs import ID
+from topictide.core.slots import slot_id
 from topictide.explorer import Column, Link, Page, Panel, Select, TextBox, View, Visit
 from topictide.figures import Mark
 from topictide.figures.change import break_marks, breaks_figure
-from topictide.runs import ID
-from topictide.slots import slot_id
+from topictide.studies.change.breakpoints import METHODS, Found, find, stored_breakpoints
 
 MARKED = 6
 """The overview marks only the strongest breaks."""
@@ -42,7 +42,7 @@ def breakpoints(visit: Visit) -> Page:
             else Link("Entity", visit.url("/entity", word=word))
         ]
     curve = Panel(
-        "Over time", chart=lambda width: breaks_figure(visit.workspace, found, width), rows=found.curve
+        "Over time", chart=lambda width: breaks_figure(visit.timescale, found, width), rows=found.curve
     )
     return Page(
         "Breakpoints",

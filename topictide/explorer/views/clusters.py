@@ -8,16 +8,16 @@ import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.news import POINT
-from topictide.clusters import clusters
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.runs import find_run
+from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, View, Visit
 from topictide.explorer.page import Row
 from topictide.explorer.panels import lineage_column
 from topictide.figures import TimeAxis
 from topictide.figures.news import SHARE_ROWS, shares_figure, sweep_figure
 from topictide.figures.theme import colour, shade
-from topictide.runs import find_run
-from topictide.workspace import Workspace
+from topictide.studies.clusters import Clusters, clusters
 
 HOVER_CHARACTERS = 400
 
@@ -50,7 +50,7 @@ def page(visit: Visit) -> Page:
                 "Each cluster's share of the tweets of each slot."
                 + f" The {SHARE_ROWS} largest are drawn." * (rows.height > SHARE_ROWS),
                 chart=lambda width: shares_figure(
-                    shares, rows, TimeAxis.of(visit.workspace, *span, width=width)
+                    shares, rows, TimeAxis.of(visit.timescale, *span, width=width)
                 ),
                 rows=shares,
             ),
@@ -68,11 +68,11 @@ def page(visit: Visit) -> Page:
     )
 
 
-def _clusters(workspace: Workspace, run: str) -> dict[str, pl.DataFrame]:
+def _clusters(workspace: Stores, run: str) -> Clusters:
     return clusters(workspace, run=run)
 
 
-def _points(workspace: Workspace, run: str) -> pl.DataFrame:
+def _points(workspace: Stores, run: str) -> pl.DataFrame:
     return workspace.store.read(POINT, run=run)
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import polars as pl
 
-from topictide.comparing import Frames, life_cycles, measure
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
 from topictide.explorer import Column, Link, Page, Panel, Select, TextBox, View, Visit
 from topictide.explorer.panels import axis_for, lineage_column
 from topictide.figures.comparing import life_cycles_figure, measures_figure
+from topictide.studies.compare import Comparison, life_cycles, measure
 
 TITLE = "Compare runs"
 LINEAGES = 15
@@ -57,7 +57,7 @@ def word_panels(visit: Visit, word: str) -> list[Link]:
     return [Link("Compare runs", visit.url("/compare", word=word))] if len(visit.runs) > 1 else []
 
 
-def _life_cycles(visit: Visit, found: Frames, word: str) -> Panel:
+def _life_cycles(visit: Visit, found: Comparison, word: str) -> Panel:
     runs, matches = found["runs"], found["lineages"]
     try:
         topics = visit.remember(life_cycles, *runs["run"], word)
@@ -116,7 +116,7 @@ def _agreement(rows: pl.DataFrame) -> Panel:
     )
 
 
-def _lineages(visit: Visit, found: Frames, second: str) -> Panel:
+def _lineages(visit: Visit, found: Comparison, second: str) -> Panel:
     return Panel(
         "Lineages",
         f"The main lineages of {visit.run}, each with the one of {second} whose tweets are most nearly the same.",

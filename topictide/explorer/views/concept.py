@@ -6,14 +6,14 @@ import polars as pl
 
 from graphstore.schema.news import BROADER, CONCEPT
 from topictide.concepts.lookup import Concept, find_concept
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.slots import slot_id
+from topictide.core.stores import Stores
 from topictide.explorer import Column, Page, Panel, TextBox, Visit
 from topictide.explorer.panels import PAGE, TWEET_COLUMNS, axis_for, paging, with_stories
 from topictide.figures.timelines import life_cycle_figure, volume_figure
 from topictide.queries.tweets import presented, with_tweets
 from topictide.queries.words import lifecycle
-from topictide.slots import slot_id
-from topictide.workspace import Workspace
 
 
 def concept_page(visit: Visit) -> Page | None:
@@ -69,7 +69,7 @@ def concept_page(visit: Visit) -> Page | None:
     )
 
 
-def _held(workspace: Workspace, name: str, run: str) -> pl.DataFrame:
+def _held(workspace: Stores, name: str, run: str) -> pl.DataFrame:
     return lifecycle(workspace, name, run=run)
 
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import polars as pl
 
-from topictide.change.changed import changed
-from topictide.change.entity import entity
-from topictide.change.reactions import reactions
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.slots import LADDER
+from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, Select, TextBox, View, Visit
 from topictide.figures.change import entity_figure, reactions_figure
-from topictide.slots import LADDER
-from topictide.workspace import Workspace
+from topictide.studies.change.changed import changed
+from topictide.studies.change.entity import EntityProfile, entity
+from topictide.studies.change.reactions import reactions
 
 LEAD = "How the company that a word keeps, and its sentiment, change over time."
 
@@ -41,13 +41,11 @@ def entity_page(visit: Visit) -> Page:
     return Page(title, _panels(visit, sections), LEAD, kind="Entity", controls=controls, links=links)
 
 
-def _entity(
-    workspace: Workspace, word: str, other: str | None, period: str | None
-) -> dict[str, pl.DataFrame]:
+def _entity(workspace: Stores, word: str, other: str | None, period: str | None) -> EntityProfile:
     return entity(workspace, word, other, period=period)
 
 
-def _most_changed(workspace: Workspace, period: str | None) -> pl.DataFrame:
+def _most_changed(workspace: Stores, period: str | None) -> pl.DataFrame:
     return changed(workspace, period=period)
 
 
@@ -67,7 +65,7 @@ def _changed(visit: Visit, period: str) -> Panel:
     )
 
 
-def _panels(visit: Visit, sections: dict[str, pl.DataFrame]) -> list[Panel]:
+def _panels(visit: Visit, sections: EntityProfile) -> list[Panel]:
     periods = sections["periods"]
     whose = [Column("entity")] if "comparison" in sections else []
     note = "Drift runs from 0 to 1, and sentiment from −1 to 1."
@@ -82,7 +80,7 @@ def _panels(visit: Visit, sections: dict[str, pl.DataFrame]) -> list[Panel]:
         Panel(
             "Over time",
             note,
-            chart=lambda width: entity_figure(visit.workspace, sections, width),
+            chart=lambda width: entity_figure(visit.timescale, sections, width),
             rows=periods,
         ),
         Panel(
@@ -135,7 +133,7 @@ def reactions_page(visit: Visit) -> Page:
     panel = Panel(
         "Sentiment",
         "From −1 to 1. A reply counts in the slot in which it was posted.",
-        chart=lambda width: reactions_figure(visit.workspace, slots, width),
+        chart=lambda width: reactions_figure(visit.timescale, slots, width),
         rows=slots,
         columns=[
             Column("slot"),

@@ -5,13 +5,13 @@ from __future__ import annotations
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
+from topictide.core.runs import ID, parse_id
+from topictide.core.stores import Stores
 from topictide.explorer import Link, Page, Panel, TextBox, View, Visit
 from topictide.explorer.neighbours import neighbours
 from topictide.figures.network import Node, network_figure
 from topictide.figures.theme import ACCENT, CONTRAST, MUTED, Spec, tint
 from topictide.queries.words import stored_form
-from topictide.runs import ID, parse_id
-from topictide.workspace import Workspace
 
 OPEN = 6
 """The most nodes that are expanded at once. One more closes the oldest."""
@@ -94,7 +94,7 @@ def _labels(visit: Visit, nodes: list[str], edges: pl.DataFrame) -> dict[str, tu
     return labels
 
 
-def _handle(workspace: Workspace, author: str, topic: str | None) -> str:
+def _handle(workspace: Stores, author: str, topic: str | None) -> str:
     slots = [parse_id(topic.removeprefix("topic:"))[1]] if topic else None
     names = workspace.store.read(TWEET, slots=slots, columns=["author_name"], where={"author": [author]})
     return next(iter(names["author_name"].drop_nulls().tail(1)), author)

@@ -6,13 +6,14 @@ from datetime import datetime
 
 import polars as pl
 
+from topictide.core.slots import slot_id
+from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.page import Row
 from topictide.explorer.panels import chosen_slot, slot_slider, slot_steps
 from topictide.figures.hierarchy import sweep_figure, tree_figure
-from topictide.hierarchy import hierarchy as find_hierarchy
-from topictide.slots import slot_id
-from topictide.workspace import Workspace
+from topictide.studies.hierarchy import Hierarchy
+from topictide.studies.hierarchy import hierarchy as find_hierarchy
 
 
 def hierarchy(visit: Visit) -> Page:
@@ -69,7 +70,7 @@ def hierarchy(visit: Visit) -> Page:
     )
 
 
-def _found(workspace: Workspace, slot: datetime, run: str) -> dict[str, pl.DataFrame]:
+def _found(workspace: Stores, slot: datetime, run: str) -> Hierarchy:
     return find_hierarchy(workspace, slot, run=run, store=False)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import polars as pl
 
-from topictide import edits
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import (
     PAGE,
@@ -23,6 +22,7 @@ from topictide.explorer.panels import (
 from topictide.explorer.steps import steps_panel
 from topictide.queries.show import feature_words
 from topictide.queries.tweets import about, presented, with_tweets
+from topictide.topics import edits
 
 SAMPLE, TWEETS = 4, 8
 """Words, authors and tweets come from the largest topics, so that a long lineage opens as fast as a short one."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import polars as pl
 
+from topictide.core.runs import find_run, stale_slots
+from topictide.core.slots import slot_id
+from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import added, lineage_column, river_panel
-from topictide.figures.courses import LINEAGES, slots_between
-from topictide.runs import find_run, stale_slots
-from topictide.slots import slot_id
-from topictide.workspace import Workspace
+from topictide.queries.courses import LINEAGES, slots_between
 
 MOST_LINEAGES = 80
 LISTED = ("lineage", "label", "start", "end", "peak", "tweets", "kind", "words")
@@ -67,7 +67,7 @@ def staleness(visit: Visit) -> str:
     )
 
 
-def _stale_slots(workspace: Workspace, run: str) -> int:
+def _stale_slots(workspace: Stores, run: str) -> int:
     return stale_slots(workspace, find_run(workspace, run))
 
 

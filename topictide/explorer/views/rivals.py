@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import polars as pl
 
+from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.page import Row
 from topictide.explorer.panels import RETURN_TWEET, TWEET_COLUMNS
 from topictide.explorer.steps import cards
 from topictide.figures.rivals import course_figure, words_figure
-from topictide.rivals.evidence import rivalry
-from topictide.rivals.listing import rival_edges
-from topictide.rivals.listing import rivals as listed_rivals
-from topictide.workspace import Workspace
+from topictide.studies.rivals.evidence import Rivalry, rivalry
+from topictide.studies.rivals.listing import rival_edges
+from topictide.studies.rivals.listing import rivals as listed_rivals
 
 TWEETS, SWITCHED, LISTED, REPORTED = 6, 15, 30, 5
 KINDS = {"rivals": "Rivals", "turn": "A turn to denial"}
@@ -64,11 +64,11 @@ def _claim(pair: Row) -> str:
     )
 
 
-def _listed(workspace: Workspace, run: str) -> pl.DataFrame:
+def _listed(workspace: Stores, run: str) -> pl.DataFrame:
     return listed_rivals(workspace, run=run)
 
 
-def _evidence(workspace: Workspace, topic: str, rival: str) -> dict[str, pl.DataFrame]:
+def _evidence(workspace: Stores, topic: str, rival: str) -> Rivalry:
     return rivalry(workspace, topic, rival or None)
 
 
@@ -80,7 +80,7 @@ def _address(visit: Visit, pair: Row) -> str | None:
     return visit.url("/rivals", id=pair["topic"], rival=pair["rival"])
 
 
-def _course(visit: Visit, evidence: dict[str, pl.DataFrame]) -> Panel:
+def _course(visit: Visit, evidence: Rivalry) -> Panel:
     pair = evidence["pair"].row(0, named=True)
     lineages = [pair["lineage"], pair["rival_lineage"]]
     query = """
@@ -94,14 +94,14 @@ def _course(visit: Visit, evidence: dict[str, pl.DataFrame]) -> Panel:
     whole = pair["kind"] == "rivals" and lineages[0] != lineages[1]
     return Panel(
         "Each side over time",
-        chart=lambda width: course_figure(visit.workspace, evidence, width),
+        chart=lambda width: course_figure(visit.timescale, evidence, width),
         rows=evidence["course"].select("slot", "side", "tweets", "share") if whole else evidence["course"],
         cypher=cypher(query, lineages=lineages) if whole else None,
         name="course",
     )
 
 
-def _side(visit: Visit, evidence: dict[str, pl.DataFrame], side: str, prefix: str, key: str) -> Panel:
+def _side(visit: Visit, evidence: Rivalry, side: str, prefix: str, key: str) -> Panel:
     pair, tweets = evidence["pair"].row(0, named=True), evidence["tweets"].filter(side=side).head(TWEETS)
     leads = {"Leads from": pair["overtaken"]} if prefix and pair["overtaken"] else {}
     query = f"""

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import polars as pl
 
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, Select, Slider, TextBox, View, Visit
 from topictide.explorer.page import Control, Row
 from topictide.figures import TimeAxis
 from topictide.figures.spread import epidemic
-from topictide.spread.counts import Counts, time_text
-from topictide.spread.results import Fit
-from topictide.spread.settings import SpreadSettings
-from topictide.spread.trending import trending
-
-if TYPE_CHECKING:
-    from topictide.workspace import Workspace
+from topictide.studies.spread.counts import Counts, time_text
+from topictide.studies.spread.results import Fit
+from topictide.studies.spread.settings import SpreadSettings
+from topictide.studies.spread.subjects import subject_counts
+from topictide.studies.spread.trending import trending
 
 LEAST_TRAINING = 4
 """Windows."""
@@ -53,7 +51,7 @@ def spread(visit: Visit) -> Page:
     return Page(fit.row["label"], _panels(visit, fit), fit.row["reason"], "Spread", facts, controls, links)
 
 
-def _trending(workspace: Workspace, run: str | None) -> pl.DataFrame:
+def _trending(workspace: Stores, run: str | None) -> pl.DataFrame:
     return trending(workspace, run=run)
 
 
@@ -80,14 +78,12 @@ def _bursts(visit: Visit) -> Panel:
     )
 
 
-def _counts(workspace: Workspace, subject: str) -> Counts:
-    from topictide.spread.subjects import subject_counts
-
+def _counts(workspace: Stores, subject: str) -> Counts:
     return subject_counts(workspace, subject)
 
 
-def _fit(workspace: Workspace, subject: str, settings: SpreadSettings) -> Fit:
-    from topictide.spread.fitting import fit_counts
+def _fit(workspace: Stores, subject: str, settings: SpreadSettings) -> Fit:
+    from topictide.studies.spread.fitting import fit_counts
 
     return fit_counts(Visit(workspace).remember(_counts, subject), settings)
 
@@ -99,7 +95,7 @@ def _training_ends(fit: Fit) -> dict[str, str]:
 
 
 def _panels(visit: Visit, fit: Fit) -> list[Panel]:
-    marks, estimates, scores = TimeAxis.of(visit.workspace).marks, fit.estimates(), fit.scores()
+    marks, estimates, scores = TimeAxis.of(visit.timescale).marks, fit.estimates(), fit.scores()
     panels = [
         Panel(
             "Epidemic",

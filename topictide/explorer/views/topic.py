@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import polars as pl
 
-from topictide.concepts.lookup import unit_pairs
+from topictide.concepts.lookup import concept_settings
+from topictide.core.slots import slot_id
 from topictide.explorer import Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.page import Row
 from topictide.explorer.panels import (
@@ -18,10 +19,10 @@ from topictide.explorer.panels import (
 )
 from topictide.explorer.steps import steps_panel
 from topictide.figures.theme import colour
-from topictide.figures.word_graph import WORDS, word_graph_figure, word_pairs
+from topictide.figures.word_graph import WORDS, word_graph_figure
 from topictide.queries.show import feature_words
 from topictide.queries.tweets import about, presented, with_tweets
-from topictide.slots import slot_id
+from topictide.studies.word_pairs import word_pairs
 
 
 def topic(visit: Visit) -> Page:
@@ -94,8 +95,7 @@ def _tweets(visit: Visit, topic: pl.DataFrame) -> Panel:
 
 def _word_graph(visit: Visit, row: Row, words: pl.DataFrame, fill: str) -> Panel:
     names = words["word"].to_list()
-    units = unit_pairs(visit.workspace, visit.run, row["slot"], names)
-    pairs = word_pairs(visit.workspace, row["slot"], names) if units is None else units
+    pairs = word_pairs(visit.workspace, visit.run, row["slot"], names)
     query = """
         MATCH (w:Word)-[c:COOCCURS {slot: $slot}]->(o:Word)
         WHERE w.text IN $words AND o.text IN $words
@@ -108,7 +108,9 @@ def _word_graph(visit: Visit, row: Row, words: pl.DataFrame, fill: str) -> Panel
             words, pairs, width, lambda word: visit.url("/word", word=word), fill
         ),
         rows=pairs,
-        cypher=cypher(query, slot=row["slot"], words=names) if units is None else None,
+        cypher=cypher(query, slot=row["slot"], words=names)
+        if not concept_settings(visit.workspace, visit.run)
+        else None,
         empty="No two words of this topic share a tweet.",
         half=True,
     )

@@ -6,11 +6,11 @@ from datetime import datetime
 
 import polars as pl
 
+from topictide.core.stores import Stores
 from topictide.explorer import Column, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import axis_for, lineage_column, slot_slider
 from topictide.figures.news import counts_figure, matrix_figure
-from topictide.turnover import LARGEST, NEW_BELOW, turnover
-from topictide.workspace import Workspace
+from topictide.studies.turnover import LARGEST, NEW_BELOW, Turnover, turnover
 
 NOTES = {"flash": "The main lineages that last a short time.", "stable": "The main lineages that last."}
 
@@ -51,7 +51,7 @@ def page(visit: Visit) -> Page:
     )
 
 
-def _turnover(workspace: Workspace, run: str, slot: datetime | None) -> dict[str, pl.DataFrame]:
+def _turnover(workspace: Stores, run: str, slot: datetime | None) -> Turnover:
     return turnover(workspace, run=run, slot=slot)
 
 

@@ -8,7 +8,9 @@ from datetime import datetime
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
+from topictide.core.slots import slot_id
+from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, TextBox, View, Visit, cypher
 from topictide.explorer.panels import (
     PAGE,
@@ -24,8 +26,6 @@ from topictide.explorer.views.concept import concept_page
 from topictide.figures.timelines import life_cycle_figure, volume_figure
 from topictide.queries.tweets import OWN_ID
 from topictide.queries.words import holds, lifecycle, stored_form
-from topictide.slots import slot_id
-from topictide.workspace import Workspace
 
 LINEAGES = 10
 NOT_HELD = "No topic holds this word: it is too rare, or too evenly spread."
@@ -67,7 +67,7 @@ def word(visit: Visit) -> Page:
     )
 
 
-def _held(workspace: Workspace, text: str, run: str) -> pl.DataFrame:
+def _held(workspace: Stores, text: str, run: str) -> pl.DataFrame:
     return lifecycle(workspace, text, run=run)
 
 

@@ -1,0 +1,159 @@
+"""What happened: reading and naming topics and lineages."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from cli.options import HERE, Folder, Format, Limit, Output, Run, opened
+from cli.output import LINEAGE_COLUMNS, print_frame, print_sections, rows_for
+from topictide import TopictideError
+from topictide.core.options import (
+    DateOrder,
+)
+
+app = typer.Typer()
+
+TOPIC_COLUMNS = ("topic", "slot", "tweets", "authors", "npmi", "label", "words")
+SHOWN = {
+    "lineage": (*LINEAGE_COLUMNS, "origin", "fate"),
+    "topics": (*TOPIC_COLUMNS, "events"),
+    "topic": (
+        "topic",
+        "lineage",
+        "label",
+        "tweets",
+        "authors",
+        "coherence",
+        "npmi",
+        "distinct_share",
+        "top_author_share",
+        "stability",
+    ),
+    "tweets": ("time", "author_name", "weight", "text"),
+    "transitions": ("direction", "topic", "label", "weight", "word_overlap", "author_overlap"),
+}
+
+
+@app.command(short_help="Show one topic or lineage, with its tweets.")
+def show(
+    id: Annotated[str, typer.Argument(help="The id of a topic or a lineage.")],
+    workspace: Folder = HERE,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Count its tweets by a kept column.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many words, authors and tweets.")] = 10,
+    format: Output = Format.table,
+) -> None:
+    """Show a topic or lineage: its words, authors, typical tweets and transitions."""
+    space = opened(workspace)
+    sections = space.show(id, limit=limit, by=by)
+    print_sections(sections, format, tz=space.calendar.tz, brief=SHOWN, main="groups" if by else "tweets")
+
+
+@app.command(short_help="List lineages, the main ones first.")
+def lineages(
+    workspace: Folder = HERE,
+    run: Run = None,
+    kind: Annotated[
+        Literal["flash", "stable"] | None, typer.Option(help="Only lineages of this kind.")
+    ] = None,
+    hidden: Annotated[bool, typer.Option("--hidden", help="Include the lineages that were hidden.")] = False,
+    limit: Limit = None,
+    format: Output = Format.table,
+) -> None:
+    """List lineages, the main ones first. A table holds 40, unless --limit says otherwise."""
+    space = opened(workspace)
+    rows = space.lineages(run=run, kind=kind, hidden=hidden, limit=rows_for(format, limit))
+    print_frame(rows, format, tz=space.calendar.tz, brief=LINEAGE_COLUMNS)
+
+
+@app.command(short_help="List the topics of each slot.")
+def topics(
+    workspace: Folder = HERE,
+    run: Run = None,
+    slot: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Only the slot that holds this time.")
+    ] = None,
+    lineage: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only the topics of this lineage.")
+    ] = None,
+    limit: Limit = None,
+    format: Output = Format.table,
+) -> None:
+    """List topics by slot. A table holds the 40 largest, unless --limit says otherwise."""
+    space = opened(workspace)
+    rows = space.topics(run=run, slot=slot, lineage=lineage, limit=rows_for(format, limit))
+    print_frame(rows, format, tz=space.calendar.tz, brief=TOPIC_COLUMNS)
+
+
+@app.command(short_help="Follow a word through the topics that hold it.")
+def lifecycle(
+    word: Annotated[str, typer.Argument(help="A word or phrase, in any of its forms.")],
+    workspace: Folder = HERE,
+    run: Run = None,
+    format: Output = Format.table,
+) -> None:
+    """List the topics that hold a word, with their volume and coherence over time."""
+    space = opened(workspace)
+    brief = ("slot", "topic", "lineage", "tweets", "coherence", "npmi", "label")
+    print_frame(space.lifecycle(word, run=run), format, tz=space.calendar.tz, brief=brief)
+
+
+@app.command(short_help="Name, hide or merge lineages.")
+def label(
+    id: Annotated[str | None, typer.Argument(help="A lineage, or one of its topics.")] = None,
+    text: Annotated[str | None, typer.Argument(help="Its new name.")] = None,
+    workspace: Folder = HERE,
+    run: Run = None,
+    hide: Annotated[bool, typer.Option("--hide", help="Leave it out of lists and figures.")] = False,
+    merge: Annotated[str | None, typer.Option(metavar="ID", help="Make it one with this lineage.")] = None,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Take back its edits, or the edit with this id.")
+    ] = False,
+    format: Output = Format.table,
+) -> None:
+    """Name, hide or merge lineages. Edits survive new data and new analyses. With no id, list them."""
+    changes = text is not None or hide or merge is not None
+    if (id is not None) != (changes or undo) or (changes and undo):
+        raise TopictideError(
+            "Give a lineage and what to do with it: a name, --hide or --merge ID, or else --undo.\n"
+            'For example: topictide label main/20110311T0530/L2 "Refinery fire"'
+        )
+    space = opened(workspace)
+    if id is None:
+        rows = space.edits(run=run)
+    elif undo:
+        rows = space.undo(id)
+    else:
+        rows = space.label(id, text, hide=hide, merge=merge)
+    print_frame(rows, format, tz=space.calendar.tz)
+
+
+@app.command(short_help="List, add or remove markers on the time axis.")
+def events(
+    time: Annotated[str | None, typer.Argument(help="When it happened.")] = None,
+    text: Annotated[str | None, typer.Argument(help="What happened.")] = None,
+    workspace: Folder = HERE,
+    file: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Add the markers of a file of times and texts.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="The file's encoding.")] = "utf-8",
+    date_order: Annotated[
+        DateOrder | None, typer.Option(help="How to read a date such as 03/04/11 in the file.")
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the markers at TIME.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove all markers.")] = False,
+    format: Output = Format.table,
+) -> None:
+    """List, add or remove the event markers that every time axis shows."""
+    if sum([time is not None, file is not None, clear]) > 1 or (remove and time is None):
+        raise TopictideError("Do one thing at a time: TIME TEXT, TIME --remove, --file CSV or --clear.")
+    space = opened(workspace)
+    if remove or clear:
+        rows = space.remove_events(time, text)
+    elif file:
+        rows = space.import_events(file, date_order=date_order, encoding=encoding)
+    else:
+        rows = space.events() if time is None else space.add_event(time, text or "")
+    print_frame(rows, format, tz=space.calendar.tz)

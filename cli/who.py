@@ -1,0 +1,5 @@
+"""Who said it: authors, and the user's own groups."""
+
+import typer
+
+app = typer.Typer()

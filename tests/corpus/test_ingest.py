@@ -1,0 +1,147 @@
+import json
+from collections import Counter
+from dataclasses import astuple
+from itertools import combinations, permutations
+
+import polars as pl
+import pytest
+
+from graphstore.schema import corpus
+from graphstore.schema.corpus import COOCCURS, OCCURS, USED
+from tests.samples import assert_same, platform_id, posts
+from topictide import TopictideError
+
+
+def graph(workspace):
+    return [workspace.store.read(table).rows() for table in corpus.TABLES]
+
+
+def test_the_slot_graph_equals_a_plain_count(fresh, told):
+    workspace = fresh()
+    workspace.ingest(told.head(300), slot="1h")
+    used, pairs, occurs = Counter(), Counter(), Counter()
+    for slot, author, words in workspace.table("tweets").select("slot", "author", "words").rows():
+        used.update((slot, author, word) for word in words)
+        pairs.update((slot, *pair) for pair in combinations(sorted(set(words)), 2))
+        occurs.update((slot, word) for word in set(words))
+    read = workspace.store.read
+    assert {row[:3]: row[3] for row in read(USED).rows()} == used
+    assert {row[:3]: row[3] for row in read(COOCCURS).rows()} == pairs
+    assert {row[:2]: row[2] for row in read(OCCURS).select("slot", "word", "tweets").rows()} == occurs
+
+
+def test_words_of_a_long_document_co_occur_only_nearby(fresh):
+    workspace = fresh()
+    workspace.ingest(posts((0, "a", "harbour " + "granite " * 80 + "meadow")), lang="en")
+    assert workspace.store.read(COOCCURS).select("word", "other").rows() == [
+        ("granite", "harbour"),
+        ("granite", "meadow"),
+    ]
+
+
+def test_every_record_is_counted_once(fresh, tmp_path):
+    lines = [
+        json.dumps(
+            {
+                "id_str": platform_id(n),
+                "created_at": "Tue Oct 12 12:00:00 +0000 2021",
+                "text": "harbour fire",
+                "user": {"id_str": "7", "screen_name": "a7"},
+            }
+        )
+        for n in (1, 2, 2)
+    ]
+    path = tmp_path / "stream.jsonl"
+    path.write_text(
+        "\n".join([*lines, '{"delete": {"status": {"id_str": "9"}}}', '{"id_str": "broken']) + "\n"
+    )
+    workspace = fresh()
+    assert astuple(workspace.ingest(path)) == (5, 2, 1, 1, 1, 0)
+    assert astuple(workspace.ingest(path)) == (5, 0, 3, 1, 1, 0)
+    (rejected,) = (workspace.folder / "rejected").iterdir()
+    assert [json.loads(line)["line"] for line in rejected.read_text().splitlines()] == [5]
+
+
+def test_overlapping_files_in_any_order_give_one_graph(fresh):
+    """The three disagree on a tweet's time, and so its slot, on its text, and on what is kept with it."""
+    ids = [platform_id(n) for n in range(3)]
+    files = [
+        (posts((5, "a", "harbour fire"), (70, "b", "toxic rain"), id=ids[:2], party=["x", "y"]), "party"),
+        (
+            posts((10, "b", "toxic rain tonight"), (130, "c", "meadow"), id=ids[1:], region=["n", "s"]),
+            "region",
+        ),
+        (posts((200, "c", "meadow"), (65, "c", "meadow"), id=ids[2:] * 2), ()),
+    ]
+    graphs = []
+    for order in permutations(files):
+        workspace = fresh()
+        assert sum(workspace.ingest(frame, slot="1h", keep=keep).stored for frame, keep in order) == 3
+        assert workspace.check().is_empty()
+        graphs.append(graph(workspace))
+    assert all(other == graphs[0] for other in graphs)
+    tweets = workspace.table("tweets")
+    assert tweets.select(pl.col("slot").dt.hour(), "text", "party", "region").rows() == [
+        (12, "harbour fire", "x", None),
+        (12, "toxic rain tonight", "y", "n"),
+        (13, "meadow", None, "s"),
+    ]
+
+
+def test_row_numbers_of_two_files_merge_nothing_and_come_back_as_written(fresh):
+    workspace = fresh()
+    workspace.ingest(posts((0, "a", "harbour fire"), id=["007"]), posts((0, "b", "toxic rain"), id=["007"]))
+    workspace.analyze()
+    assert (
+        workspace.table("tweets")["id"].to_list()
+        == workspace.table("assignments")["tweet"].to_list()
+        == ["007"] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no posts|empty"),
+        ("body,user\nharbour fire,a\n", "--time"),
+        ("time,text\n2021-10-12,fire\nsoon,rain\nlater,wind\n", "rejected 2 of 3"),
+    ],
+)
+def test_a_bad_file_stores_nothing_of_the_command(fresh, tmp_path, content, message):
+    (tmp_path / "bad.csv").write_text(content)
+    workspace = fresh()
+    with pytest.raises(TopictideError, match=message):
+        workspace.ingest(posts((0, "a", "harbour fire")), tmp_path / "bad.csv")
+    assert not workspace.slot_sizes() and not (workspace.folder / ".staging").exists()
+
+
+def test_the_width_is_kept_until_a_rebuild(fresh, told):
+    workspace, direct = fresh(), fresh()
+    workspace.ingest(told, slot="30m")
+    workspace.analyze()
+    with pytest.raises(TopictideError, match="rebuild --slot 3h"):
+        workspace.ingest(told, slot="3h")
+    workspace.rebuild(slot="3h", tz="Asia/Kolkata")
+    direct.ingest(told, slot="3h", tz="Asia/Kolkata")
+    direct.analyze()
+    assert graph(workspace) == graph(direct)
+    assert_same(workspace, direct)
+
+
+def test_word_lists_apply_to_all_slots_at_a_rebuild_and_not_before(fresh):
+    workspace = fresh()
+    workspace.ingest(posts((0, "a", "harbour blaze")), slot="1h", lang="en")
+    (workspace.folder / "synonyms.txt").write_text("fire, blaze\n")
+    (workspace.folder / "stopwords.txt").write_text("harbour\n")
+    workspace.ingest(posts((90, "a", "harbour blaze")), lang="en")
+    assert workspace.table("tweets")["words"].to_list() == [["harbour", "blaze"]] * 2
+    workspace.rebuild()
+    assert workspace.table("tweets")["words"].to_list() == [["fire"]] * 2
+
+
+def test_a_dry_run_shows_the_reading_and_creates_nothing(fresh, told):
+    workspace = fresh()
+    shown = workspace.preview(told)
+    assert shown["files"]["posts"].item() == told.height
+    assert shown["languages"]["lang"][0] == "en" and shown["tweets"]["words"].list.len().min() > 0
+    assert not workspace.folder.exists()

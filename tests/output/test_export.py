@@ -1,0 +1,73 @@
+import csv
+from functools import partial
+
+import polars as pl
+import pytest
+
+from tests.samples import posts
+from topictide import TopictideError
+from topictide.core import bundles
+
+FIELDS = {
+    "tweets": "id time slot author text words",
+    "topics": "topic slot lineage label tweets authors coherence npmi words",
+    "assignments": "tweet topic weight",
+    "transitions": "source target weight word_overlap author_overlap",
+    "lineages": "lineage label start end tweets kind",
+}
+READERS = {
+    "csv": pl.read_csv,
+    "jsonl": partial(pl.read_ndjson, infer_schema_length=None),
+    "parquet": pl.read_parquet,
+}
+
+
+@pytest.mark.parametrize("ending", READERS)
+@pytest.mark.parametrize("table", FIELDS)
+def test_every_table_in_every_format(demo_ja, tmp_path, monkeypatch, table, ending):
+    monkeypatch.setattr(bundles, "BUNDLE_TWEETS", 2000)
+    written = READERS[ending](demo_ja.export(table, tmp_path / f"out.{ending}"))
+    fields = FIELDS[table].split()
+    assert written.columns[: len(fields)] == fields
+    assert written.height == demo_ja.table(table).height > 0
+
+
+def test_text_never_runs_as_a_formula(fresh, tmp_path):
+    texts = ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", 'plain, with "marks"\nand a line']
+    workspace = fresh()
+    workspace.ingest(
+        posts(*((n, "=A1", text) for n, text in enumerate(texts)), **{"=head": ["-1.5"] * 5}), keep="=head"
+    )
+    with workspace.export("tweets", tmp_path / "out.csv").open(newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["text"] for row in rows] == [f"'{text}" for text in texts[:4]] + texts[4:]
+    assert (rows[0]["author"], rows[0]["'=head"], rows[0]["time"]) == ("'=A1", "-1.5", "2021-10-12T12:00:00Z")
+    assert pl.read_ndjson(workspace.export("tweets", tmp_path / "out.jsonl"))["text"].to_list() == texts
+
+
+def test_pseudonyms_are_keyed_and_hide_every_name(fresh, monkeypatch):
+    workspace = fresh()
+    workspace.ingest(
+        posts((0, "kestrel9", "fire @osprey4"), (1, "osprey4", "RT @kestrel9: fire"), (2, "kestrel9", "rain"))
+    )
+    with pytest.raises(TopictideError, match="TOPICTIDE_PSEUDONYM_KEY"):
+        workspace.table("tweets", pseudonyms=True)
+    workspace.analyze()
+    authors = []
+    for key in ("a" * 20, "a" * 20, "b" * 20):
+        monkeypatch.setenv("TOPICTIDE_PSEUDONYM_KEY", key)
+        authors.append(workspace.table("tweets", pseudonyms=True)["author"].to_list())
+    assert authors[0] == authors[1] != authors[2] and authors[0][0] == authors[0][2] != authors[0][1]
+    for table in FIELDS:
+        written = workspace.table(table, pseudonyms=True).write_json()
+        assert "kestrel9" not in written and "osprey4" not in written
+    assert workspace.table("tweets", ids_only=True).columns == ["id"]
+
+
+def test_a_failed_export_leaves_the_old_file(demo_en, tmp_path):
+    (path := tmp_path / "out.csv").write_text("mine")
+    with pytest.raises(TopictideError, match="no run"):
+        demo_en.export("assignments", path, run="other")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+    with pytest.raises(TopictideError, match=r"\.parquet"):
+        demo_en.export("topics", tmp_path / "out.xls")

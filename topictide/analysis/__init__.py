@@ -1,1 +1,0 @@
-"""From slot graphs to topics, transitions and lineages in the store."""

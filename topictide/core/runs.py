@@ -1,0 +1,103 @@
+"""Runs, and the ids of what they make."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS
+from topictide.core.errors import TopictideError
+from topictide.core.slots import Calendar, slot_id, slot_of_id
+from topictide.core.stores import Stores
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+DEFAULT_RUN = "main"
+ID = re.compile(r"(?P<run>[\w.-]+)/(?P<slot>\d{8}T\d{4})/(?P<lineage>L?)\d+")
+
+
+def check_run_name(run: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,59}", run):
+        raise TopictideError(f"{run!r} cannot name a run.\nUse up to 60 letters, digits, dots and hyphens.")
+    return run
+
+
+def draft_of(run: str) -> str:
+    """Name the place where a run's new slots wait. No run can have this name."""
+    return f"~{run}"
+
+
+def topic_id(run: str, slot: datetime, rank: int) -> str:
+    return f"{run}/{slot_id(slot)}/{rank}"
+
+
+def parse_id(id: str) -> tuple[str, datetime, bool]:
+    """Return the run and slot of a topic's or lineage's id, and whether it names a lineage."""
+    if not (match := ID.fullmatch(id)):
+        raise TopictideError(
+            f"{id!r} is not the id of a topic or a lineage.\n"
+            "Ids look like main/20110311T0530/2. `topictide topics` and `topictide lineages` list them."
+        )
+    return match["run"], slot_of_id(match["slot"]), bool(match["lineage"])
+
+
+def find_run(workspace: Stores, run: str | None) -> dict[str, Any]:
+    """Return the catalog's row for a run, or for the latest one."""
+    rows = {row["run"]: row for row in workspace.catalog.rows(RUNS)}
+    if not rows:
+        raise TopictideError("Nothing has been analysed yet.\nRun `topictide analyze`.")
+    if run is None:
+        return max(rows.values(), key=lambda row: row["finished"])
+    if run not in rows:
+        raise TopictideError(f"There is no run {run!r}.\nThe runs are: {', '.join(rows)}.")
+    return rows[run]
+
+
+def run_name(workspace: Stores, run: str | None) -> str:
+    return find_run(workspace, run)["run"]
+
+
+def slots_in_range(
+    slots: Iterable[dict[str, Any]], calendar: Calendar, since: datetime | None, until: datetime | None
+) -> dict[datetime, str]:
+    """Return the digest of each of the catalog's slots that reaches into a range of time."""
+    first = since and calendar.slot(since)
+    return {
+        row["slot"]: row["digest"]
+        for row in slots
+        if (not first or row["slot"] >= first) and (not until or row["slot"] < until)
+    }
+
+
+def stale_slots(workspace: Stores, run: dict[str, Any]) -> int:
+    """Count the slots whose tweets have changed since a run analysed them."""
+    since, until = (
+        run["settings"][name] and datetime.fromisoformat(run["settings"][name]) for name in ("since", "until")
+    )
+    now = slots_in_range(workspace.catalog.rows(SLOTS), workspace.calendar, since, until)
+    then = {row["slot"]: row["digest"] for row in workspace.catalog.rows(RUN_SLOTS, run=run["run"])}
+    return len({slot for slot, _ in now.items() ^ then.items()})
+
+
+def consistent(query: Callable[Concatenate[Stores, P], T]) -> Callable[Concatenate[Stores, P], T]:
+    """Make a query that reads several tables of a run start again if the run is replaced meanwhile."""
+
+    @functools.wraps(query)
+    def repeated(workspace: Stores, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        workspace.require_readable()
+        while True:
+            stamp = workspace.store.stamp()
+            try:
+                result = query(workspace, *args, **kwargs)
+            except Exception:
+                if workspace.store.stamp() == stamp:
+                    raise
+            else:
+                if workspace.store.stamp() == stamp:
+                    return result
+
+    return repeated

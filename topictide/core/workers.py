@@ -1,0 +1,127 @@
+"""Running tasks here, on this machine's cores, or on a Dask cluster, through one call."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import os
+import signal
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TypeVar
+
+from topictide.core.errors import TopictideError
+from topictide.core.extras import require
+from topictide.core.progress import log
+
+T = TypeVar("T")
+
+ONE_THREAD = dict.fromkeys(
+    ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"
+)
+IDLE_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Who does the work: `jobs` processes (every core by default), or the workers of a Dask `scheduler`."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise TopictideError("--jobs must be at least 1.")
+
+    def map(self, tasks: Iterable[Callable[[], T]], *, few: int = 1) -> Iterator[T]:
+        """Yield the tasks' results in order, with only a few tasks in flight.
+
+        Up to `few` tasks run in this process, because starting workers would take longer.
+        """
+        tasks = iter(tasks)
+        first = deque(islice(tasks, few + 1))
+        here = not self.scheduler and (self.jobs == 1 or len(first) <= few)
+        tasks = chain((first.popleft() for _ in range(len(first))), tasks)
+        if here:
+            yield from (task() for task in tasks)
+            return
+        with _cluster(self.scheduler) if self.scheduler else _processes(self.jobs) as (executor, size):
+            flying: deque[Future[T]] = deque()
+            for task in tasks:
+                flying.append(executor.submit(task))
+                if len(flying) >= 2 * size:
+                    yield flying.popleft().result()
+            while flying:
+                yield flying.popleft().result()
+
+
+@contextmanager
+def _processes(jobs: int | None) -> Iterator[tuple[Executor, int]]:
+    # Unlike multiprocessing, loky starts workers without running the user's script again in each.
+    import loky
+
+    # loky replaces a worker that has grown, as one does after a large slot. That is no fault.
+    warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
+    size = jobs or loky.cpu_count()
+    executor = loky.get_reusable_executor(
+        size,
+        timeout=IDLE_SECONDS,
+        initializer=_serve,
+        initargs=(os.getpid(), log.getEffectiveLevel()),
+        env=ONE_THREAD | _passwords(),
+    )
+    try:
+        yield executor, size
+    except BaseException as error:
+        executor.shutdown(kill_workers=True)
+        if isinstance(error, BrokenExecutor):
+            raise TopictideError(
+                "A worker process died, most likely for lack of memory.\n"
+                "Nothing is lost. Run the command again, with fewer --jobs."
+            ) from error
+        raise
+
+
+def _passwords() -> dict[str, str]:
+    """Workers are reused only while these stay the same."""
+    return {name: value for name, value in os.environ.items() if name.startswith("TOPICTIDE_")}
+
+
+def _serve(parent: int, level: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it: its lock is gone then, and nothing may be written."""
+    import psutil
+
+    def watch() -> None:
+        while os.getppid() == parent and psutil.pid_exists(parent):
+            time.sleep(0.05)
+        os._exit(1)
+
+    gc.set_threshold(200_000)  # The tokeniser's caches are large, and hold no cycles to search for.
+    log.setLevel(level)
+    log.addHandler(logging.StreamHandler())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    distributed = require("distributed", extra="dask")
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TopictideError(
+            f"No Dask scheduler answers at {address}.\nStart one, or check the address."
+        ) from error
+    with client:
+        if not (size := sum(client.nthreads().values())):
+            raise TopictideError(
+                f"The Dask scheduler at {address} has no workers.\nStart one with `dask worker`."
+            )
+        yield client.get_executor(pure=False), size

@@ -1,0 +1,1 @@
+"""All that changes the stored tweets: ingest, rebuild, erase, check and copy."""

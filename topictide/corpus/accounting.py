@@ -1,0 +1,140 @@
+"""Reading the user's files, and accounting for every record in them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path, PurePath
+from typing import Any
+
+import polars as pl
+
+from topictide.core.config import REJECTED_FOLDER
+from topictide.core.digests import digest
+from topictide.core.errors import TopictideError
+from topictide.core.progress import log, progress
+from topictide.core.workers import Workers
+from topictide.corpus.suppression import Suppression
+from topictide.readers import Batch, ReadOptions, Source, expand, pieces
+
+FEW_PIECES = 8
+
+
+@dataclass
+class Account:
+    """What became of one file's records."""
+
+    name: str
+    argument: int | None
+    """Which of the user's arguments brought the file. The newest lines of a followed file have none, and
+    need not hold posts."""
+    counts: Counter[str] = field(default_factory=Counter)
+    columns: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, None] = field(default_factory=dict)
+    digest: str = ""
+    reasons: Counter[str] = field(default_factory=Counter)
+    first_lines: dict[str, int] = field(default_factory=dict)
+    rejected_file: Path | None = None
+
+    @property
+    def posts(self) -> int:
+        return self.counts["accepted"] + self.counts["suppressed"]
+
+    @property
+    def read(self) -> int:
+        return self.posts + self.counts["rejected"] + self.counts["ignored"]
+
+    def enter(self, batch: Batch, accepted: int) -> None:
+        self.counts.update(
+            accepted=accepted,
+            suppressed=batch.tweets.height - accepted,
+            rejected=batch.rejected.height,
+            ignored=batch.ignored,
+            replaced=batch.replaced,
+        )
+        self.columns |= batch.columns
+        self.notes |= dict.fromkeys(batch.notes)
+        self.digest = digest([self.digest, digest(batch.tweets.select("id"))])
+        for line, reason in batch.rejected.select("line", "reason").iter_rows():
+            self.reasons[reason] += 1
+            self.first_lines.setdefault(reason, line)
+
+    def keep_rejected(self, rejected: pl.DataFrame, folder: Path) -> None:
+        mode = "ab" if self.rejected_file else "wb"
+        stem = re.sub(r"[^\w.-]", "_", PurePath(self.name).name)[-60:]
+        self.rejected_file = folder / REJECTED_FOLDER / f"{stem}-{digest(self.name)[:6]}.jsonl"
+        self.rejected_file.parent.mkdir(parents=True, exist_ok=True)
+        with self.rejected_file.open(mode) as file:
+            rejected.write_ndjson(file)
+
+    def settle(self) -> None:
+        """Tell the user what they should know of the file, and fail if most of it is unreadable."""
+        for note in self.notes:
+            log.warning("%s: %s", self.name, note)
+        if replaced := self.counts["replaced"]:
+            log.warning("%s: replaced %s bad bytes.", self.name, f"{replaced:,}")
+        if rejected := self.counts["rejected"]:
+            reason = self.reasons.most_common(1)[0][0]
+            message = (
+                f"{self.name}: rejected {rejected:,} of {self.read:,} records. "
+                f"At line {self.first_lines[reason]}, {reason}."
+            )
+            where = f"\nAll are listed in {self.rejected_file}." if self.rejected_file else ""
+            if rejected > self.posts and self.argument is not None:
+                raise TopictideError(
+                    f"{message}{where}\nNothing was stored. Mend the file, or name its columns with --time and --text."
+                )
+            log.warning("%s%s", message, where)
+
+
+def find_files(sources: Sequence[Any]) -> list[tuple[Account, Source]]:
+    """Open an account for each file that the user's arguments name."""
+    if not sources:
+        raise TopictideError("There is nothing to read.\nName at least one file.")
+    return [
+        (Account(file.name, place), file) for place, source in enumerate(sources) for file in expand([source])
+    ]
+
+
+def read_all(
+    files: Sequence[tuple[Account, Source]],
+    options: ReadOptions,
+    take: Callable[[pl.DataFrame], None],
+    *,
+    workers: Workers,
+    suppression: Suppression,
+    rejected_in: Path | None,
+) -> list[Account]:
+    """Hand every tweet of the files to `take`, and return their accounts."""
+    owners: deque[Account] = deque()
+
+    def tasks() -> Iterator[Callable[[], Batch]]:
+        for account, file in files:
+            for piece in pieces(file, options):
+                owners.append(account)
+                yield piece
+
+    with progress("Reading", "tweets") as advance:
+        for batch in workers.map(tasks(), few=FEW_PIECES):
+            account, tweets = owners.popleft(), suppression.allowed(batch.tweets)
+            account.enter(batch, tweets.height)
+            if batch.rejected.height and rejected_in:
+                account.keep_rejected(batch.rejected, rejected_in)
+            take(tweets)
+            advance(tweets.height)
+    accounts = [account for account, _ in files]
+    for account in accounts:
+        account.settle()
+    for argument, brought in groupby(accounts, key=lambda account: account.argument):
+        own = list(brought)
+        if argument is not None and not any(account.posts for account in own):
+            name = own[0].name if len(own) == 1 else f"The folder of {own[0].name}"
+            others = sum(account.read for account in own)
+            detail = f", only {others:,} notices or other records" if others else ""
+            raise TopictideError(
+                f"{name} holds no posts{detail}.\nNothing was stored. Check that it is the right file."
+            )
+    return accounts

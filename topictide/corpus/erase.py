@@ -1,0 +1,154 @@
+"""`erase`: as if the workspace had never held some tweets or authors."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from graphstore.catalog.tables import ERASURES, RUN_SLOTS, RUNS
+from graphstore.embedded import EmbeddedStore
+from graphstore.schema.corpus import TWEET
+from topictide.core.bundles import bundles
+from topictide.core.config import REJECTED_FOLDER, REPORT_FILE
+from topictide.core.errors import TopictideError
+from topictide.core.progress import log
+from topictide.core.runs import draft_of
+from topictide.core.stores import WRITING, Stores
+from topictide.core.workers import Workers
+from topictide.corpus import journal, ngrams
+from topictide.corpus.derived import refresh_derived
+from topictide.corpus.merging import RECORD
+from topictide.corpus.staging import Staging
+from topictide.corpus.suppression import HANDLE, WORDING, Suppression, fingerprints
+from topictide.readers import ReadOptions, expand, pieces
+
+
+@dataclass(frozen=True)
+class Erased:
+    tweets: int
+    """Those that were named, and those of the named authors."""
+    retweets: int
+    slots: int
+
+
+def erase(
+    workspace: Stores,
+    *,
+    tweets: str | Iterable[str] = (),
+    authors: str | Iterable[str] = (),
+    notices: str | Path | Iterable[str | Path] = (),
+    dry_run: bool = False,
+    jobs: int | None = None,
+) -> Erased:
+    """Remove tweets, authors (by id or handle) and what files of `notices` name, and keep them out.
+
+    Their retweets go too, and every run is redone where it rested on them. This cannot be undone.
+
+    >>> author = workspace.table("tweets")["author"][0]
+    >>> workspace.erase(authors=[author], dry_run=True).tweets > 0
+    True
+    """
+    ids, people, files = (
+        {str(item) for item in ([given] if isinstance(given, str | Path) else given)}
+        for given in (tweets, authors, notices)
+    )
+    if not (ids or people or files):
+        raise TopictideError("There is nothing to erase.\nName it with --author, --tweet or --notices.")
+    handles = {person.removeprefix("@").lower() for person in people}
+    for kind, id in _read_notices(sorted(files)):
+        (ids if kind == "tweet" else people).add(id)
+    workers = Workers(jobs)
+    with workspace.writing():
+        ngrams.refuse(workspace, "erase any")
+        by_author = (pl.col("author").is_in(people) | HANDLE.is_in(handles)).fill_null(False)
+        by_id = (pl.col("id").is_in(ids) | pl.col("source_id").is_in(ids)).fill_null(False)
+        named = _search(workspace, lambda rows: rows.filter(by_author | by_id))
+        # A handle stands for the same person in files that give no user ids.
+        own = named.filter(by_author)
+        handles.update(own.select(HANDLE.drop_nulls()).to_series())
+        marks = {
+            *fingerprints("tweet", [*ids, *named["id"]]),
+            *fingerprints("author", [*people, *own["author"].drop_nulls()]),
+            *fingerprints("handle", handles),
+            *fingerprints("wording", named.select(WORDING).to_series()),
+        }
+        suppression = Suppression(frozenset(marks))
+        gone = _search(workspace, lambda rows: rows.join(suppression.allowed(rows), on="id", how="anti"))
+        if not dry_run:
+            staging, catalog = Staging(workspace.folder), workspace.catalog
+            journal.plan(workspace, staging, workspace.calendar, also=set(gone["slot"]))
+            with catalog.transaction():
+                catalog.put(
+                    ERASURES, [{"digest": mark} for mark in {*marks, *fingerprints("tweet", gone["id"])}]
+                )
+                catalog.put(
+                    RUNS,
+                    [
+                        _without(run, {*people, *own["author"].drop_nulls(), *handles})
+                        for run in catalog.rows(RUNS)
+                    ],
+                )
+                catalog.record(job=WRITING, erasing=True)
+            journal.complete(workspace, staging, workers)
+            finish_erasing(workspace, workers)
+    if gone.is_empty():
+        log.warning(
+            "No stored tweet matches.%s", "" if dry_run else " Any that do will be left out of later ingests."
+        )
+    return Erased(named.height, gone.height - named.height, gone["slot"].n_unique())
+
+
+def finish_erasing(workspace: Stores, workers: Workers) -> None:
+    """Once erased tweets are out of their slots, remove their traces from everything else."""
+    catalog, store = workspace.catalog, workspace.store
+    if not catalog.fact("erasing"):
+        return
+    for draft in {draft_of(row["run"].lstrip(draft_of(""))) for row in catalog.rows(RUN_SLOTS)}:
+        catalog.remove(RUN_SLOTS, [{"run": draft}])
+        store.drop_run(draft)
+    refresh_derived(workspace, workers)
+    # A rejected record could not be read, so nothing can tell whose it is.
+    if (rejected := workspace.folder / REJECTED_FOLDER).exists():
+        shutil.rmtree(rejected)
+    if (report := workspace.folder / REPORT_FILE).exists():
+        report.unlink()
+        log.info("Removed %s. `topictide report` writes it again.", report)
+    if isinstance(store, EmbeddedStore):
+        store.scrub()
+    catalog.record(erasing=False)
+
+
+def _search(workspace: Stores, choose: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
+    """Look through every slot, since no index leads from a tweet to its retweets."""
+    groups = list(bundles(workspace.slot_sizes())) or [[]]
+    return pl.concat(
+        choose(workspace.store.read(TWEET, slots=slots, columns=["slot", *RECORD])) for slots in groups
+    )
+
+
+def _read_notices(files: Collection[str]) -> list[tuple[str, str]]:
+    found: list[tuple[str, str]] = []
+    for file in files:
+        own = [
+            row
+            for source in expand([file])
+            for piece in pieces(source, ReadOptions())
+            for row in piece().notices.rows()
+        ]
+        if not own:
+            raise TopictideError(
+                f"{file} holds no delete or compliance notices.\nNothing was erased. Check the file."
+            )
+        found += own
+    return found
+
+
+def _without(run: dict, people: Collection[str]) -> dict:
+    """Take erased authors off a run's list of those to leave out, which would else keep their names."""
+    excluded = run["settings"]["exclude_authors"]
+    kept = [name for name in excluded if name not in people and name.removeprefix("@").lower() not in people]
+    return run | {"settings": run["settings"] | {"exclude_authors": kept}}

@@ -1,0 +1,144 @@
+"""`ingest`: from files to slots."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import Any, Unpack
+
+from graphstore.catalog import Catalog
+from graphstore.catalog.tables import SOURCES
+from graphstore.schema.change import BREAKPOINT
+from graphstore.store import Part
+from topictide.core.errors import TopictideError
+from topictide.core.options import IngestOptions, listed
+from topictide.core.progress import log
+from topictide.core.slots import Calendar, choose_width, ladder_width
+from topictide.core.stores import WRITING, Stores
+from topictide.core.workers import Workers
+from topictide.corpus import journal, ngrams
+from topictide.corpus.accounting import Account, find_files, read_all
+from topictide.corpus.create import created
+from topictide.corpus.staging import Staging
+from topictide.corpus.suppression import Suppression
+from topictide.readers import ReadOptions, Source
+from topictide.words import Lexicon
+
+
+@dataclass(frozen=True)
+class Ingested:
+    """What became of the records. `read` is the sum of the others."""
+
+    read: int
+    stored: int
+    duplicate: int
+    rejected: int
+    ignored: int
+    suppressed: int
+
+
+def ingest(
+    workspace: Stores,
+    *sources: Any,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Unpack[IngestOptions],
+) -> Ingested:
+    """Store the tweets of files, folders or data frames.
+
+    Google Books n-grams are stored as counts by year, all of them or those `around` some words.
+
+    >>> Workspace("study").ingest("posts.csv", tz="Asia/Tokyo").rejected
+    0
+    """
+    slot, around = options.pop("slot", None), listed(options.pop("around", None))
+    files = find_files(sources)
+    if ngrams.chosen(found := [source for _, source in files], around):
+        return Ingested(
+            **ngrams.ingest_ngrams(workspace, found, around=around, slot=slot, lang=options.get("lang"))
+        )
+    return store_files(workspace, files, read_options(workspace, options), slot, Workers(jobs, scheduler))
+
+
+def store_files(
+    workspace: Stores,
+    files: Sequence[tuple[Account, Source]],
+    reading: ReadOptions,
+    slot: str | None,
+    workers: Workers,
+) -> Ingested:
+    width = slot and ladder_width(slot)
+    with created(workspace).writing():
+        ngrams.refuse(workspace, "take tweets")
+        catalog, staging = workspace.catalog, Staging(workspace.folder)
+        recorded = workspace.calendar if catalog.fact("calendar") else None
+        if recorded and width and width != recorded.width:
+            raise TopictideError(
+                f"This workspace has slots of {recorded.width}.\n"
+                f"Leave out --slot, or change them first with `topictide rebuild --slot {width}`."
+            )
+        listed = Lexicon.load(workspace.folder)
+        if recorded and listed != Lexicon.stored(workspace):
+            log.warning("The word lists have changed. `topictide rebuild` applies them.")
+        before = sum(workspace.slot_sizes().values())
+        try:
+            suppression = Suppression.load(catalog)
+            accounts = read_all(
+                files,
+                reading,
+                staging.add,
+                workers=workers,
+                suppression=suppression,
+                rejected_in=workspace.folder,
+            )
+            staging.flush()
+            calendar = recorded or Calendar(width or choose_width(staging.minutes(), reading.tz), reading.tz)
+            if not recorded and not width:
+                log.info("Chose slots of %s. `topictide rebuild --slot WIDTH` changes that.", calendar.width)
+            journal.plan(workspace, staging, calendar)
+        except BaseException:
+            staging.clear()
+            raise
+        with catalog.transaction():
+            catalog.record(job=WRITING, calendar=asdict(calendar))
+            if not recorded:
+                catalog.record(lexicon=asdict(listed))
+            _record_files(catalog, accounts, reading.keep)
+        journal.complete(workspace, staging, workers)
+        stored = sum(workspace.slot_sizes().values()) - before
+        if stored:
+            workspace.store.write([Part({BREAKPOINT: BREAKPOINT.empty()})])
+    total = sum((account.counts for account in accounts), Counter[str]())
+    return Ingested(
+        read=sum(account.read for account in accounts),
+        stored=stored,
+        duplicate=total["accepted"] - stored,
+        rejected=total["rejected"],
+        ignored=total["ignored"],
+        suppressed=total["suppressed"],
+    )
+
+
+def read_options(workspace: Stores, options: Mapping[str, Any]) -> ReadOptions:
+    """Read options as a user gives them. The zone is the workspace's unless they name one."""
+    recorded = workspace.exists and workspace.catalog.fact("calendar")
+    given = {name: value for name, value in options.items() if value is not None}
+    keep = given.pop("keep", ())
+    zone = {"tz": recorded["tz"]} if recorded else {}
+    return ReadOptions(**zone | given, keep=listed(keep))
+
+
+def _record_files(catalog: Catalog, accounts: list[Account], kept: tuple[str, ...]) -> None:
+    rows = {
+        (own.name, own.digest): {
+            "name": own.name,
+            "digest": own.digest,
+            "records": own.read,
+            "ingested": datetime.now(UTC),
+        }
+        for own in accounts
+    }
+    catalog.put(SOURCES, list(rows.values()))
+    catalog.record(kept=sorted({*(catalog.fact("kept") or ()), *kept}))

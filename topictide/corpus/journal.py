@@ -1,0 +1,124 @@
+"""Changing the stored tweets so that a crash at any moment loses nothing.
+
+Ingest, rebuild and erase each stage their tweets and list the slots to touch, and then record the job in
+the catalog. From then on the job needs nothing else, and whichever command next writes will complete it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from graphstore.catalog.tables import RUN_SLOTS, SLOTS
+from graphstore.schema.corpus import SLOT, TWEET
+from graphstore.schema.tables import TIME
+from topictide.core.bundles import bundles
+from topictide.core.errors import TopictideError
+from topictide.core.progress import log, progress
+from topictide.core.slots import Calendar
+from topictide.core.stores import CLEARING, REPLACING, Stores
+from topictide.core.workers import Workers
+from topictide.corpus.merging import RECORD, merge
+from topictide.corpus.staging import Staging
+from topictide.corpus.suppression import Suppression
+from topictide.words import Lexicon
+
+if TYPE_CHECKING:
+    from topictide.corpus.slot_writing import WriteSlots
+
+
+def plan(
+    workspace: Stores,
+    staging: Staging,
+    calendar: Calendar,
+    *,
+    also: Collection[datetime] = (),
+    fresh: bool = False,
+) -> None:
+    """List the slots that the staged tweets touch, and `also` these. `fresh` tweets replace all stored ones."""
+    staging.flush()
+    stored = {} if fresh else workspace.slot_sizes()
+    versions = _disputed(workspace, staging, calendar, with_stored=bool(stored)) if not fresh else None
+    settled = pl.DataFrame(schema=RECORD) if versions is None else merge(versions)
+    staging.add(settled)
+    staging.flush()
+    staging.save("homes", settled.select("id", home=calendar.slots(settled["time"])))
+    minutes = staging.minutes()
+    sizes = dict(minutes.group_by(calendar.slots(minutes["time"])).agg(pl.sum("tweets")).iter_rows())
+    touched = {*sizes, *also, *(() if versions is None else calendar.slots(versions["time"]).unique())}
+    rows = [(slot, sizes.get(slot, 0) + stored.get(slot, 0)) for slot in touched]
+    staging.save("plan", pl.DataFrame(rows, {"slot": TIME, "tweets": pl.Int64}, orient="row"))
+
+
+def _disputed(
+    workspace: Stores, staging: Staging, calendar: Calendar, *, with_stored: bool
+) -> pl.DataFrame | None:
+    """Return every record of the tweets whose records may lie in more than one slot."""
+    ids = [staging.ids_at_several_times()]
+    for chunk in staging.chunks("id", "time") if with_stored else ():
+        stored = workspace.store.locate(chunk["id"].unique())
+        both = chunk.with_columns(staged=calendar.slots(chunk["time"])).join(stored, on="id")
+        ids.append(both.filter(pl.col("staged") != pl.col("slot"))["id"])
+    disputed = pl.concat(ids).unique()
+    if disputed.is_empty():
+        return None
+    versions = [chunk.filter(pl.col("id").is_in(disputed.implode())) for chunk in staging.chunks(*RECORD)]
+    return pl.concat(
+        [*versions, workspace.store.read(TWEET, columns=RECORD.names(), where={"id": disputed.to_list()})]
+    )
+
+
+def resume(workspace: Stores) -> None:
+    """Complete the job that an earlier command left, or clear away one that it never recorded."""
+    staging = Staging(workspace.folder)
+    if workspace.catalog.fact("job"):
+        if not (staging.folder / "plan.parquet").exists():
+            raise TopictideError(
+                f"An interrupted job needs its staged tweets, and {staging.folder} does not hold them.\n"
+                "Run this command in the workspace folder in which that job was started."
+            )
+        log.info("Completing the job that was interrupted.")
+        complete(workspace, staging, Workers())
+    staging.clear()
+
+
+def complete(workspace: Stores, staging: Staging, workers: Workers) -> None:
+    """Write the planned slots of the job that the catalog records."""
+    catalog = workspace.catalog
+    if catalog.fact("job") == CLEARING:
+        _clear(workspace)
+    sizes = dict(staging.load("plan").iter_rows())
+    with progress("Storing", "slots", len(sizes)) as advance:
+        for rows in workers.map(_tasks(workspace, staging, sizes)):
+            with catalog.transaction():
+                catalog.put(SLOTS, [row for row in rows if row["tweets"]])
+                catalog.remove(SLOTS, [{"slot": row["slot"]} for row in rows if not row["tweets"]])
+            advance(len(rows))
+    catalog.record(job=None)
+    staging.clear()
+
+
+def _clear(workspace: Stores) -> None:
+    catalog = workspace.catalog
+    for run in {row["run"] for row in catalog.rows(RUN_SLOTS)}:
+        workspace.store.drop_run(run)
+    workspace.store.drop_slots({*workspace.slot_sizes(), *workspace.store.read(SLOT)["slot"]})
+    with catalog.transaction():
+        catalog.remove(RUN_SLOTS, [{}])
+        catalog.remove(SLOTS, [{}])
+        catalog.record(job=REPLACING)
+
+
+def _tasks(workspace: Stores, staging: Staging, sizes: dict[datetime, int]) -> Iterator[WriteSlots]:
+    from topictide.corpus.slot_writing import WriteSlots
+
+    calendar, lexicon, homes = workspace.calendar, Lexicon.stored(workspace), staging.load("homes")
+    suppression = Suppression.load(workspace.catalog)
+    known = {row["slot"]: row["digest"] for row in workspace.catalog.rows(SLOTS)}
+    for slots in bundles(sizes):
+        staged = staging.between(slots[0], calendar.ends(pl.Series(slots[-1:], dtype=TIME)).item())
+        digests = {slot: known.get(slot) for slot in slots}
+        yield WriteSlots(workspace.config, calendar, lexicon, suppression, digests, staged, homes)

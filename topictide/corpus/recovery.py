@@ -1,0 +1,12 @@
+"""What every writer does first."""
+
+from topictide.core.stores import Stores
+from topictide.core.workers import Workers
+from topictide.corpus import journal
+from topictide.corpus.erase import finish_erasing
+
+
+def recover(workspace: Stores) -> None:
+    """Complete any job that an earlier writer left."""
+    journal.resume(workspace)
+    finish_erasing(workspace, Workers())

@@ -1,0 +1,73 @@
+"""A worker's part of an ingest: merge, tokenise and store some slots."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from graphstore.schema.corpus import TWEET
+from topictide.core.config import Config
+from topictide.core.slots import Calendar
+from topictide.corpus.merging import RECORD, merge, slot_digest
+from topictide.corpus.slot_graph import slot_graph
+from topictide.corpus.suppression import Suppression
+from topictide.words import Lexicon, tokenise
+
+
+@dataclass(frozen=True)
+class WriteSlots:
+    """Doing this twice leaves the same graph as doing it once."""
+
+    config: Config
+    calendar: Calendar
+    lexicon: Lexicon
+    suppression: Suppression
+    digests: Mapping[datetime, str | None]
+    """The slots to write, with what the catalog says that each holds now."""
+    staged: pl.DataFrame
+    homes: pl.DataFrame
+    """The `home` slot of each `id` whose records lie in several."""
+
+    def __call__(self) -> list[dict[str, Any]]:
+        """Return the slots' rows for the catalog. A slot that has become empty has no tweets."""
+        with closing(self.config.open_graph()) as store:
+            stored = store.read(TWEET, slots=self.digests.keys(), columns=["slot", *RECORD])
+            held = dict(stored["slot"].value_counts().iter_rows())
+            by_slot = self._by_slot(pl.concat([stored.drop("slot"), self.staged]))
+            rows = {
+                slot: {
+                    "slot": slot,
+                    "tweets": tweets.height,
+                    "digest": slot_digest(tweets, self.lexicon.digest),
+                }
+                for slot, tweets in by_slot.items()
+            }
+            changed = {
+                slot: by_slot[slot]
+                for slot, row in rows.items()
+                if (row["digest"], row["tweets"]) != (self.digests[slot], held.get(slot))
+            }
+            if changed:
+                tweets = pl.concat(changed.values(), rechunk=True)
+                tweets = tweets.hstack(tokenise(tweets["text"], tweets["source_lang"], self.lexicon))
+                parts, start = [], 0
+                for slot, own in changed.items():
+                    parts.append(slot_graph(slot, tweets.slice(start, own.height)))
+                    start += own.height
+                store.write(parts)
+            if emptied := self.digests.keys() - rows.keys():
+                store.drop_slots(emptied)
+        return [*rows.values(), *({"slot": slot, "tweets": 0} for slot in emptied)]
+
+    def _by_slot(self, records: pl.DataFrame) -> dict[datetime, pl.DataFrame]:
+        tweets = self.suppression.allowed(merge(records))
+        tweets = tweets.with_columns(self.calendar.slots(tweets["time"]))
+        if self.homes.height:
+            tweets = tweets.join(self.homes, on="id", how="left", maintain_order="left")
+            tweets = tweets.filter(pl.col("home").is_null() | (pl.col("home") == pl.col("slot"))).drop("home")
+        return {
+            slot: own for (slot,), own in tweets.partition_by("slot", as_dict=True, include_key=False).items()
+        }

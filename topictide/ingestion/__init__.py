@@ -1,1 +1,0 @@
-"""From files to slot graphs in the store."""

@@ -1,0 +1,153 @@
+"""`run`, `demo` and `follow`: from files to lineages and a report in one step."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, Unpack
+
+import polars as pl
+
+from graphstore.catalog.tables import EVENTS
+from graphstore.errors import BusyError
+from topictide.core.errors import TopictideError
+from topictide.core.options import PostOptions, RunOptions, TopicOptions, only
+from topictide.core.progress import log
+from topictide.core.runs import DEFAULT_RUN
+from topictide.core.stores import Stores
+from topictide.core.workers import Workers
+from topictide.corpus.accounting import Account
+from topictide.corpus.create import created
+from topictide.corpus.ingest import ingest, read_options, store_files
+from topictide.corpus.tailing import Tail
+from topictide.demo import story
+from topictide.output.report import report
+from topictide.queries.topics import lineages
+from topictide.readers import Source
+from topictide.studies.change.breakpoints import store_breakpoints
+from topictide.topics.analyze import Analysed, analyze, settings_for, update_run
+
+MAIN_LINEAGES = 15
+
+
+def run(
+    workspace: Stores,
+    *sources: Any,
+    run: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Unpack[RunOptions],
+) -> pl.DataFrame:
+    """Ingest, analyse and write `report.html`, with the options of those steps. Return the main lineages.
+
+    >>> main = Workspace("study").run("tweets.jsonl", slot="30m")
+    """
+    reading, settings = only(PostOptions, options), only(TopicOptions, options)
+    counts = ingest(workspace, *sources, jobs=jobs, scheduler=scheduler, **reading)
+    log.info("Read %s records and stored %s new tweets.", f"{counts.read:,}", f"{counts.stored:,}")
+    with workspace.writing():
+        done = analyze(workspace, run, jobs=jobs, scheduler=scheduler, **settings)
+        present(workspace, done)
+    return lineages(workspace, run=done.run, limit=MAIN_LINEAGES)
+
+
+def present(workspace: Stores, done: Analysed) -> None:
+    """Do what follows an analysis in the main job."""
+    counts = (f"{count:,}" for count in (done.topics, done.lineages, done.slots))
+    log.info("Found %s topics and %s lineages in %s slots.", *counts)
+    store_breakpoints(workspace)
+    log.info("Wrote %s.", report(workspace, run=done.run))
+
+
+def demo(
+    workspace: Stores, *, lang: Literal["ja", "en"] = "ja", seed: int = 0, jobs: int | None = None
+) -> pl.DataFrame:
+    """`run` on a generated story: a fire, a rumour about it, and the correction, among other topics.
+
+    >>> main = Workspace("trial").demo(lang="en")
+    """
+    if lang not in ("ja", "en"):
+        raise TopictideError(f"The demo is not written in {lang!r}.\nChoose ja or en.")
+    told, name = story(lang, seed), f"{lang}-{seed}"
+    with created(workspace).writing(), tempfile.TemporaryDirectory() as scratch:
+        if workspace.catalog.fact("calendar") and workspace.catalog.fact("demo") != name:
+            raise TopictideError(
+                f"{workspace.folder} holds other tweets, and the demo's would mix with them.\n"
+                "Name a new folder with --workspace."
+            )
+        log.info("This story is generated. Its company, authors and tweets are fictional.")
+        workspace.catalog.record(demo=name)
+        workspace.catalog.put(EVENTS, told.events.select("time", "text").to_dicts())
+        with (workspace.folder / "terms.txt").open("a", encoding="utf-8") as terms:
+            terms.writelines(f"{term}\n" for term in told.terms if not workspace.catalog.fact("calendar"))
+        told.write(path := Path(scratch) / "generated-story.jsonl")
+        return run(workspace, path, slot=told.slot, jobs=jobs)
+
+
+@dataclass(frozen=True)
+class Step:
+    stored: int
+    """New tweets."""
+    analysed: int
+    """Slots that closed, or that late tweets changed."""
+
+
+def follow(
+    workspace: Stores,
+    *paths: str | Path,
+    run: str | None = None,
+    every: float = 5.0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Unpack[RunOptions],
+) -> Iterator[Step]:
+    """Look at growing files or folders `every` so many seconds, for ever, and yield what each look did.
+
+    The latest slot is analysed once a later one has tweets, or once its time is up and the files are quiet.
+
+    >>> step = next(Workspace("live").follow("tweets.jsonl", slot="30m"))
+    >>> step.stored > 0
+    True
+    """
+    slot = options.pop("slot", None)
+    if not slot and not (workspace.exists and workspace.catalog.fact("calendar")):
+        raise TopictideError(
+            "A width cannot be chosen from tweets that are still to come.\nGive one, such as --slot 30m."
+        )
+    tail, workers = Tail([Path(path).expanduser() for path in paths]), Workers(jobs, scheduler)
+    reading, settings = read_options(workspace, only(PostOptions, options)), only(TopicOptions, options)
+    waiting: list[Source] = []
+    analysed: dict[datetime, int] = {}
+    while True:
+        waiting = waiting or list(tail.news())
+        stored = redone = 0
+        try:
+            with created(workspace).writing():
+                if waiting:
+                    files = [(Account(source.name, None), source) for source in waiting]
+                    stored = store_files(workspace, files, reading, slot, workers).stored
+                closed = _closed_slots(workspace, quiet=not waiting)
+                waiting = []
+                if closed != analysed:
+                    chosen = settings_for(workspace, run, settings)
+                    done = update_run(
+                        workspace, run or DEFAULT_RUN, chosen, workers, may_be_empty=True, only=closed
+                    )
+                    analysed, redone = closed, done.analysed
+                    present(workspace, done)
+        except BusyError:
+            log.info("Another command is writing. Waiting for it.")
+        yield Step(stored, redone)
+        if not stored:
+            time.sleep(every)
+
+
+def _closed_slots(workspace: Stores, *, quiet: bool) -> dict[datetime, int]:
+    sizes = workspace.slot_sizes()
+    if sizes and not (quiet and max(sizes) < workspace.calendar.slot(datetime.now(UTC))):
+        del sizes[max(sizes)]
+    return sizes

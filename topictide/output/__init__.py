@@ -1,0 +1,1 @@
+"""What users take away: exports, figures, the report and the methods paragraph."""

@@ -1,0 +1,71 @@
+"""`cypher`: an analyst's own questions to a graph in Neo4j."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from topictide.core.errors import TopictideError
+from topictide.core.progress import log
+from topictide.core.stores import Stores
+
+SECONDS = 60.0
+LONGEST = 10**9
+
+
+def cypher(
+    workspace: Stores,
+    query: str,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    write: bool = False,
+    timeout: float | None = None,
+) -> pl.DataFrame:
+    """Run a query, read-only unless `write`, for at most `timeout` seconds.
+
+    A column of maps, nodes, edges, paths or mixed values has the type Object.
+
+    >>> served.cypher("MATCH (t:Tweet) RETURN count(t) > $least AS many", {"least": 100}).item()
+    True
+    """
+    from graphstore.neo4j import Neo4jStore
+    from graphstore.neo4j.querying import ask
+
+    seconds = SECONDS if timeout is None else timeout
+    if not 0 < seconds <= LONGEST:
+        raise TopictideError(f"A query cannot be limited to {timeout} seconds.\nGive a number above 0.")
+    if not query.strip():
+        raise TopictideError("The query is empty.\nTry: MATCH (t:Topic) RETURN t.id, t.label LIMIT 5")
+    if not isinstance(store := workspace.store, Neo4jStore):
+        raise TopictideError(
+            "Cypher needs the graph in Neo4j, and this workspace is embedded.\n"
+            "Start Neo4j and Postgres with `docker compose up -d` or `scripts/servers up`, and copy it there:\n"
+            "  topictide copy FOLDER --graph bolt://HOST:7687 --catalog postgresql://USER@HOST:5432/DATABASE\n"
+            "  topictide cypher -w FOLDER QUERY"
+        )
+    with workspace.writing() if write else nullcontext():
+        answer = ask(store.connection, query, dict(parameters or {}), write=write, seconds=seconds)
+    for change, count in answer.changes.items():
+        log.info("%s: %s", change.replace("_", " ").capitalize(), f"{count:,}")
+    return pl.DataFrame(
+        [_column(name, [row[place] for row in answer.rows]) for place, name in enumerate(answer.columns)]
+    )
+
+
+def _column(name: str, values: Sequence[Any]) -> pl.Series:
+    kinds = _kinds(values)
+    if kinds <= {int, float} or kinds in ({str}, {bool}, {datetime}):
+        return pl.Series(name, values, strict=False)
+    items = _kinds([item for value in values if value for item in value]) if kinds == {list} else None
+    for kind, dtype in ((str, pl.String), (int, pl.Int64), (float, pl.Float64)):
+        if items is not None and items <= {kind}:
+            return pl.Series(name, values, pl.List(dtype))
+    return pl.Series(name, values, pl.Object)
+
+
+def _kinds(values: Sequence[Any]) -> set[type]:
+    return {type(value) for value in values if value is not None}

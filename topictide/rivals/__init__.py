@@ -1,1 +1,0 @@
-"""Rivals and turns to denial: finding them after an analysis, listing them, and laying out their evidence."""

@@ -1,0 +1,1 @@
+"""Questions put to the stored tweets and runs. Each returns a result, and draws nothing."""

@@ -1,0 +1,144 @@
+"""What happened at a break: the words that moved, typical tweets, new topics and the nearest event."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import datetime
+
+import polars as pl
+
+from analytics.change.contexts import shifts
+from graphstore.catalog.tables import EVENTS
+from graphstore.schema.corpus import TWEET
+from graphstore.schema.tables import TIME, WORDS
+from topictide.queries.topics import lineage_rows
+from topictide.queries.tweets import OWN_ID
+from topictide.studies.change.subjects import Subject
+from topictide.studies.change.timeline import Timeline
+
+SIDE = 8
+"""The most slots of the stream that are compared on each side of a break."""
+SHOWN_WORDS, SHOWN_TWEETS, SHOWN_TOPICS = 8, 3, 3
+CANDIDATES = 50
+EXCERPT = 280
+
+
+def with_words(subject: Subject, found: pl.DataFrame) -> pl.DataFrame:
+    """Give each break its `index` and `time`, the `ratio` of frequencies, and the words that `rose` and `fell`."""
+    slots, moved = subject.timeline.slots, []
+    edges, reach = [0, *found["place"], slots.height], slots.height if subject.name else SIDE
+    for start, split, stop in zip(edges, edges[1:], edges[2:], strict=False):
+        words = subject.words(slots["slot"][max(start, split - reach) : min(stop, split + reach)])
+        late = pl.col("slot") >= slots["slot"][split]
+        rates = [
+            subject.mentions[side, 1].sum() / subject.totals[side, 1].sum()
+            for side in (slice(start, split), slice(split, stop))
+        ]
+        ratio = round(rates[1] / rates[0], 6) if subject.name and rates[0] else None
+        moved.append((ratio, *risen_and_fallen(words.filter(~late), words.filter(late))))
+    places = slots[found["place"]].select("index", time="slot")
+    words = pl.DataFrame(moved, {"ratio": pl.Float64, "rose": WORDS, "fell": WORDS}, orient="row")
+    return places.hstack(found.select("kind", pl.col("strength").round(3))).hstack(words)
+
+
+def risen_and_fallen(before: pl.DataFrame, after: pl.DataFrame) -> tuple[list[str], list[str]]:
+    """Compare two sets of rows of `word` and `weight`."""
+    sides = (
+        before.select("word", was="weight", now=0.0).cast({"was": pl.Float64}),
+        after.select("word", was=0.0, now="weight").cast({"now": pl.Float64}),
+    )
+    both = pl.concat(sides).group_by("word", maintain_order=True).agg(pl.sum("was", "now").round(6))
+    both = both.with_columns(shift=shifts(both["was"].to_numpy(), both["now"].to_numpy()))
+
+    def most(moved: pl.Expr, side: str) -> list[str]:
+        own = _leaders(both.filter(moved > 0, pl.col(side) > 1), moved, SHOWN_WORDS, "word")
+        return own["word"].to_list()
+
+    return most(pl.col("shift"), "now"), most(-pl.col("shift"), "was")
+
+
+def _leaders(rows: pl.DataFrame, score: pl.Expr, count: int, *ties: str | pl.Expr) -> pl.DataFrame:
+    """Return the rows that score most, in order, without sorting the rest."""
+    rows = rows.with_columns(score=score).filter(pl.col("score") >= pl.col("score").top_k(count).min())
+    return rows.sort(-pl.col("score"), *ties, maintain_order=True).head(count).drop("score")
+
+
+def with_tweets(subject: Subject, breaks: pl.DataFrame) -> pl.DataFrame:
+    """Add the `tweets` soon after each break that hold most of the words that rose, and their `tweet_ids`."""
+    slots = subject.timeline.slots["slot"]
+    if subject.kept is not None:
+        slots = subject.kept["slot"].unique().sort()
+    chosen = []
+    for time, end, rose in breaks.select("time", pl.col("time").shift(-1).alias("end"), "rose").iter_rows():
+        soon = slots.filter((slots >= time) & (slots < end if end else True)).head(
+            SIDE if subject.name else 2
+        )
+        chosen.append(typical(subject.passages(soon, rose), rose) if len(soon) else None)
+    shown = [quoted(subject.timeline, own) if own is not None else ([], []) for own in chosen]
+    return breaks.hstack(pl.DataFrame(shown, {"tweets": WORDS, "tweet_ids": WORDS}, orient="row"))
+
+
+def typical(rows: pl.DataFrame, words: list[str], most: int = SHOWN_TWEETS) -> pl.DataFrame:
+    """Return the passages that are most about these words, of which the first count most.
+
+    No two share more than half their words.
+    """
+    held = sum(
+        (pl.col("words").list.contains(word) / (rank + 2) for rank, word in enumerate(words)), pl.lit(0)
+    )
+    fit = held / (pl.col("words").list.len() + 4).sqrt()
+    best = _leaders(rows, fit, CANDIDATES, -pl.col("copies"), "slot", "id")
+    kept: dict[int, set[str]] = {}
+    for at, own in enumerate(map(set, best["words"].to_list())):
+        if len(kept) < most and all(len(own & other) <= len(own | other) / 2 for other in kept.values()):
+            kept[at] = own
+    return best[list(kept)]
+
+
+def quoted(timeline: Timeline, rows: pl.DataFrame) -> tuple[list[str], list[str]]:
+    """Return the texts and ids of passages. Of a long text, that is the part with most of the passage's words."""
+    if timeline.ngrams:
+        return rows["id"].str.splitn(" ", 2).struct[1].to_list(), rows["id"].to_list()
+    slots: Collection[datetime] = rows["slot"].unique().to_list()
+    columns, where = ["id", "source_id", "text"], {"id": rows["id"].to_list()}
+    stored = timeline.workspace.store.read(TWEET, slots=slots, columns=columns, where=where)
+    found = rows.join(stored, on="id", maintain_order="left")
+    texts = [_excerpt(text, words) for text, words in found.select("text", "words").iter_rows()]
+    return texts, found.select(OWN_ID)["source_id"].to_list()
+
+
+def _excerpt(text: str, words: list[str]) -> str:
+    if len(text) <= 2 * EXCERPT:
+        return text
+    lowered, stems = text.lower(), {word[: max(4, len(word) - 2)] for word in words}
+    starts = range(0, len(text), EXCERPT // 8)
+    start = max(starts, key=lambda at: sum(stem in lowered[at : at + EXCERPT] for stem in stems))
+    part = text[max(0, start - 20) : start + EXCERPT + 20].split(" ")
+    return f"…{' '.join(part[1:-1] or part)}…"
+
+
+def with_topics(subject: Subject, breaks: pl.DataFrame, run: str | None) -> pl.DataFrame:
+    """Add the `lineages` born in each break's slot or the next, with their labels as `topics`."""
+    born: list[tuple[list[str], list[str]]] = [([], [])] * breaks.height
+    if run and breaks.height:
+        workspace = subject.timeline.workspace
+        lineages = lineage_rows(workspace, run).filter(~pl.col("hidden"))
+        ends = workspace.calendar.ends(breaks["time"])
+        for at, (time, end, rose) in enumerate(
+            zip(breaks["time"], ends, breaks["rose"].to_list(), strict=True)
+        ):
+            shared = (
+                pl.col("words").list.set_intersection(pl.lit([*rose, *subject.own_words], WORDS)).list.len()
+            )
+            own = lineages.filter(pl.col("start").is_between(time, end), shared >= (2 if subject.name else 0))
+            own = own.sort(shared, descending=True, maintain_order=True).head(SHOWN_TOPICS)
+            born[at] = own["label"].to_list(), own["lineage"].to_list()
+    return breaks.hstack(pl.DataFrame(born, {"topics": WORDS, "lineages": WORDS}, orient="row"))
+
+
+def with_events(subject: Subject, breaks: pl.DataFrame) -> pl.DataFrame:
+    events = pl.DataFrame(subject.timeline.workspace.catalog.rows(EVENTS), {"time": TIME, "text": pl.String})
+    events = events.select(event="text", event_time="time")
+    return breaks.join_asof(
+        events, left_on="time", right_on="event_time", strategy="nearest", check_sortedness=False
+    )

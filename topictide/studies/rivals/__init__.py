@@ -1,0 +1,1 @@
+"""Listing rivals and turns to denial, and laying out their evidence."""

@@ -1,0 +1,1 @@
+"""From stored tweets to topics, transitions, lineages and stories."""

@@ -1,0 +1,39 @@
+"""The pass over a whole run that follows the finding of its topics."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import polars as pl
+
+from graphstore.schema.rivals import RESEMBLES, RIVALS, TURNS
+from graphstore.schema.tables import Table
+from graphstore.schema.topics import ABOUT, BECOMES, TOPIC
+from topictide.core.stores import Stores
+from topictide.core.workers import Workers
+from topictide.queries.topics import topic_clusters
+from topictide.topics.draft import Draft
+from topictide.topics.edits import apply_edits
+from topictide.topics.lineages import build_lineages
+from topictide.topics.linking import transitions
+from topictide.topics.rivals.ranking import rank_rivals
+from topictide.topics.rivals.resembling import resemblances
+from topictide.topics.rivals.turning import find_turns
+
+
+def finish(workspace: Stores, draft: Draft, workers: Workers) -> dict[Table, pl.DataFrame]:
+    """Return the rows that belong to the run as a whole."""
+    read = partial(draft.read, workspace.store)
+    topics = read(TOPIC)
+    links = transitions(workspace.config, workspace.store, draft, topics, workers)
+    lineages, members = build_lineages(topics, links, topic_clusters(read))
+    alike = resemblances(workspace.config, workspace.store, draft, topics, workers)
+    chained = topics.join(members, left_on="id", right_on="topic", maintain_order="left")
+    rivals = rank_rivals(alike, chained)
+    return {
+        BECOMES: links,
+        RESEMBLES: alike,
+        RIVALS: rivals,
+        TURNS: find_turns(chained, links, rivals),
+        **apply_edits(workspace, draft.run, partial(read, ABOUT), lineages, members),
+    }

@@ -1,0 +1,101 @@
+"""Runs that are confined to topics or lineages of another run, their parent.
+
+The parent's ids change when it is analysed again. So such a run keeps a sample of the tweets of each id, and
+goes to whatever holds them then.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from graphstore.catalog.tables import RUN_SLOTS, RUNS
+from graphstore.schema.topics import ABOUT, PART_OF
+from graphstore.store import GraphStore
+from topictide.core.digests import digest
+from topictide.core.errors import TopictideError
+from topictide.core.runs import parse_id
+from topictide.core.settings import RunSettings
+from topictide.core.stores import Stores
+from topictide.queries.topics import members
+from topictide.queries.tweets import about
+from topictide.topics.edits import LEAST_HELD
+
+ANCHORS = 200
+
+
+class LostRunError(TopictideError):
+    """What a run rests on is gone, so it cannot be made again."""
+
+
+def topics_within(store: GraphStore, ids: Sequence[str]) -> list[str]:
+    """Return the topics that some ids of one run stand for."""
+    chained = store.read(PART_OF, run=parse_id(ids[0])[0], where={"lineage": ids})["topic"]
+    return sorted({*chained, *(id for id in ids if not parse_id(id)[2])})
+
+
+def tweets_within(store: GraphStore, ids: Sequence[str], slots: Collection[datetime]) -> pl.DataFrame:
+    """Return the `slot` and id of each `tweet` of these topics and lineages in some slots."""
+    topics = topics_within(store, ids)
+    wanted = {parse_id(topic)[1] for topic in topics}.intersection(slots)
+    run = parse_id(ids[0])[0]
+    return store.read(ABOUT, run=run, slots=wanted, columns=["slot", "tweet"], where={"topic": topics})
+
+
+def ancestors(workspace: Stores, settings: RunSettings) -> Iterator[str]:
+    """Yield the parent, its parent, and so on."""
+    while settings.parent and (rows := workspace.catalog.rows(RUNS, run=settings.parent)):
+        yield settings.parent
+        settings = RunSettings.restore(rows[0]["settings"])
+
+
+def parent_state(workspace: Stores, settings: RunSettings) -> str:
+    """Fingerprint all that decides which tweets a run is confined to."""
+    slots = workspace.catalog.rows(RUN_SLOTS, run=settings.parent)
+    return digest([slots, topics_within(workspace.store, settings.within)])
+
+
+def footing(workspace: Stores, run: str, settings: RunSettings) -> dict[str, Any]:
+    """Return what a run must record of its parent, if it has one."""
+    if not settings.within:
+        return {}
+    if run in ancestors(workspace, settings):
+        raise TopictideError(f"Run {run} would replace the topics that it refines.\nName another with --run.")
+    tweets = (about(workspace, members(workspace, id))["tweet"] for id in settings.within)
+    anchors = [own.gather_every(-(-len(own) // ANCHORS)).to_list() for own in tweets]
+    return {"parent": parent_state(workspace, settings), "anchors": anchors}
+
+
+def is_outdated(workspace: Stores, row: dict[str, Any]) -> bool:
+    """Tell whether the parent of one of the catalog's runs has changed since."""
+    settings = RunSettings.restore(row["settings"])
+    return bool(settings.within) and row["details"]["parent"] != parent_state(workspace, settings)
+
+
+def current_settings(workspace: Stores, row: dict[str, Any]) -> RunSettings:
+    """Return the settings of one of the catalog's runs, with the ids that its parent has now."""
+    settings = RunSettings.restore(row["settings"])
+    if not is_outdated(workspace, row):
+        return settings
+    homes = set()
+    for id, anchors in zip(settings.within, row["details"]["anchors"], strict=True):
+        if not (home := _home(workspace.store, id, anchors)):
+            raise LostRunError(
+                f"Run {row['run']} refines {id}, whose tweets are gone or now lie scattered.\n"
+                f"Refine a lineage of run {settings.parent} as it is now."
+            )
+        homes.add(home)
+    return replace(settings, within=tuple(sorted(homes)))
+
+
+def _home(store: GraphStore, id: str, anchors: Sequence[str]) -> str | None:
+    run, _, is_lineage = parse_id(id)
+    stored = store.locate(pl.Series(anchors, dtype=pl.String))
+    held = store.read(ABOUT, run=run, slots=set(stored["slot"]), where={"tweet": anchors})
+    homes = held.join(store.read(PART_OF, run=run), on="topic")["lineage" if is_lineage else "topic"]
+    votes = homes.value_counts().sort("count", homes.name, descending=[True, False]).rows()
+    return votes[0][0] if votes and votes[0][1] >= LEAST_HELD * stored.height else None

@@ -1,0 +1,1 @@
+"""Finding a run's rivals and turns to denial."""

@@ -1,0 +1,102 @@
+"""Turns to denial: a story that goes on, now in words that deny it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from analytics.rivals.turns import find_rises
+from graphstore.schema.rivals import TURNS
+from topictide.topics.rivals.denial import contradicts, denies
+from topictide.topics.rivals.ranking import breadth, least_z
+
+LEAST_OVERLAP = 0.25
+"""The word overlap with which a new lineage can be the turn of an earlier one."""
+LEAST_RATIO = 2.5
+FEWEST_KEPT_WORDS = 3
+"""How many of its top words a story keeps through a turn. With fewer, the talk has merely moved on."""
+LEADING_WORDS = 5
+"""A story with a sign among this many top words has it already. Idle talk gathers round "not" in this way."""
+
+
+@dataclass(frozen=True)
+class Sign:
+    column: str
+    marks: Callable[[pl.Expr], pl.Expr]
+    least_share: float
+    worth: float
+    in_offshoots: bool
+
+
+# People negate all the time, so a bare "not" must be commoner than "hoax" to make a turn, and counts for less.
+# An offshoot of a story may have been set apart by that very word, so there it counts for nothing.
+SIGNS = (
+    Sign("denying", denies, 0.1, 1.0, in_offshoots=True),
+    Sign("negating", contradicts, 0.5, 0.3, in_offshoots=False),
+)
+
+
+def neighbours(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[NDArray, NDArray]:
+    """Return the row of each topic's previous and following topic, or −1, given topics in order of slot.
+
+    Before a lineage's first topic stands the topic that leads to it most closely.
+    """
+    rows = topics.select("id", "lineage").with_row_index("row").cast({"row": pl.Int64})
+    parents = (
+        transitions.filter(pl.col("word_overlap") >= LEAST_OVERLAP)
+        .sort("word_overlap", "source")
+        .unique("target", keep="last")
+        .join(rows, left_on="source", right_on="id")
+        .select(id="target", parent="row")
+    )
+    found = rows.join(parents, on="id", how="left", maintain_order="left").select(
+        previous=pl.coalesce(pl.col("row").shift().over("lineage"), "parent", -1),
+        following=pl.col("row").shift(-1).over("lineage").fill_null(-1),
+    )
+    return found["previous"].to_numpy(), found["following"].to_numpy()
+
+
+def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataFrame) -> pl.DataFrame:
+    """Return a run's TURNS rows, at most one for a lineage, given its topics with their `lineage`.
+
+    A denial that runs beside its story, as one of the `rivals`, is no turn.
+    """
+    previous, following = neighbours(topics, transitions)
+    if not (tests := int((previous >= 0).sum())):
+        return TURNS.empty()
+    texts, found = topics["texts"].to_numpy(), []
+    kept = (
+        topics["words"].list.set_intersection(topics["words"].gather(previous.clip(0))).list.len().to_numpy()
+    )
+    heir = following[previous]
+    offshoot = (heir >= 0) & (texts[heir] > texts)
+    for sign in SIGNS:
+        marked = topics[sign.column].to_numpy()
+        rise = find_rises(marked, texts, previous, following)
+        raised = np.minimum(rise.after, marked / texts) >= np.maximum(
+            sign.least_share, LEAST_RATIO * rise.before
+        )
+        leads = pl.col("words").list.head(LEADING_WORDS).list.eval(sign.marks(pl.element())).list.any()
+        fresh = ~topics.select(leads).to_series().to_numpy()[previous]
+        cuts = topics.select(
+            "lineage",
+            topic=topics["id"].gather(previous.clip(0)),
+            rival="id",
+            z=rise.z,
+            denial=rise.before,
+            rival_denial=rise.after,
+            texts=rise.texts,
+        ).filter(
+            raised
+            & fresh
+            & (sign.in_offshoots | ~offshoot)
+            & (kept >= FEWEST_KEPT_WORDS)
+            & (rise.z >= least_z(tests))
+        )
+        gain = pl.col("rival_denial") - pl.col("denial")
+        found.append(cuts.with_columns(score=sign.worth * gain * breadth(pl.col("texts"))))
+    best = pl.concat(found).with_columns(pl.col(pl.Float64).round(6)).sort("score", "rival")
+    beside = topics.filter(pl.col("id").is_in(rivals["rival"].implode()))["id"]
+    return TURNS.conform(best.unique("lineage", keep="last").filter(~pl.col("rival").is_in(beside.implode())))

@@ -1,0 +1,86 @@
+"""Pulling the tweets that a run looks at out of the store."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+import polars as pl
+
+from graphstore.schema.corpus import TWEET
+from graphstore.store import GraphStore
+from topictide.core.settings import RunSettings
+from topictide.queries.words import holds
+from topictide.topics.matrices import SlotMatrices, to_matrices
+from topictide.topics.parents import tweets_within
+from topictide.words import Lexicon, query_forms, tokenise
+
+COLUMNS = ("slot", "id", "time", "author", "author_name", "lang", "words")
+TAGS = r"[#＃@]\w+"
+
+
+@dataclass(frozen=True)
+class SlotData:
+    slot: datetime
+    tweets: pl.DataFrame
+    """With their `units`, which the matrices count: words, concepts or both."""
+    matrices: SlotMatrices
+
+
+def pull(
+    store: GraphStore, slots: Collection[datetime], settings: RunSettings, lexicon: Lexicon
+) -> Iterator[SlotData]:
+    """Yield the slots in which any tweet passes the run's filters."""
+    for (slot,), own in select(store, slots, settings, lexicon).partition_by("slot", as_dict=True).items():
+        yield SlotData(slot, own, matrices_of(own))
+
+
+def matrices_of(tweets: pl.DataFrame) -> SlotMatrices:
+    return to_matrices(tweets, "units" if "concepts" in tweets else "words")
+
+
+def select(
+    store: GraphStore, slots: Collection[datetime], settings: RunSettings, lexicon: Lexicon
+) -> pl.DataFrame:
+    """Return the tweets that pass the run's filters, with their `units`."""
+    filters = list(_filters(settings, lexicon))
+    if settings.within:
+        inside = tweets_within(store, settings.within, slots)
+        slots = set(inside["slot"])
+        filters.append(pl.col("id").is_in(inside["tweet"].implode()))
+    columns = [*COLUMNS, "text"] if settings.thesaurus or settings.method == "embedding" else COLUMNS
+    tweets = store.read(TWEET, slots=slots, columns=columns).filter(True, *filters)
+    return with_units(store, tweets, settings, lexicon)
+
+
+def with_units(
+    store: GraphStore, tweets: pl.DataFrame, settings: RunSettings, lexicon: Lexicon
+) -> pl.DataFrame:
+    """Add what the run makes of each tweet: its `units`, and with a thesaurus the ids of its `concepts`."""
+    if settings.method == "embedding" and settings.preset:
+        # That paper takes out hashtags and mentions.
+        bare = tweets["text"].str.replace_all(TAGS, " ")
+        tweets = tweets.with_columns(bare, tokenise(bare, tweets["lang"], lexicon)["words"])
+    if not settings.thesaurus:
+        return tweets.with_columns(units="words")
+    from topictide.concepts.units import annotator_for
+
+    return annotator_for(store, settings.thesaurus, lexicon).annotate(tweets, settings.made_of)
+
+
+def _filters(settings: RunSettings, lexicon: Lexicon) -> Iterator[pl.Expr]:
+    if settings.since:
+        yield pl.col("time") >= settings.since
+    if settings.until:
+        yield pl.col("time") < settings.until
+    if settings.lang:
+        yield pl.col("lang").is_in([lang.lower() for lang in settings.lang])
+    if settings.matching:
+        yield pl.any_horizontal(
+            False, *(holds(form) for query in settings.matching for form in query_forms(query, lexicon))
+        )
+    if settings.exclude_authors:
+        handles = [author.removeprefix("@").lower() for author in settings.exclude_authors]
+        excluded = pl.col("author").is_in(settings.exclude_authors) | pl.col(
+            "author_name"
+        ).str.to_lowercase().is_in(handles)
+        yield ~excluded.fill_null(False)
