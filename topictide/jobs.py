@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import polars as pl
 
@@ -20,16 +20,15 @@ from topictide.core.progress import log
 from topictide.core.runs import DEFAULT_RUN
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
-from topictide.corpus.accounting import Account
 from topictide.corpus.create import created
 from topictide.corpus.ingest import ingest, read_options, store_files
-from topictide.corpus.tailing import Tail
-from topictide.demo import story
 from topictide.output.report import report
 from topictide.queries.topics import lineages
-from topictide.readers import Source
 from topictide.studies.change.breakpoints import store_breakpoints
 from topictide.topics.analyze import Analysed, analyze, settings_for, update_run
+
+if TYPE_CHECKING:
+    from topictide.readers import Source
 
 MAIN_LINEAGES = 15
 
@@ -70,6 +69,8 @@ def demo(
 
     >>> main = Workspace("trial").demo(lang="en")
     """
+    from topictide.demo import story
+
     if lang not in ("ja", "en"):
         raise TopictideError(f"The demo is not written in {lang!r}.\nChoose ja or en.")
     told, name = story(lang, seed), f"{lang}-{seed}"
@@ -113,6 +114,9 @@ def follow(
     >>> step.stored > 0
     True
     """
+    from topictide.corpus.accounting import Account
+    from topictide.corpus.tailing import Tail
+
     slot = options.pop("slot", None)
     if not slot and not (workspace.exists and workspace.catalog.fact("calendar")):
         raise TopictideError(

@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 
 from graphstore.schema.topics import BECOMES, HAS_AUTHOR, HAS_WORD, LINEAGE, PART_OF, TOPIC
 from topictide.demo import Plan, Rivalry, planted
-from topictide.topics.lineages import REACH, link, profile
+from topictide.topics.lineages import REACH, build_lineages, link, profile
 
 START = datetime(2021, 1, 1, tzinfo=UTC)
 
@@ -40,7 +40,7 @@ def follow(*slots):
         profiles.append(profile(*rows))
         transitions.append(link(profiles[:-1], profiles[-1]))
         topics.append(rows[0].with_columns(slot=pl.lit(START + timedelta(hours=number))))
-    return (*lineages(pl.concat(topics), pl.concat(transitions)), pl.concat(transitions))
+    return (*build_lineages(pl.concat(topics), pl.concat(transitions)), pl.concat(transitions))
 
 
 def events(parts):

@@ -24,7 +24,7 @@ from topictide.corpus.derived import refresh_derived
 from topictide.corpus.merging import RECORD
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import HANDLE, WORDING, Suppression, fingerprints
-from topictide.readers import ReadOptions, expand, pieces
+from topictide.readers import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,8 @@ def _search(workspace: Stores, choose: Callable[[pl.DataFrame], pl.DataFrame]) -
 
 
 def _read_notices(files: Collection[str]) -> list[tuple[str, str]]:
+    from topictide.readers import expand, pieces
+
     found: list[tuple[str, str]] = []
     for file in files:
         own = [

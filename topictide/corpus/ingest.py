@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from graphstore.catalog import Catalog
 from graphstore.catalog.tables import SOURCES
@@ -19,12 +19,15 @@ from topictide.core.slots import Calendar, choose_width, ladder_width
 from topictide.core.stores import WRITING, Stores
 from topictide.core.workers import Workers
 from topictide.corpus import journal, ngrams
-from topictide.corpus.accounting import Account, find_files, read_all
 from topictide.corpus.create import created
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import Suppression
-from topictide.readers import ReadOptions, Source
+from topictide.readers import ReadOptions
 from topictide.words import Lexicon
+
+if TYPE_CHECKING:
+    from topictide.corpus.accounting import Account
+    from topictide.readers import Source
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ def ingest(
     >>> Workspace("study").ingest("posts.csv", tz="Asia/Tokyo").rejected
     0
     """
+    from topictide.corpus.accounting import find_files
+
     slot, around = options.pop("slot", None), listed(options.pop("around", None))
     files = find_files(sources)
     if ngrams.chosen(found := [source for _, source in files], around):
@@ -69,6 +74,8 @@ def store_files(
     slot: str | None,
     workers: Workers,
 ) -> Ingested:
+    from topictide.corpus.accounting import read_all
+
     width = slot and ladder_width(slot)
     with created(workspace).writing():
         ngrams.refuse(workspace, "take tweets")

@@ -13,7 +13,6 @@ from topictide.core.slots import Calendar, Timescale, choose_width, count_minute
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.corpus import ngrams
-from topictide.corpus.accounting import find_files, read_all
 from topictide.corpus.ingest import read_options
 from topictide.corpus.suppression import Suppression
 from topictide.words import Lexicon, tokenise
@@ -44,6 +43,8 @@ def preview(
     >>> workspace.preview("posts.csv").files["rejected"].item()
     0
     """
+    from topictide.corpus.accounting import find_files, read_all
+
     slot, around = options.pop("slot", None), listed(options.pop("around", None))
     found = find_files(sources)
     if ngrams.chosen(named := [source for _, source in found], around):

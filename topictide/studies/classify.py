@@ -19,7 +19,7 @@ from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.queries.topics import lineage_rows, topic_clusters, topic_rows
 from topictide.queries.tweets import OWN_ID
-from topictide.readers import ReadOptions, expand, pieces
+from topictide.readers import ReadOptions
 from topictide.readers.texts import without_surrogates
 from topictide.words import Lexicon, tokenise
 
@@ -62,6 +62,8 @@ def classify(
 
 
 def _read(file: str | Path) -> pl.DataFrame:
+    from topictide.readers import expand, pieces
+
     sources = expand([file])
     if str(file) != "-" and ".txt" not in Path(file).suffixes:
         batches = [piece() for source in sources for piece in pieces(source, ReadOptions())]

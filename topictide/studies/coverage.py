@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
-from topictide.concepts.thesaurus import Thesaurus
 from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.progress import progress
@@ -107,6 +106,7 @@ def coverage(
 
 
 def _annotator(workspace: Stores, path: str | Path | None, run: str | None) -> Annotator:
+    from topictide.concepts.thesaurus import Thesaurus
     from topictide.concepts.units import Annotator, annotator_for
 
     if not workspace.slot_sizes():

@@ -21,7 +21,6 @@ from graphstore.schema import TABLES
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import LINEAGE
 from graphstore.store import Part
-from topictide.concepts.thesaurus import adopt
 from topictide.core.bundles import bundles
 from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
@@ -102,6 +101,8 @@ def new_settings(
     workspace: Stores, settings: Mapping[str, Any], base: RunSettings | None = None
 ) -> RunSettings:
     """Read the settings that a user gives, and put any thesaurus that they name in the graph."""
+    from topictide.concepts.thesaurus import adopt
+
     given = {name: value for name, value in settings.items() if value is not None}
     chosen = RunSettings.parse(given, workspace.calendar, base)
     if "thesaurus" not in given:

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import polars as pl
@@ -26,9 +27,11 @@ from topictide.core.slots import Calendar, ladder_width
 from topictide.core.stores import Stores
 from topictide.corpus.create import created
 from topictide.queries.ngrams import held
-from topictide.readers import Source
 from topictide.readers.ngrams import kind, records
 from topictide.words import Lexicon, query_forms
+
+if TYPE_CHECKING:
+    from topictide.readers import Source
 
 YEARS = Calendar("1y")
 WRITING, COMPLETE = "writing", "complete"
