@@ -99,6 +99,19 @@ def test_reading_goes_on_after_a_very_long_word(words, character):
     assert words("雨が降る " + character * 50_000 + " fire")[-1] == "fire"
 
 
+@pytest.mark.parametrize(
+    "long", ["#" + "あいう" * 1000, "@" + "a_" * 5000, "#" + "ab" * 5000, "a'" + "bc" * 5000]
+)
+@pytest.mark.parametrize("opening", ["地震です", "earthquake"])
+def test_a_word_too_long_for_an_index_is_left_out(read, opening, long):
+    assert read(f"{opening} {long}", "en") == read(opening, "en")
+
+
+def test_a_term_or_synonym_too_long_for_an_index_is_left_out(words):
+    long = "ab " * 3000 + "c"
+    assert words(f"fire {long} ash", terms=(long,), synonyms=(("ash", long),)) == ["fire"]
+
+
 def test_the_cache_is_bounded():
     memo = Memo(str.upper, limit=3)
     assert [memo[key] for key in "abcdefg"] == list("ABCDEFG")

@@ -4,7 +4,7 @@ from functools import cache
 
 import polars as pl
 
-from topictide.words.spelling import APOSTROPHES, HAN, KATAKANA, UNSPACED
+from topictide.words.spelling import APOSTROPHES, HAN, KATAKANA, LONGEST_KEY, UNSPACED
 
 # Some archives have had their mentions removed, which leaves "RT : ".
 _RETWEET = r"^(?:\s*RT(?:\s*@[\w.@-]+\s*:?|\s*:|\s+[A-Za-z0-9_]+:\s))+\s*"
@@ -64,5 +64,7 @@ def _steps() -> list[pl.Expr]:
         text.str.replace_all(f"{_LINK}|{_ADDRESS}", " "),
         pl.when(length >= _SHORTEST_CUT).then(text.str.replace(_CUT, "")).otherwise(text),
         text.str.normalize("NFKC").str.replace_all(_INVISIBLE, ""),
-        text.str.extract_all(r"#\w*\p{L}\w*").list.eval(tag).alias("hashtags"),
+        text.str.extract_all(r"#\w*\p{L}\w*")
+        .list.eval(tag.filter(tag.str.len_chars() <= LONGEST_KEY))
+        .alias("hashtags"),
     ]

@@ -10,7 +10,7 @@ from topictide.words.function_words import EVERYWHERE, FUNCTION_WORDS, NEGATING_
 from topictide.words.lemmas import lemma, unstretch
 from topictide.words.lexicon import Lexicon
 from topictide.words.memo import Memo
-from topictide.words.spelling import END, UNSPACED, lower
+from topictide.words.spelling import END, LONGEST_KEY, UNSPACED, lower
 from topictide.words.terms import TERM, unmark
 from topictide.words.unspaced import segment, without_particle
 
@@ -74,7 +74,8 @@ class Spaced:
     def listed(self, word: str) -> str:
         """Apply the user's synonyms and stop words to a finished word."""
         replaced = self._synonyms.get(word, word)
-        return "" if word in self._unwanted or replaced in self._unwanted else replaced + END
+        unwanted = word in self._unwanted or replaced in self._unwanted or len(replaced) > LONGEST_KEY
+        return "" if unwanted else replaced + END
 
     def _piece_of_headline(self, piece: str) -> str:
         """Capitals mark no name here, nor at the start of a sentence."""

@@ -14,6 +14,9 @@ UNSPACED = f"{HIRAGANA}{KATAKANA}ー{HAN}{SOUTHEAST_ASIAN}"
 END = "\x1f"
 """Ends each word in a string of words."""
 
+LONGEST_KEY = 200
+"""In characters. A longer word, hashtag, mention or term is left out, since Neo4j indexes at most 8 kB."""
+
 APOSTROPHES = "’‘`´ʼ"
 _STRAIGHTEN = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 
