@@ -9,7 +9,7 @@ from topictide.core.errors import TopictideError
 from topictide.core.extras import require
 from topictide.core.progress import log
 from topictide.readers import expand
-from topictide.readers.texts import language
+from topictide.words import language_code
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 LABELS = {f"{SKOS}{name}": kind for kind, name in enumerate(("prefLabel", "altLabel", "hiddenLabel"))}
@@ -53,7 +53,7 @@ def read_skos(path: str | Path) -> Skos:
                 continue
             uri, says, what = subject.value, predicate.value, value.value
             if says in LABELS and isinstance(value, oxigraph.Literal) and what.strip():
-                lang = language(value.language or "") or ""
+                lang = language_code(value.language) or ""
                 labels[uri].add(Label(LABELS[says], lang, " ".join(what.split())))
             elif says in (f"{SKOS}broader", f"{SKOS}narrower"):
                 links.add((uri, what) if says.endswith("broader") else (what, uri))

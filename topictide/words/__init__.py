@@ -1,9 +1,19 @@
 """From texts to words. Dictionaries, taggers and polars load only when a text needs them."""
 
+from topictide.words.language_tags import language_code
 from topictide.words.lexicon import Lexicon
 from topictide.words.negation import NEGATIONS, affirmative, negates
 from topictide.words.query import query_forms
 from topictide.words.spelling import plain
 from topictide.words.tokeniser import tokenise
 
-__all__ = ["NEGATIONS", "Lexicon", "affirmative", "negates", "plain", "query_forms", "tokenise"]
+__all__ = [
+    "NEGATIONS",
+    "Lexicon",
+    "affirmative",
+    "language_code",
+    "negates",
+    "plain",
+    "query_forms",
+    "tokenise",
+]

@@ -1,17 +1,14 @@
 """Decides a tweet's language: the platform's word, else the script, else a detector."""
 
 import re
-from functools import lru_cache
 
 import pycld2
 
 from topictide.words.function_words import FUNCTION_WORDS, NEGATING_WORDS
+from topictide.words.language_tags import language_code
 from topictide.words.spelling import HAN, HANGUL, HIRAGANA, KATAKANA
 
 UNKNOWN = "und"
-_RENAMED = {"in": "id", "iw": "he", "fil": "tl", "jp": "ja", "jpn": "ja", "eng": "en", "spa": "es"}
-# Twitter's codes for posts that hold only links, hashtags, mentions or emoji.
-_NO_LANGUAGE = {UNKNOWN, "un", "xx", "zxx", "art", "qam", "qct", "qht", "qme", "qst"}
 
 _KANA = f"{HIRAGANA}{KATAKANA}"
 # One kana alone may be part of a face: ¯\_(ツ)_/¯.
@@ -27,13 +24,6 @@ _FEW_WORDS = 7
 _LISTED = {lang: FUNCTION_WORDS[lang] | NEGATING_WORDS[lang] for lang in FUNCTION_WORDS}
 _TELLING = {lang: words - _LISTED["en"] for lang, words in _LISTED.items()} | {"en": _LISTED["en"]}
 _VOTERS = ("en", "es", "pt", "fr", "it", "de", "id", "nl", "tr", "tl", "ca", "ru", "ar")
-
-
-@lru_cache(maxsize=1024)
-def code(stated: str | None) -> str | None:
-    """Reduce a platform's tag, such as `pt-BR`, to a language code, or None if it names no language."""
-    lang = re.split("[-_]", (stated or "").strip().lower())[0]
-    return None if not lang or lang in _NO_LANGUAGE else _RENAMED.get(lang, lang)
 
 
 def has_japanese_script(text: str) -> bool:
@@ -58,7 +48,7 @@ def detect(text: str) -> str:
     if "@" in text or "#" in text:
         text = _TAGS.sub(" ", text)
     reliable, _, guesses = pycld2.detect(text, isPlainText=True)
-    lang = code(guesses[0][1]) if reliable else None
+    lang = language_code(guesses[0][1]) if reliable else None
     if lang is None or (lang not in _LISTED and text.isascii() and text.count(" ") < _FEW_WORDS):
         return vote(text)
     return lang
