@@ -35,6 +35,7 @@ def test_load(tmp_path):
     [
         (b"a, b\nalone", "Line 2 of .*synonyms.txt"),
         (b"a, b\nc, b", "'b' is a synonym of both"),
+        pytest.param(b"a, b\nc, " + b"de " * 3000, "Line 2 .* over 200 characters", id="long"),
         (b"a, b\nb, a", "lead back"),
         ("原発, 原子力".encode("cp932"), "not UTF-8"),
     ],

@@ -107,11 +107,6 @@ def test_a_word_too_long_for_an_index_is_left_out(read, opening, long):
     assert read(f"{opening} {long}", "en") == read(opening, "en")
 
 
-def test_a_term_or_synonym_too_long_for_an_index_is_left_out(words):
-    long = "ab " * 3000 + "c"
-    assert words(f"fire {long} ash", terms=(long,), synonyms=(("ash", long),)) == ["fire"]
-
-
 def test_the_cache_is_bounded():
     memo = Memo(str.upper, limit=3)
     assert [memo[key] for key in "abcdefg"] == list("ABCDEFG")

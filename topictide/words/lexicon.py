@@ -11,8 +11,9 @@ import msgspec
 
 from topictide.core.errors import TopictideError
 from topictide.core.stores import Stores
-from topictide.words.spelling import plain
+from topictide.words.spelling import LONGEST_KEY, plain
 
+_COMMA = re.compile("[,，、\t]")
 TEMPLATES = {
     "terms.txt": """\
 # Names and phrases to keep as one word, exactly as written. One on each line, in any language:
@@ -93,12 +94,19 @@ def _entries(path: Path) -> list[tuple[int, str]]:
             f"Cannot read {path}: {error.strerror}. Make it a readable text file."
         ) from error
     numbered = enumerate(map(str.strip, lines), start=1)
-    return [(number, line) for number, line in numbered if line and not re.match(r"#(\W|$)", line)]
+    entries = [(number, line) for number, line in numbered if line and not re.match(r"#(\W|$)", line)]
+    for number, line in entries:
+        if max(map(len, _COMMA.split(line) if path.stem == "synonyms" else [line])) > LONGEST_KEY:
+            raise TopictideError(
+                f"Line {number} of {path} has an entry of over {LONGEST_KEY} characters.\n"
+                "Put each word or phrase on a line of its own, and commas between synonyms."
+            )
+    return entries
 
 
 def _synonym_pairs(path: Path) -> Iterator[tuple[str, str]]:
     for number, line in _entries(path):
-        group = [word for word in re.split("[,，、\t]", line) if plain(word)]
+        group = [word for word in _COMMA.split(line) if plain(word)]
         if len(group) < 2:
             raise TopictideError(
                 f"Line {number} of {path} names no synonym: {line}\n"
