@@ -1,6 +1,7 @@
+import polars as pl
 import pytest
 
-from topictide.words import NEGATIONS, affirmative, negates
+from topictide.words import NEGATIONS, affirmative, is_negative_form, negates
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,12 @@ def test_which_words_negate():
     assert not any(map(negates, ["危ない", "少ない", "降る", "note"]))
     assert negates("ない")
     assert affirmative("ない") is None
+
+
+def test_negative_forms_in_a_column():
+    frame = pl.DataFrame({"word": ["降らない", "危ない", "もったいない", "切ない", "ない", "rain"]})
+    assert frame.filter(is_negative_form(pl.col("word")))["word"].to_list() == ["降らない"]
+    assert frame.tail(1).filter(is_negative_form(pl.col("word"))).is_empty()
 
 
 def test_kana_overrule_the_stated_language(read):

@@ -2,7 +2,7 @@
 
 from topictide.words.language_tags import language_code
 from topictide.words.lexicon import Lexicon
-from topictide.words.negation import NEGATIONS, affirmative, negates
+from topictide.words.negation import NEGATIONS, affirmative, is_negative_form, negates
 from topictide.words.query import query_forms
 from topictide.words.spelling import plain
 from topictide.words.tokeniser import tokenise
@@ -11,6 +11,7 @@ __all__ = [
     "NEGATIONS",
     "Lexicon",
     "affirmative",
+    "is_negative_form",
     "language_code",
     "negates",
     "plain",

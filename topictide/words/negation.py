@@ -1,7 +1,14 @@
 """Which stored words negate."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from topictide.words.function_words import NEGATING_WORDS
 from topictide.words.morphemes import Role, morphemes
+
+if TYPE_CHECKING:
+    import polars as pl
 
 NEGATIONS: frozenset[str] = frozenset().union(*NEGATING_WORDS.values())
 """Words that negate a neighbour: ない the word before it, most others the words after them."""
@@ -15,6 +22,15 @@ def affirmative(word: str) -> str | None:
     if ending.role is not Role.NEGATION or not stem or stem[-1].role is not Role.PREDICATE:
         return None
     return "".join(morpheme.surface for morpheme in stem[:-1]) + stem[-1].base
+
+
+def is_negative_form(word: pl.Expr) -> pl.Expr:
+    """Whether each word of a column has an `affirmative`."""
+
+    def among(words: pl.Series) -> pl.Series:
+        return words.is_in(list(filter(affirmative, words.filter(words.str.ends_with("ない")).unique())))
+
+    return word.map_batches(among, bool, is_elementwise=True)
 
 
 def negates(word: str) -> bool:
