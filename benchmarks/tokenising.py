@@ -14,6 +14,7 @@ from benchmarks.harness import data, publish, table, timed
 from topictide.words import tokenise
 
 REPEATS = 3
+SLOT_TWEETS = 2500
 NOISE = re.compile(r"https?://\S+|@\w+")
 
 
@@ -76,9 +77,8 @@ def measure(name: str, way: str) -> list[float]:
     def work(texts: pl.Series) -> object:
         if way == "loop":
             return fugashi_loop(texts.to_list()) if lang == "ja" else simplemma_loop(texts.to_list(), lang)
-        return tokenise(
-            texts, pl.repeat(lang if way == "stated" else None, len(texts), dtype=pl.String, eager=True)
-        )
+        stated = pl.repeat(lang if way == "stated" else None, len(texts), dtype=pl.String, eager=True)
+        return tokenise(texts, stated, slots=pl.int_range(len(texts), eager=True) // SLOT_TWEETS)
 
     texts = read(data())
     half = len(texts) // 2

@@ -32,11 +32,11 @@ def test_schema(texts):
 
 
 @given(st.lists(st.sampled_from(TEXTS) | st.text() | st.text("aS .#@'雨がタ2-…\n\x01\x03"), max_size=8))
-def test_a_row_does_not_depend_on_its_batch(texts):
+def test_without_slots_a_row_stands_alone(texts):
     lexicon = Lexicon(terms=("s a", "雨"))
     rows = unstated(texts, lexicon).rows()
     assert rows == [unstated([text], lexicon).row(0) for text in texts]
-    assert all(word and word.isprintable() for _, words, _ in rows for word in words)
+    assert all(word and min(word) >= " " for _, words, _ in rows for word in words)
 
 
 @pytest.mark.parametrize("text", TEXTS)

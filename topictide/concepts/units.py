@@ -11,6 +11,7 @@ from topictide.concepts.matching import Match, Matcher
 from topictide.concepts.thesaurus import Thesaurus, fingerprint
 from topictide.words import Lexicon, tokenise
 from topictide.words.cleaning import clean
+from topictide.words.emoji import without_emoji
 
 
 class Annotator:
@@ -62,7 +63,9 @@ def unmatched(
         starts, ends = [0, *(match.end for match in own)], [*(match.start for match in own), len(text)]
         return " , ".join(text[start:end].removeprefix("'s") for start, end in zip(starts, ends, strict=True))
 
-    return tokenise(pl.Series(map(rest, texts, matches), dtype=pl.String), tweets["lang"], lexicon)["words"]
+    rests = pl.Series(map(rest, texts, matches), dtype=pl.String)
+    found = tokenise(rests, tweets["lang"], lexicon, tweets.get_column("slot", default=None))
+    return found.select(without_emoji(pl.col("words")))["words"]
 
 
 def _lists(rows: list[list[str]]) -> pl.Series:

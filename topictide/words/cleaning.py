@@ -4,11 +4,11 @@ from functools import cache
 
 import polars as pl
 
-from topictide.words.spelling import APOSTROPHES, HAN, KATAKANA, LONGEST_KEY, UNSPACED
+from topictide.words.spelling import APOSTROPHES, HAN, KATAKANA, LONGEST_KEY, UNSPACED, VARIANTS
 
 # Some archives have had their mentions removed, which leaves "RT : ".
-_RETWEET = r"^(?:\s*RT(?:\s*@[\w.@-]+\s*:?|\s*:|\s+[A-Za-z0-9_]+:\s))+\s*"
-_LINK = (
+RETWEET = r"^(?:\s*RT(?:\s*@[\w.@-]+\s*:?|\s*:|\s+[A-Za-z0-9_]+:\s))+\s*"
+LINK = (
     r"(?i-u:https?:/[!-~]*|\bwww\.[a-z0-9-]+\.[!-~]+|\b[a-z0-9][a-z0-9.-]*\.[a-z]{2,6}/[!-~]*"
     r"|\b[a-z0-9._+-]+@[a-z0-9-]+\.[a-z][a-z.]+"
     # What is left of a short link in archives that removed the host.
@@ -22,7 +22,14 @@ _CUT_WITH_DOTS = rf"{_LAST_WORD} ?\.\.\.(?:\s*https?:/\S*)*\s*$"
 # Authors type three dots too, so those mark a cut only in a text that nears the limit of 140 characters.
 _SHORTEST_CUT = 12
 _SHORTEST_CUT_WITH_DOTS = 115
-_INVISIBLE = r"[\u00ad\u0640\u064b-\u0652\u200d-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
+UNSEEN = (
+    r"[\u00ad\u0640\u064b-\u0652\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\p{Emoji_Modifier}]"
+)
+"""Marks that make no other word: soft hyphens, Arabic vowels, directions of writing, and skin tones."""
+# A joiner matters only between emoji.
+_INVISIBLE = rf"{UNSEEN}|\u200d(\p{{L}})"
+# Weibo closes a hashtag with a second #.
+_HASHTAG = rf"#[\w·&&[^ぁ-ヺ]]*[{HAN}][\w·-]*#|#\w*\p{{L}}\w*"
 _CONTROL = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u200b™\p{Noncharacter_Code_Point}]"
 # A text that was escaped twice spells its emoji and line breaks out.
 _ESCAPE = r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-f]{2}|[nr])"
@@ -54,17 +61,17 @@ def _steps() -> list[pl.Expr]:
         | dict.fromkeys([*APOSTROPHES, "&#8217;", "\\u2019"], "'")
         | {"EE. UU": "EEUU", "EE.UU": "EEUU"}
     )
-    tag = pl.element().str.strip_prefix("#").str.to_lowercase().str.replace_all("i\u0307", "i", literal=True)
+    tag = pl.element().str.strip_chars("#").str.to_lowercase().str.replace_many(VARIANTS)
     return [
         text.str.replace_many(replacements)
         .str.replace_all(f"{_CONTROL}|{_ESCAPE}", " ")
-        .str.replace(_RETWEET, ""),
+        .str.replace(RETWEET, ""),
         # NFKC turns … into three dots, so this comes first.
         pl.when(length >= _SHORTEST_CUT_WITH_DOTS).then(text.str.replace(_CUT_WITH_DOTS, "")).otherwise(text),
-        text.str.replace_all(f"{_LINK}|{_ADDRESS}", " "),
+        text.str.replace_all(f"{LINK}|{_ADDRESS}", " "),
         pl.when(length >= _SHORTEST_CUT).then(text.str.replace(_CUT, "")).otherwise(text),
-        text.str.normalize("NFKC").str.replace_all(_INVISIBLE, ""),
-        text.str.extract_all(r"#\w*\p{L}\w*")
+        text.str.normalize("NFKC").str.replace_all(_INVISIBLE, "$1"),
+        text.str.extract_all(_HASHTAG)
         .list.eval(tag.filter(tag.str.len_chars() <= LONGEST_KEY))
         .alias("hashtags"),
     ]

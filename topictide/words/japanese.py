@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from topictide.words.emoji import EMOJI
 from topictide.words.function_words import FUNCTION_WORDS
 from topictide.words.lexicon import Lexicon
 from topictide.words.memo import Memo
@@ -20,7 +21,7 @@ _CLOSING = '」』】)"”'
 _LETTERS = f"{HIRAGANA}{KATAKANA}ーゝゞ{HAN}"
 # Single Latin letters and numbers stay with the tagger, for the sake of Tシャツ and 3人.
 _CLAUSE = rf"(?:[{_LETTERS}]+|(?!{SCORE})[0-9A-Za-z][0-9]{{0,9}}(?=[{_LETTERS}]))+"
-_PIECE = re.compile(rf"[{_CLOSING}]?{_CLAUSE}|(?:{_FOREIGN.pattern})(?:{_CLAUSE})?")
+_PIECE = re.compile(rf"[{_CLOSING}]?{_CLAUSE}|(?:{_FOREIGN.pattern})(?:{_CLAUSE})?|(?:{EMOJI.pattern})+")
 _LAUGHTER = re.compile("[wW]+")
 # One kana, however drawn out, is a sound or a particle that the tagger has mistaken.
 _NOISE = re.compile(rf"(?![{KATAKANA}]ー$)([{HIRAGANA}{KATAKANA}ーゝゞ々0-9a-z])(?:\1|[ーッっぁぃぅぇぉ])*")
@@ -50,6 +51,8 @@ class Japanese:
         return "".join(map(self._pieces.__getitem__, _PIECE.findall(text)))
 
     def _piece(self, piece: str) -> str:
+        if EMOJI.match(piece):
+            return self._foreign.piece(piece)
         if foreign := _FOREIGN.match(piece):
             # The bracket tells the tagger that a particle may come next.
             clause = piece[foreign.end() :]

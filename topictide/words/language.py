@@ -9,17 +9,19 @@ from topictide.words.language_tags import language_code
 from topictide.words.spelling import HAN, HANGUL, HIRAGANA, KATAKANA
 
 UNKNOWN = "und"
+MAYBE_CHINESE, MAYBE_JAPANESE = "zh?", "ja?"
+"""Han characters that both languages use. The slot decides, and else this leaning."""
 
 _KANA = f"{HIRAGANA}{KATAKANA}"
 # One kana alone may be part of a face: ¯\_(ツ)_/¯.
 _JAPANESE = re.compile(f"[{_KANA}](?:[{_KANA}ー{HAN}]|(?<=[{HAN}].))")
 _KANA_OR_HAN = re.compile(f"[{_KANA}{HAN}]")
 _HAN = re.compile(f"[{HAN}]")
-_CHINESE = re.compile("[這們嗎呢吧很你]|[是了的在我].*[是了的在我]|[^。、]{16}")
+_CHINESE = re.compile("[這們嗎呢吧很你]|[是了的在我].*[是了的在我]|.{16}")
 _HANGUL = re.compile(f"[{HANGUL}]")
 _TAGS = re.compile(r"[@#]\w+")
 _DETECTED_CHARACTERS = 1000
-_FEW_WORDS = 7
+FEW_WORDS = 7
 
 _LISTED = {lang: FUNCTION_WORDS[lang] | NEGATING_WORDS[lang] for lang in FUNCTION_WORDS}
 _TELLING = {lang: words - _LISTED["en"] for lang, words in _LISTED.items()} | {"en": _LISTED["en"]}
@@ -32,24 +34,45 @@ def has_japanese_script(text: str) -> bool:
 
 def is_japanese(text: str, lang: str) -> bool:
     """Kana settle it whatever the platform says, since no other rules can read them."""
-    return has_japanese_script(text) if lang == "ja" else not text.isascii() and bool(_JAPANESE.search(text))
+    if lang == "ja":
+        return has_japanese_script(text)
+    if text.isascii() or not _JAPANESE.search(text):
+        return False
+    # Chinese borrows a few kana, for faces and for の.
+    han = "".join(_HAN.findall(text))
+    return not _lacking(han, "cp932") or 4 * len(_KANA_OR_HAN.findall(text)) > 5 * len(han)
+
+
+def _lacking(han: str, code_page: str) -> set[str]:
+    return set(han).difference(han.encode(code_page, "ignore").decode(code_page))
+
+
+def _han_language(han: str) -> str:
+    """Tell Chinese from Japanese without kana, by the characters that each one's code pages lack."""
+    if _lacking(han, "cp932"):
+        return "zh"
+    if (traditional := _lacking(han, "gb2312")) & _lacking(han, "big5"):
+        return "ja"
+    if _CHINESE.search(han):
+        return "zh"
+    # The kanji in everyday use come first in the Japanese code page.
+    return MAYBE_JAPANESE if traditional and max(han.encode("cp932")[::2]) <= 0x97 else MAYBE_CHINESE
 
 
 def detect(text: str) -> str:
     text = text[:_DETECTED_CHARACTERS]
     if not text.isascii():
-        if _JAPANESE.search(text):
+        if is_japanese(text, UNKNOWN):
             return "ja"
         if _HANGUL.search(text):
             return "ko"
         if han := "".join(_HAN.findall(text)):
-            # Japanese without kana is short, and its characters are all in the Japanese code page.
-            return "zh" if _CHINESE.search(han) or b"?" in han.encode("cp932", "replace") else "ja"
+            return _han_language(han)
     if "@" in text or "#" in text:
         text = _TAGS.sub(" ", text)
     reliable, _, guesses = pycld2.detect(text, isPlainText=True)
     lang = language_code(guesses[0][1]) if reliable else None
-    if lang is None or (lang not in _LISTED and text.isascii() and text.count(" ") < _FEW_WORDS):
+    if lang is None or (lang not in _LISTED and text.isascii() and text.count(" ") < FEW_WORDS):
         return vote(text)
     return lang
 

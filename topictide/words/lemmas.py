@@ -1,65 +1,72 @@
-"""Lemmas for English and Spanish, by dictionary look-up only: a rule for unknown words would mangle names."""
+"""Lemmas by dictionary look-up only: a rule for unknown words would mangle names."""
 
 import re
 from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from functools import cache
 from itertools import product
 
 from topictide.words.corrections import CORRECTIONS
 from topictide.words.function_words import FUNCTION_WORDS, NEGATING_WORDS
+from topictide.words.spelling import lower
 
 _STRETCH = re.compile(r"([^\W\d])\1{2,}")
 _ROMAN_NUMERAL = re.compile("[lxv]*iii|xxx[ivx]+")
 _MOST_STRETCHES = 4
-_LOOK_UPS_BEFORE_UNPACKING = 10_000
 _ENGLISH_ENDINGS = ("s", "ed", "ing")
+# Those for which simplemma reports an accuracy of 0.88 or more. Arabic does as well without lemmas.
+_LEMMATISED = """bg ca cs cy da de el en eo es et fa fi fr ga gd gl gv he hi hu hy id it la mk nl pl pt ro ru
+se sk sl sv tr uk"""
+_SHARED = dict.fromkeys(("bs", "hr", "sr"), "hbs")
+LEMMATISED = frozenset([*_LEMMATISED.split(), *_SHARED])
 
 
-class _Dictionary:
-    """Starts in simplemma's compact form, and is unpacked only once a corpus makes much use of it.
+@cache
+def dictionary_of(lang: str) -> Mapping[str, str]:
+    """simplemma builds a trie in the user's cache at a language's first use, and then loads it at once."""
+    from filelock import FileLock
+    from platformdirs import user_cache_path
+    from simplemma.strategies.dictionaries import TrieDictionaryFactory
 
-    Compact, Spanish takes 11 MB in place of 105, but a look-up is ten times slower.
+    with ExitStack() as stack:
+        # Workers wait for one of them to write it. Where the cache is read-only, each builds its own.
+        with suppress(OSError):
+            stack.enter_context(FileLock(user_cache_path("topictide") / f"lemmas-{lang}.lock"))
+        return TrieDictionaryFactory().get_dictionary(_SHARED.get(lang, lang))
+
+
+def lemma(word: str, langs: tuple[str, ...], *, name: bool = False) -> str:
+    """Look a lower-case word up in the first of the languages that knows it.
+
+    A `name` keeps its ending, unless a dictionary has it with its capital, as with German nouns and Москве.
     """
-
-    def __init__(self, lang: str) -> None:
-        self._lang = lang
-        self._entries: Mapping[str, str] = {}
-        self._look_ups = 0
-
-    def get(self, word: str) -> str | None:
-        if self._look_ups in (0, _LOOK_UPS_BEFORE_UNPACKING):
-            from simplemma.strategies.dictionaries import DefaultDictionaryFactory, StreamDictionaryFactory
-
-            factory = DefaultDictionaryFactory if self._look_ups else StreamDictionaryFactory
-            self._entries = factory().get_dictionary(self._lang)
-        self._look_ups += 1
-        return self._entries.get(word)
-
-
-_DICTIONARIES = {lang: _Dictionary(lang) for lang in CORRECTIONS}
-
-
-def lemma(word: str, langs: tuple[str, ...]) -> str:
-    """Look a lower-case word up in the first of the languages that knows it."""
     if len(word) < 3:
         return word
     for lang in langs:
+        if lang not in CORRECTIONS:
+            get, capital = dictionary_of(lang).get, word.capitalize()
+            if (found := get(capital) if name else get(word) or get(capital)) and found.isalpha():
+                return lower(found)
+            continue
+        if name:
+            continue
         if word in CORRECTIONS[lang]:
             return CORRECTIONS[lang][word]
         inflected = lang != "en" or word.endswith(_ENGLISH_ENDINGS)
         if not inflected and lang == langs[-1]:
             break
-        dictionary = _DICTIONARIES[lang]
+        dictionary = dictionary_of(lang)
         if (found := dictionary.get(word)) is None:
             continue
         if found == word or not (found.isalpha() and found.islower()) or not inflected:
             return word
-        name = word.capitalize()
-        return word if dictionary.get(name) == name else found
+        capital = word.capitalize()
+        return word if dictionary.get(capital) == capital else found
     return word
 
 
 def is_english(word: str) -> bool:
-    return _DICTIONARIES["en"].get(word) is not None
+    return dictionary_of("en").get(word) is not None
 
 
 def unstretch(word: str, langs: tuple[str, ...]) -> str:
@@ -76,4 +83,4 @@ def unstretch(word: str, langs: tuple[str, ...]) -> str:
         return shortest
     choices = [(part * 2, part) if index % 2 else (part,) for index, part in enumerate(parts)]
     spellings = map("".join, product(*choices))
-    return next((s for s in spellings if any(_DICTIONARIES[lang].get(s) for lang in langs)), shortest)
+    return next((s for s in spellings if any(dictionary_of(lang).get(s) for lang in langs)), shortest)

@@ -3,7 +3,7 @@
 import re
 
 from topictide.words.lexicon import Lexicon
-from topictide.words.spelling import END, plain
+from topictide.words.spelling import END, LEMMA, plain
 from topictide.words.tokeniser import NO_LEXICON
 
 
@@ -16,7 +16,10 @@ def query_forms(query: str, lexicon: Lexicon = NO_LEXICON) -> list[tuple[str, ..
 
     if not (text := plain(re.sub(r"[\x00-\x1f]", " ", query))):
         return []
-    readings = [tuple(words.split(END)[:-1]) for words in rules_for(lexicon).readings(text)]
+    readings = [
+        tuple(word.rpartition(LEMMA)[2] for word in words.split(END)[:-1])
+        for words in rules_for(lexicon).readings(text)
+    ]
     first, *others = readings
     whole = dict(lexicon.synonyms).get(text, text)
     # A phrase is often a hashtag too, and a name is often an account.

@@ -6,13 +6,15 @@ Words travel as one string with END after each, which is much quicker to join an
 import re
 import unicodedata
 
+from topictide.words.clitics import bare_arabic, bare_korean
+from topictide.words.emoji import EMOJI
 from topictide.words.function_words import EVERYWHERE, FUNCTION_WORDS, NEGATING_WORDS
 from topictide.words.lemmas import lemma, unstretch
 from topictide.words.lexicon import Lexicon
 from topictide.words.memo import Memo
-from topictide.words.spelling import END, LONGEST_KEY, UNSPACED, lower
+from topictide.words.spelling import ARABIC, END, FORM, HAN, LEMMA, LONGEST_KEY, UNSPACED, lower
 from topictide.words.terms import TERM, unmark
-from topictide.words.unspaced import segment, without_particle
+from topictide.words.unspaced import segment
 
 # Python's \w leaves out combining marks, which carry the vowels of Indic scripts.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c) in ("Mn", "Mc"))
@@ -23,7 +25,10 @@ _TOKEN = re.compile(
     rf"(?P<mention>{MENTION})|(?P<score>{SCORE})|(?P<number>[0-9]++(?:[.,:][0-9]+)+[A-Za-z]*)"
     r"|(?P<initials>[A-Za-z](?:\.[A-Za-z])+\b|[A-Za-z]{1,2}&[A-Za-z]\b)"
     rf"|(?P<unspaced>[{UNSPACED}]+)|(?P<word>{_LETTERS}(?:'{_LETTERS}|(?<=[^\W\d])-[0-9]++\b(?![-.,:][0-9]))*)"
+    rf"|(?P<emoji>(?:{EMOJI.pattern})+)"
 )
+_HAN = re.compile(f"[{HAN}]")
+_ARABIC = re.compile(f"[{ARABIC}]")
 _PUNCTUATION = "#$\"'()[]*|,;:.!?¿¡“”«»"
 _SENTENCE_START = "\x03"
 _LOWER_CASE_WORD = re.compile(" [a-z]{4}")
@@ -33,8 +38,7 @@ _NOT = re.compile(r"\w+n't|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu|un|(?:d[ae]|ne|su|a)ll|quest|jusqu|lorsqu)'")
 _ELIDING = {"fr", "it", "ca"}
 _LONGEST_WORD = 50
-_CACHED_PIECES = {"en": 150_000, "es": 100_000}
-_CACHED_PIECES_ELSEWHERE = 10_000
+_CACHED_PIECES = 150_000
 _SCRIPT_BOUND = ("zh", "th", "ko", "ru", "ar", "hi")
 """These lists apply to every text, since no word of another script can be on them."""
 _ACRONYMS = {"US", "WHO", "UN"}
@@ -54,9 +58,9 @@ class Spaced:
         self._as_written = self._unwanted.union(
             lexicon.kept_words, *lexicon.synonyms, *(NEGATING_WORDS[listed] for listed in lists)
         )
-        limit = _CACHED_PIECES.get(lang, _CACHED_PIECES_ELSEWHERE)
-        self._in_sentence = Memo(self._piece_of_sentence, limit)
-        self._in_headline = Memo(self._piece_of_headline, limit // 2)
+        self._in_sentence = Memo(self._piece_of_sentence, _CACHED_PIECES)
+        self._in_headline = Memo(self._piece_of_headline, _CACHED_PIECES // 2)
+        self._segments = Memo(self._word, _CACHED_PIECES // 2)
 
     def words(self, text: str) -> str:
         start = " " + _SENTENCE_START
@@ -80,7 +84,7 @@ class Spaced:
     def _piece_of_headline(self, piece: str) -> str:
         """Capitals mark no name here, nor at the start of a sentence."""
         piece = piece.lstrip(_SENTENCE_START)
-        return self._in_sentence[piece if piece in _ACRONYMS else lower(piece)]
+        return self._in_sentence[piece if piece in _ACRONYMS else piece.lower()]
 
     def _piece_of_sentence(self, piece: str) -> str:
         if piece.isascii() and piece.isalpha():
@@ -102,7 +106,9 @@ class Spaced:
             case "initials":
                 return self._word(token[0].replace(".", "").upper())
             case "unspaced":
-                return "".join(map(self._word, segment(lower(token[0]))))
+                return "".join(map(self._segments.__getitem__, segment(lower(token[0]))))
+            case "emoji":
+                return "".join(map(self.listed, dict.fromkeys(EMOJI.findall(token[0]))))
         return ""
 
     def _word(self, written: str) -> str:
@@ -117,15 +123,29 @@ class Spaced:
             word = unstretch(word, self._dictionaries)
         if word in self._as_written or (written in _ACRONYMS and self._lang == "en"):
             return self.listed(word)
-        if word in self._function_words or len(word) < 2 or word.isdigit():
+        if word in self._function_words or word.isdigit() or (len(word) < 2 and not _HAN.match(word)):
             return ""
-        if "가" <= word[0] <= "힣":
-            return self.listed(without_particle(word))
-        # A capital inside a sentence marks a name, which keeps its ending.
-        if word.isalpha() and (not written[0].isupper() or written.isupper()):
-            found = lemma(word, self._dictionaries)
-            word = word if found in self._function_words else found
-        return self.listed(word)
+        if "가" <= word[:1] <= "힣":
+            return self._bare(bare_korean(word))
+        if self._lang == "ar" and _ARABIC.match(word):
+            return self._arabic(written, word)
+        if not (word.isalpha() or self._lang == "hi"):
+            return self.listed(word)
+        # A capital inside a sentence marks a name.
+        found = lemma(word, self._dictionaries, name=written[0].isupper() and not written.isupper())
+        if found == word or found in self._function_words:
+            return self.listed(word)
+        return self.listed(found) if found in self._as_written else f"{FORM}{word}{LEMMA}{found}{END}"
+
+    def _bare(self, word: str) -> str:
+        return "" if word in self._function_words and word not in self._as_written else self.listed(word)
+
+    def _arabic(self, written: str, word: str) -> str:
+        if "_" in word:
+            # Arabic hashtags are phrases with underscores, and often the only words that name the subject.
+            return "".join(map(self._word, written.split("_"))) + self.listed(word)
+        # Once respelled, على "on" looks like the name علي.
+        return "" if written in self._function_words else self._bare(bare_arabic(word))
 
     def _without_clitics(self, word: str) -> str:
         if self._lang in _ELIDING:

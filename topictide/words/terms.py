@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from topictide.words.lexicon import Lexicon
-from topictide.words.spelling import HANGUL, KATAKANA, UNSPACED, plain
+from topictide.words.spelling import ANY_VARIANT, HANGUL, KATAKANA, UNSPACED, plain
 
 TERM = "\x01"
 """Encloses a term in a marked text. Cleaning has removed the text's own control characters."""
@@ -58,4 +58,4 @@ def _trie(entries: Iterable[str]) -> str:
 
 
 def _literal(text: str) -> str:
-    return r"\s+#?".join(map(re.escape, text.split(" ")))
+    return r"\s+#?".join(map(re.escape, text.split(" "))).translate(ANY_VARIANT)

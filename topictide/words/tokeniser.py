@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from topictide.words.language_tags import language_code
 from topictide.words.lexicon import Lexicon
@@ -12,34 +11,51 @@ from topictide.words.spelling import END
 if TYPE_CHECKING:
     import polars as pl
 
-T = TypeVar("T")
 NO_LEXICON = Lexicon()
 
 
-def tokenise(texts: pl.Series, langs: pl.Series, lexicon: Lexicon = NO_LEXICON) -> pl.DataFrame:
+def tokenise(
+    texts: pl.Series, langs: pl.Series, lexicon: Lexicon = NO_LEXICON, slots: pl.Series | None = None
+) -> pl.DataFrame:
     """Return `lang`, `words` and `hashtags` for each text, in order.
 
-    `langs` holds the platform's stated language, or null. A row's result depends on no other row.
+    `langs` holds the platform's stated language, or null. A row's result depends on the distinct texts that
+    share its value in `slots`, and not on their order. Without `slots`, each row stands alone.
     """
     import polars as pl
 
     from topictide.words.cleaning import clean
+    from topictide.words.context import with_languages, with_names
     from topictide.words.language import detect
     from topictide.words.rules import rules_for
 
     # Retweets differ from their originals only in what cleaning removes, so copies are dropped twice.
-    spelled, places = _distinct(texts.fill_null("").to_list())
-    cleaned = clean(pl.Series(spelled, dtype=pl.String))[places]
-    pairs, places = _distinct(zip(cleaned["text"].to_list(), langs.to_list(), strict=True))
-    decided = [language_code(stated) or detect(body) for body, stated in pairs]
-    read = map(rules_for(lexicon).words, (body for body, _ in pairs), decided)
-    words = pl.Series([own[:-1] or None for own in read], dtype=pl.String).str.split(END).fill_null([])
-    found = pl.DataFrame({"lang": pl.Series(decided, dtype=pl.String), "words": words})
-    return found[places].with_columns(cleaned["hashtags"])
+    spelled, spelling = _distinct(texts.fill_null("").cast(pl.String).to_frame("text"))
+    cleaned = clean(spelled["text"])
+    distinct, body = _distinct(cleaned.select("text"))
+    bodies = distinct["text"].to_list()
+    slots = pl.int_range(len(texts), eager=True) if slots is None else slots
+    posts, post = _distinct(pl.DataFrame({"body": body[spelling], "tag": langs, "slot": slots}))
+
+    pairs, pair = _distinct(posts.select("body", "tag"))
+    own = [language_code(tag) or detect(bodies[body]) for body, tag in pairs.iter_rows()]
+    posts = with_languages(posts.with_columns(lang=pl.Series(own, dtype=pl.String)[pair]))
+
+    jobs, job = _distinct(posts.select("body", "lang", "dictionary"))
+    read = rules_for(lexicon).words
+    words = pl.Series(
+        [read(bodies[body], lang, book) for body, lang, book in jobs.iter_rows()], dtype=pl.String
+    )
+    words = with_names(words[job], posts["slot"]).str.strip_suffix(END).replace("", None)
+    found = posts.select("lang", words=words.str.split(END).fill_null([]))
+    return found[post].with_columns(cleaned["hashtags"][spelling])
 
 
-def _distinct(values: Iterable[T]) -> tuple[list[T], list[int]]:
-    """Return the distinct values, and each value's place among them."""
-    seen: dict[T, int] = {}
-    places = [seen.setdefault(value, len(seen)) for value in values]
-    return list(seen), places
+def _distinct(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """Return the distinct rows, and each row's place among them."""
+    import polars as pl
+
+    numbered = rows.with_row_index()
+    first = numbered.select(pl.col("index").first().over(rows.columns)).to_series()
+    is_first = first == numbered["index"]
+    return rows.filter(is_first), (is_first.cum_sum() - 1)[first]
