@@ -24,15 +24,11 @@ _SPANISH_MISTAKES = """
     país:países arma:armas estudiante:estudiantes hotel:hoteles salir:sale,salen ver:visto dar:dan
     bueno:buena,buen vacuna:vacunas video:videos
 """
-# Names, abbreviations and nouns that only look like a form of another word.
-_ENGLISH_AS_WRITTEN = """
-    united sanders gates alps springs arms goods customs savings spurs wolves rangers fed shooting
-    pls sos oops kudos ups pas mas mis
-"""
-_SPANISH_AS_WRITTEN = """
-    estado vacuna video san santa santos suma pese secretaria ultima formula min sep unidos unidas
-    navas piqué vegas zacatecas sonora colima chivas tigres pumas televisa
-"""
+# Abbreviations and common words that only look like a form of another word. Names are left to context.py.
+_ENGLISH_AS_WRITTEN = "united arms goods customs savings fed shooting pls sos oops kudos ups pas mas mis"
+_SPANISH_AS_WRITTEN = (
+    "estado vacuna video san santa suma pese secretaria ultima formula min sep unidos unidas"
+)
 
 
 def _lemmas(*lists: str) -> dict[str, str]:
