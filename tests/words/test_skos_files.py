@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from topictide.concepts.skos import Label, read_skos
-from topictide.errors import TopictideError
+from topictide.core.errors import TopictideError
 
 HEAD = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
