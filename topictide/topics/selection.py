@@ -13,6 +13,7 @@ from topictide.queries.words import holds
 from topictide.topics.matrices import SlotMatrices, to_matrices
 from topictide.topics.parents import tweets_within
 from topictide.words import Lexicon, query_forms, tokenise
+from topictide.words.emoji import without_emoji
 
 COLUMNS = ("slot", "id", "time", "author", "author_name", "lang", "words")
 TAGS = r"[#＃@]\w+"
@@ -59,7 +60,10 @@ def with_units(
     if settings.method == "embedding" and settings.preset:
         # That paper takes out hashtags and mentions.
         bare = tweets["text"].str.replace_all(TAGS, " ")
-        tweets = tweets.with_columns(bare, tokenise(bare, tweets["lang"], lexicon)["words"])
+        tweets = tweets.with_columns(
+            bare, tokenise(bare, tweets["lang"], lexicon, tweets.get_column("slot", default=None))["words"]
+        )
+    tweets = tweets.with_columns(without_emoji(pl.col("words")))
     if not settings.thesaurus:
         return tweets.with_columns(units="words")
     from topictide.concepts.units import annotator_for
