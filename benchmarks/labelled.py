@@ -18,6 +18,7 @@ from topictide.topics.matrices import SlotMatrices, to_matrices
 from topictide.topics.methods import METHODS
 from topictide.topics.selection import SlotData
 from topictide.words import tokenise
+from topictide.words.emoji import without_emoji
 
 SETS = ("crisislex26", "pheme", "gop-debate", "google-news")
 TOP_WORDS = 10
@@ -64,7 +65,8 @@ class Slot:
 
 def with_words(posts: pl.DataFrame) -> pl.DataFrame:
     unknown = pl.repeat(None, len(posts), dtype=pl.String, eager=True)
-    return posts.with_columns(tokenise(posts["text"].fill_null(""), unknown)["words"])
+    found = tokenise(posts["text"], unknown, slots=pl.zeros(len(posts), eager=True))
+    return posts.with_columns(found.select(without_emoji(pl.col("words"))))
 
 
 def read_labelled(name: str) -> pl.DataFrame:

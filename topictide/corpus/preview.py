@@ -68,7 +68,8 @@ def preview(
     assert minutes is not None and sample is not None
     sample = sample.sort(pl.col("id").hash())
     lexicon = Lexicon.stored(workspace) if recorded else Lexicon.load(workspace.folder)
-    sample = sample.hstack(tokenise(sample["text"], sample["source_lang"], lexicon))
+    one_slot = pl.zeros(sample.height, eager=True)
+    sample = sample.hstack(tokenise(sample["text"], sample["source_lang"], lexicon, one_slot))
     width = recorded.width if recorded else ladder_width(slot) if slot else choose_width(minutes, reading.tz)
     files = [
         {

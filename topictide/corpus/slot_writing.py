@@ -52,7 +52,8 @@ class WriteSlots:
             }
             if changed:
                 tweets = pl.concat(changed.values(), rechunk=True)
-                tweets = tweets.hstack(tokenise(tweets["text"], tweets["source_lang"], self.lexicon))
+                slots = self.calendar.slots(tweets["time"])
+                tweets = tweets.hstack(tokenise(tweets["text"], tweets["source_lang"], self.lexicon, slots))
                 parts, start = [], 0
                 for slot, own in changed.items():
                     parts.append(slot_graph(slot, tweets.slice(start, own.height)))

@@ -94,9 +94,10 @@ def _classify(
         raise TopictideError(f"{lacking}\nName another {'file' if topics.height else 'run'}.")
     stated = pl.col("source_lang") if not lang and "source_lang" in posts else pl.lit(lang, pl.String)
     posts = posts.with_columns(source_lang=stated)
-    tweets = with_units(
-        store, posts.with_columns(tokenise(posts["text"], posts["source_lang"], lexicon)), settings, lexicon
+    words_of_posts = tokenise(
+        posts["text"], posts["source_lang"], lexicon, pl.zeros(posts.height, eager=True)
     )
+    tweets = with_units(store, posts.with_columns(words_of_posts), settings, lexicon)
     units = tweets["units"].list.unique()
 
     held = store.read(HAS_WORD, run=run, columns=["topic", "word", "weight"])

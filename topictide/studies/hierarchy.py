@@ -131,12 +131,13 @@ def _find(workspace: Stores, time: str | datetime, name: str | None) -> tuple[Hi
 def _pull(workspace: Stores, run: str, slot: datetime) -> tuple[pl.DataFrame, SlotMatrices, np.ndarray]:
     """Return a slot's topics, the tweets that have one, and the number of each tweet's topic."""
     from topictide.topics.matrices import to_matrices
+    from topictide.words.emoji import without_emoji
 
     store = workspace.store
     about = store.read(ABOUT, run=run, slots=[slot], columns=["tweet", "topic"])
     tweets = store.read(TWEET, slots=[slot], columns=["id", "author", "words"])
     tweets = tweets.join(about, left_on="id", right_on="tweet", maintain_order="left")
-    tweets = tweets.filter(pl.col("words").list.len() > 0)
+    tweets = tweets.with_columns(without_emoji(pl.col("words"))).filter(pl.col("words").list.len() > 0)
     if tweets.is_empty():
         raise TopictideError(
             f"Run {run} has no topics in the slot {slot_id(slot)}.\n`topictide topics` lists the slots that have."

@@ -46,6 +46,8 @@ RECORDED_VERSIONS = (
     "fugashi",
     "unidic-lite",
     "simplemma",
+    "rjieba",
+    "icu4py",
 )
 
 Rows = dict[datetime, dict[str, Any]]
