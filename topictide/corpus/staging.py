@@ -6,6 +6,7 @@ It is also the journal: it stays on disk until the catalog says that the job is 
 from __future__ import annotations
 
 import math
+import re
 import shutil
 from collections.abc import Iterator
 from datetime import datetime
@@ -15,10 +16,11 @@ from pathlib import Path
 import polars as pl
 
 from graphstore.schema.tables import TIME
-from topictide.core.files import replacing
 from topictide.core.slots import count_minutes
+from topictide.core.tabular import write_parquet
 from topictide.corpus.merging import RECORD
 
+FOLDER = ".topictide-staging"
 CHUNK_ROWS = 50_000
 ROW_GROUP = 2_000
 """Small row groups let a range of time be read from a chunk without the rest."""
@@ -27,7 +29,7 @@ IDS_AT_ONCE = 2_000_000
 
 class Staging:
     def __init__(self, workspace: Path) -> None:
-        self.folder = workspace / ".staging"
+        self.folder = workspace / FOLDER
         self._waiting: list[pl.DataFrame] = []
 
     def add(self, tweets: pl.DataFrame) -> None:
@@ -44,8 +46,7 @@ class Staging:
             self._spans[path] = tweets["time"][0], tweets["time"][-1]
 
     def save(self, name: str, frame: pl.DataFrame) -> None:
-        with replacing(self.folder / f"{name}.parquet") as path, path.open("wb") as file:
-            frame.write_parquet(file, compression="lz4", row_group_size=ROW_GROUP)
+        write_parquet(frame, self.folder / f"{name}.parquet", row_group_size=ROW_GROUP)
 
     def load(self, name: str) -> pl.DataFrame:
         return self._scan(self.folder / f"{name}.parquet").collect()
@@ -104,3 +105,19 @@ class Staging:
     @staticmethod
     def _scan(path: Path) -> pl.LazyFrame:
         return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+
+
+def adopt_format_1(workspace: Path) -> None:
+    """Take over the files of a job that format 1 staged in `.staging`, and leave any others that are there."""
+    old, staging = workspace / ".staging", Staging(workspace)
+    ours = re.compile(r"(\.partial-)?(chunk-\d{7}|homes|plan)\.parquet")
+    paths = sorted(path for path in old.glob("*") if ours.fullmatch(path.name))
+    for path in paths:
+        if not path.name.startswith("."):
+            rows = pl.scan_parquet(path, glob=False, hive_partitioning=False).collect()
+            if path.name.startswith("chunk"):
+                rows = pl.concat([pl.DataFrame(schema=RECORD), rows], how="diagonal")
+            staging.save(path.stem, rows)
+        path.unlink()
+    if paths and not any(old.iterdir()):
+        old.rmdir()
