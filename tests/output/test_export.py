@@ -1,17 +1,20 @@
 import csv
+import io
+import json
 from functools import partial
 
 import polars as pl
 import pytest
 
-from tests.samples import posts
+from tests.samples import NOON, platform_id, posts
 from topictide import TopictideError
-from topictide.core import bundles
+from topictide.core import bundles, workbook
+from topictide.core.tabular import to_csv, to_json
 
 FIELDS = {
     "tweets": "id time slot author text words",
     "topics": "topic slot lineage label tweets authors coherence npmi words",
-    "assignments": "tweet topic weight",
+    "assignments": "tweet topic weight key lineage",
     "transitions": "source target weight word_overlap author_overlap",
     "lineages": "lineage label start end tweets kind",
 }
@@ -71,3 +74,33 @@ def test_a_failed_export_leaves_the_old_file(demo_en, tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
     with pytest.raises(TopictideError, match=r"\.parquet"):
         demo_en.export("topics", tmp_path / "out.xls")
+
+
+def test_keys_join_where_ids_repeat_or_are_missing(fresh):
+    rows = posts(*((n, f"author{n}", f"harbour fire {'boat' if n % 2 else 'smoke'}") for n in range(8)))
+    for given in (rows, rows.with_columns(id=pl.lit("6.29697E+17"))):
+        workspace = fresh()
+        workspace.ingest(given)
+        workspace.analyze(jobs=1)
+        joined = workspace.table("tweets").join(workspace.table("assignments"), on="key", validate="1:1")
+        assert joined.join(workspace.topics(), on=["topic", "lineage"]).height == 8
+
+
+def test_a_workbook_keeps_ids_japanese_and_formulas_as_text(fresh, tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "SHEET_ROWS", 2)
+    texts, ids = ["=1+1", "有害物質の雨", "{=SUM(A1)}"], [platform_id(n) for n in range(3)]
+    workspace = fresh()
+    workspace.ingest(posts(*((n, "007", text) for n, text in enumerate(texts)), id=ids))
+    sheets = pl.read_excel(workspace.export("tweets", tmp_path / "out.xlsx"), sheet_id=0)
+    written = pl.concat(sheet.select("id", "text", "author", "time") for sheet in sheets.values())
+    assert len(sheets) == 2 and written["time"][0] == NOON.replace(tzinfo=None)
+    assert written.drop("time").rows() == [(id, text, "007") for id, text in zip(ids, texts, strict=True)]
+
+
+def test_no_escape_reaches_the_terminal():
+    text = "\x1b=1+1 \x1b]0;title\x07 \x9b2J \u202e\rover\r\nnext"
+    frame = pl.DataFrame({"\x1b[1m": [text], "words": [[text]]})
+    for printed in (to_csv(frame), to_json(frame)):
+        assert not set(printed) & set("\x1b\x07\x9b\u202e\r")
+    assert json.loads(to_json(frame)) == frame.to_dicts()
+    assert list(csv.reader(io.StringIO(to_csv(frame))))[1][0] == "' =1+1  ]0;title   2J   over\nnext"

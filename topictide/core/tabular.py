@@ -1,6 +1,9 @@
-"""Data frames as CSV, JSON and Parquet, the same way for files and for standard output."""
+"""Data frames as CSV, JSON, Parquet and Excel, the same way for files and for standard output."""
 
+import io
+import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -8,10 +11,14 @@ import polars as pl
 import polars.selectors as cs
 
 from topictide.core.errors import TopictideError
-from topictide.core.files import replacing
+from topictide.core.files import output_file, replacing
 
 FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 NUMBER = r"^-\d+(\.\d+)?$"
+CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+"""What can move a terminal's cursor or turn its line around, other than a tab or a new line."""
+TELLING_COLUMNS = 3
+"""No input begins with as many of the columns of one of our tables."""
 
 
 def iso_times(frame: pl.DataFrame) -> pl.DataFrame:
@@ -19,9 +26,13 @@ def iso_times(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(cs.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ"))
 
 
+def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(cs.list().cast(pl.List(pl.String)).list.join(" "))
+
+
 def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
     """Flatten a frame for CSV. A quote mark goes before any text that a spreadsheet would run."""
-    frame = iso_times(frame).with_columns(cs.list().cast(pl.List(pl.String)).list.join(" "))
+    frame = _flat(iso_times(frame))
 
     def quoted(text: pl.Expr) -> pl.Expr:
         return (
@@ -40,21 +51,27 @@ def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def to_csv(frame: pl.DataFrame) -> str:
-    return spreadsheet_safe(frame).write_csv()
+    """Return CSV for standard output, which may be a terminal, so control characters become spaces."""
+    # They go before the check for formulas, which one of them could hide.
+    plain = _flat(frame).with_columns(
+        cs.string().str.replace_all(r"\r\n", "\n").str.replace_all(CONTROL, " ")
+    )
+    return re.sub(CONTROL, " ", spreadsheet_safe(plain).write_csv())
 
 
 def to_json(frame: pl.DataFrame) -> str:
-    return iso_times(frame).write_json()
+    """Return JSON for standard output, with every control character escaped."""
+    return re.sub(CONTROL, lambda found: f"\\u{ord(found[0]):04x}", iso_times(frame).write_json())
 
 
 def _write_csv(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
     for place, frame in enumerate(frames):
-        spreadsheet_safe(frame).write_csv(file, include_header=place == 0)
+        file.write(spreadsheet_safe(frame).write_csv(include_header=place == 0).encode())
 
 
 def _write_jsonl(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
     for frame in frames:
-        iso_times(frame).write_ndjson(file)
+        file.write(iso_times(frame).write_ndjson().encode())
 
 
 def _write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
@@ -67,12 +84,44 @@ def _write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
             writer.write_table(frame.to_arrow())
 
 
-WRITERS = {".csv": _write_csv, ".jsonl": _write_jsonl, ".parquet": _write_parquet}
+def _write_xlsx(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
+    from topictide.core.workbook import write_workbook
+
+    write_workbook(map(_flat, frames), file)
+
+
+# Polars does not say why a write failed, as on a full disk, so it is only ever given memory to write to.
+WRITERS = {".csv": _write_csv, ".jsonl": _write_jsonl, ".parquet": _write_parquet, ".xlsx": _write_xlsx}
 
 
 def write_table(frames: Iterable[pl.DataFrame], path: Path) -> None:
     """Write one or more frames with the same columns, in the format that the file's ending names."""
     if not (write := WRITERS.get(path.suffix.lower())):
         raise TopictideError(f"The ending of {path.name} names no format.\nEnd it in {', '.join(WRITERS)}.")
-    with replacing(path) as partial, partial.open("wb") as file:
-        write(iter(frames), file)
+    first = next(frames := iter(frames))
+    with (
+        output_file(path, lambda old: _is_table_of(old, first.columns)) as partial,
+        partial.open("wb") as file,
+    ):
+        write(chain([first], frames), file)
+
+
+def _is_table_of(path: Path, columns: list[str]) -> bool:
+    """Tell whether a file is an earlier export of a table, to which no column has been added."""
+    scanners = {".csv": pl.read_csv, ".jsonl": pl.read_ndjson, ".parquet": pl.read_parquet}
+    if not (read := scanners.get(path.suffix.lower())):
+        return False
+    try:
+        with path.open("rb") as file:
+            old = read(file if read is pl.read_parquet else io.BytesIO(file.readline()), n_rows=1).columns
+    except pl.exceptions.PolarsError:
+        return False
+    same_start = len(old) >= TELLING_COLUMNS and old[:TELLING_COLUMNS] == columns[:TELLING_COLUMNS]
+    return same_start and set(old) <= set(columns)
+
+
+def write_parquet(frame: pl.DataFrame, path: Path, *, row_group_size: int) -> None:
+    """Write a working file of topictide's own, quickly and whole."""
+    frame.write_parquet(content := io.BytesIO(), compression="lz4", row_group_size=row_group_size)
+    with replacing(path) as partial:
+        partial.write_bytes(content.getbuffer())

@@ -10,7 +10,7 @@ from typing import Literal
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
-from graphstore.schema.topics import ABOUT
+from graphstore.schema.topics import ABOUT, PART_OF
 from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.runs import consistent, run_name
@@ -34,11 +34,14 @@ def _tweets(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
 
 def _assignments(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
     run = run_name(workspace, run)
+    parts = workspace.store.read(PART_OF, run=run, columns=["topic", "lineage"])
     for slots in _slot_groups(workspace):
         tweets = workspace.store.read(TWEET, slots=slots, columns=["slot", "id", "source_id"])
         about = workspace.store.read(ABOUT, run=run, slots=slots).rename({"tweet": "id"})
-        yield tweets.join(about, on=["slot", "id"], maintain_order="left").select(
-            OWN_ID.alias("tweet"), "topic", "weight"
+        yield (
+            tweets.join(about, on=["slot", "id"], maintain_order="left")
+            .join(parts, on="topic", maintain_order="left")
+            .select(OWN_ID.alias("tweet"), "topic", "weight", key="id", lineage="lineage")
         )
 
 
@@ -89,7 +92,9 @@ def export(
     ids_only: bool = False,
     pseudonyms: bool = False,
 ) -> Path:
-    """Write a table as .csv, .jsonl or .parquet, which need not fit in memory, or the `graph` as .graphml.
+    """Write a table as .csv, .xlsx, .jsonl or .parquet, or the `graph` as .graphml.
+
+    The table need not fit in memory. A file at `path` is replaced only if topictide wrote it.
 
     >>> workspace.export("topics", "topics.csv").name
     'topics.csv'

@@ -30,7 +30,7 @@ TWEET_FIELDS = (
 
 def kept_columns(workspace: Stores) -> dict[str, str]:
     """Map each column that the user kept to its name in results, which must not hide one of ours."""
-    ours = {"id", "topic", "weight", "rank", "tweets", *TWEET_FIELDS}
+    ours = {"id", "key", "topic", "weight", "rank", "tweets", *TWEET_FIELDS}
     return {name: f"kept_{name}" if name in ours else name for name in workspace.catalog.fact("kept") or ()}
 
 
@@ -40,7 +40,7 @@ def kept_values(columns: dict[str, str]) -> list[pl.Expr]:
 
 
 def presented(rows: pl.DataFrame, kept: dict[str, str], *more: str) -> pl.DataFrame:
-    return rows.select(OWN_ID.alias("id"), *TWEET_FIELDS, *kept_values(kept), *more)
+    return rows.select(OWN_ID.alias("id"), *TWEET_FIELDS, *kept_values(kept), *more, key="id")
 
 
 def with_tweets(workspace: Stores, about: pl.DataFrame, columns: Sequence[str] | None = None) -> pl.DataFrame:
