@@ -14,6 +14,7 @@ from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.topics.analyze import update_run
+from topictide.topics.edits import forget_erased
 from topictide.topics.parents import LostRunError, ancestors, current_settings
 
 
@@ -21,6 +22,8 @@ def refresh_derived(workspace: Stores, workers: Workers) -> None:
     """Bring every run up to date, and drop the stored results that belong to no run, such as breakpoints."""
     loose = (table for table in TABLES if not (table.by_slot or table.by_run or table in THESAURUS_TABLES))
     workspace.store.write([Part({table: table.empty() for table in loose})])
+    if workspace.catalog.fact("erasing"):
+        forget_erased(workspace)
     _redo_runs(workspace, workers)
 
 
@@ -36,7 +39,7 @@ def _redo_runs(workspace: Stores, workers: Workers) -> None:
         except LostRunError as error:
             log.warning("Dropped run %s. %s", row["run"], error)
             _drop(workspace, row["run"])
-    # The latest run stays the latest.
+    # The runs keep their order.
     now, kept = datetime.now(UTC), [own for row in runs for own in catalog.rows(RUNS, run=row["run"])]
     catalog.put(
         RUNS, [row | {"finished": now - timedelta(microseconds=age)} for age, row in enumerate(kept[::-1])]

@@ -1,7 +1,7 @@
 """Runs that are confined to topics or lineages of another run, their parent.
 
-The parent's ids change when it is analysed again. So such a run keeps a sample of the tweets of each id, and
-goes to whatever holds them then.
+The parent's ids change when it is analysed again. So such a run keeps an anchor for each id, and goes to
+whatever matches it then.
 """
 
 from __future__ import annotations
@@ -21,11 +21,7 @@ from topictide.core.errors import TopictideError
 from topictide.core.runs import parse_id
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
-from topictide.queries.topics import members
-from topictide.queries.tweets import about
-from topictide.topics.edits import LEAST_HELD
-
-ANCHORS = 200
+from topictide.topics.anchors import Anchor, anchor, overlaps, stored_grouping
 
 
 class LostRunError(TopictideError):
@@ -59,14 +55,13 @@ def parent_state(workspace: Stores, settings: RunSettings) -> str:
     return digest([slots, topics_within(workspace.store, settings.within)])
 
 
-def footing(workspace: Stores, run: str, settings: RunSettings) -> dict[str, Any]:
+def parent_details(workspace: Stores, run: str, settings: RunSettings) -> dict[str, Any]:
     """Return what a run must record of its parent, if it has one."""
     if not settings.within:
         return {}
     if run in ancestors(workspace, settings):
         raise TopictideError(f"Run {run} would replace the topics that it refines.\nName another with --run.")
-    tweets = (about(workspace, members(workspace, id))["tweet"] for id in settings.within)
-    anchors = [own.gather_every(-(-len(own) // ANCHORS)).to_list() for own in tweets]
+    anchors = [anchor(workspace, id).record() for id in settings.within]
     return {"parent": parent_state(workspace, settings), "anchors": anchors}
 
 
@@ -82,20 +77,14 @@ def current_settings(workspace: Stores, row: dict[str, Any]) -> RunSettings:
     if not is_outdated(workspace, row):
         return settings
     homes = set()
-    for id, anchors in zip(settings.within, row["details"]["anchors"], strict=True):
-        if not (home := _home(workspace.store, id, anchors)):
+    for id, own in zip(settings.within, map(Anchor.restore, row["details"]["anchors"]), strict=True):
+        grouping = stored_grouping(workspace, parse_id(id)[0], own.level)
+        (overlap,) = overlaps(workspace, [own], grouping)
+        # Tweets that the parent now leaves out are not the refinement's to follow.
+        if not (home := replace(overlap, tweets=overlap.shared.total()).match):
             raise LostRunError(
-                f"Run {row['run']} refines {id}, whose tweets are gone or now lie scattered.\n"
+                f"Run {row['run']} refines {id}, whose tweets are gone or now grouped otherwise.\n"
                 f"Refine a lineage of run {settings.parent} as it is now."
             )
         homes.add(home)
     return replace(settings, within=tuple(sorted(homes)))
-
-
-def _home(store: GraphStore, id: str, anchors: Sequence[str]) -> str | None:
-    run, _, is_lineage = parse_id(id)
-    stored = store.locate(pl.Series(anchors, dtype=pl.String))
-    held = store.read(ABOUT, run=run, slots=set(stored["slot"]), where={"tweet": anchors})
-    homes = held.join(store.read(PART_OF, run=run), on="topic")["lineage" if is_lineage else "topic"]
-    votes = homes.value_counts().sort("count", homes.name, descending=[True, False]).rows()
-    return votes[0][0] if votes and votes[0][1] >= LEAST_HELD * stored.height else None
