@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import partial
 
 import polars as pl
 import pytest
@@ -8,6 +9,7 @@ from graphstore.schema.topics import HAS_AUTHOR
 from tests.samples import NOON, assert_same, posts
 from topictide import TopictideError, Workspace
 from topictide.core import bundles
+from topictide.core.settings import RunSettings
 
 
 @pytest.fixture
@@ -76,11 +78,60 @@ def test_filters_choose_the_tweets(analysed):
         pl.col("author") != loud,
         lang="en",
     )
-    assert analysed.table("assignments")["tweet"].to_list() == wanted["id"].to_list() != []
+    assert analysed.table("assignments", run="some")["tweet"].to_list() == wanted["id"].to_list() != []
     assert analysed.analyze("some").analysed == 0
     with pytest.raises(TopictideError, match="filters"):
         analysed.analyze("some", lang="fi")
     assert analysed.table("assignments", run="some").height == wanted.height
+
+
+def recorded(workspace, run="main"):
+    return RunSettings.restore(workspace.methods(run=run)["settings"]).chosen
+
+
+def test_an_option_changes_only_itself_until_a_reset(fresh, contested, caplog):
+    caplog.set_level("INFO")
+    workspace, loud = fresh(), contested["author"][0]
+    workspace.run(contested, method="nmf", exclude_authors=loud, jobs=1)
+    workspace.run(contested, topics=3, jobs=1)
+    assert f"keeps its settings: --method nmf --exclude-authors {loud}. --reset" in caplog.text
+    assert workspace.analyze(jobs=1).analysed == 0 and "adds to" not in caplog.text
+    assert recorded(workspace) == {"method": "nmf", "topics": 3, "exclude_authors": [loud]}
+    workspace.analyze(reset=True, seed=2, jobs=1)
+    assert recorded(workspace) == {"method": "nmf", "seed": 2}
+
+
+def test_another_method_replaces_a_run_only_by_name(fresh, contested):
+    workspace = fresh()
+    workspace.ingest(contested[:-5], slot="1h")
+    workspace.analyze(alpha=0.2, topics=3, jobs=1)
+    for attempt in (workspace.analyze, partial(workspace.run, contested)):
+        with pytest.raises(TopictideError, match="--run nmf to keep both"):
+            attempt(method="nmf")
+    assert workspace.table("tweets").height == contested.height - 5
+    workspace.analyze("main", method="nmf", jobs=1)
+    assert recorded(workspace) == {"method": "nmf", "topics": 3}
+
+
+def test_the_default_run_stays(fresh, contested, caplog):
+    workspace = fresh()
+    workspace.ingest(contested, slot="1h")
+    workspace.analyze("first", jobs=1)
+    before = workspace.table("assignments")
+    workspace.refine(before["lineage"][0], jobs=1)
+    workspace.analyze("second", topics=2, jobs=1)
+    assert workspace.table("assignments").equals(before) and "read run first by default" in caplog.text
+    workspace.analyze(jobs=1)
+    assert workspace.methods()["run"] == "main" and "now read run main" in caplog.text
+
+
+def test_a_run_says_when_it_adds_to_other_files(fresh, contested, tmp_path, caplog):
+    workspace = fresh()
+    for name, rows in (("a", contested[:100]), ("a", contested[:150]), ("b", contested[150:200])):
+        assert "adds to" not in caplog.text
+        rows.write_csv(path := tmp_path / f"{name}.csv")
+        workspace.run(path, slot="1h", jobs=1)
+    assert f"adds to the 150 tweets already in the workspace, from {tmp_path / 'a.csv'}" in caplog.text
 
 
 def test_narrowing_a_run_drops_its_other_slots(analysed, fresh, told):

@@ -46,12 +46,14 @@ def parse_id(id: str) -> tuple[str, datetime, bool]:
 
 
 def find_run(workspace: Stores, run: str | None) -> dict[str, Any]:
-    """Return the catalog's row for a run, or for the latest one."""
+    """Return the catalog's row for a run, or for the default one."""
     rows = {row["run"]: row for row in workspace.catalog.rows(RUNS)}
     if not rows:
         raise TopictideError("Nothing has been analysed yet.\nRun `topictide analyze`.")
     if run is None:
-        return max(rows.values(), key=lambda row: row["finished"])
+        # A workspace of format 1 has recorded no default.
+        whole = (row for row in rows.values() if not row["settings"]["within"])
+        return rows.get(workspace.catalog.fact("default_run")) or max(whole, key=lambda row: row["finished"])
     if run not in rows:
         raise TopictideError(f"There is no run {run!r}.\nThe runs are: {', '.join(rows)}.")
     return rows[run]

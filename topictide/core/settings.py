@@ -26,6 +26,7 @@ OWNERS = {
     "coupling": "multislice",
 }
 """The settings that only one method has."""
+FILTERS = ("within", "since", "until", "lang", "matching", "exclude_authors")
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,22 @@ class RunSettings:
         if self.units or not self.thesaurus:
             return self.units or "words"
         return "leaves" if self.preset and self.method == "nmf" else "mixed"
+
+    @property
+    def is_filtered(self) -> bool:
+        return any(getattr(self, name) for name in FILTERS)
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The settings that are not the defaults, as they are recorded."""
+        defaults = RunSettings().record()
+        return {name: value for name, value in self.record().items() if value != defaults[name]}
+
+    def for_method(self, method: str | None) -> RunSettings:
+        """Return these settings without those that another method cannot take."""
+        if method in (None, self.method):
+            return self
+        return replace(self, **{name: getattr(RunSettings, name) for name in ("preset", *OWNERS)})
 
     @property
     def parent(self) -> str | None:

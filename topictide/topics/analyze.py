@@ -9,7 +9,7 @@ from __future__ import annotations
 import platform
 import time
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any, Unpack
@@ -26,14 +26,16 @@ from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
 from topictide.core.options import AnalyzeOptions
 from topictide.core.progress import log, progress
-from topictide.core.runs import DEFAULT_RUN, check_run_name, draft_of, slots_in_range
+from topictide.core.runs import DEFAULT_RUN, draft_of, run_name, slots_in_range
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.queries import ngrams
+from topictide.topics.choosing import keeping_default, report_kept, settings_for
 from topictide.topics.draft import Draft
+from topictide.topics.edits import report_unplaced
 from topictide.topics.methods import METHODS
-from topictide.topics.parents import current_settings, footing, is_outdated
+from topictide.topics.parents import is_outdated, parent_details
 from topictide.words import Lexicon
 
 RECORDED_VERSIONS = (
@@ -69,47 +71,34 @@ def analyze(
     workspace: Stores,
     run: str | None = None,
     *,
+    reset: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     **settings: Unpack[AnalyzeOptions],
 ) -> Analysed:
-    """Find topics, transitions and lineages.
+    """Find topics, transitions and lineages, as run `main` unless another is named.
 
-    Naming a run that exists, with no settings, keeps the ones that it has.
+    A run that exists keeps the settings that are not given. `reset` returns those to their defaults.
 
     >>> workspace.analyze("evening", since="2021-10-12T16:00").run
     'evening'
     """
     with workspace.writing():
         ngrams.refuse(workspace, "be analysed")
-        chosen = settings_for(workspace, run, settings)
-        done = update_run(workspace, run or DEFAULT_RUN, chosen, Workers(jobs, scheduler))
+        chosen = settings_for(workspace, run, settings, reset=reset)
+        report_kept(run or DEFAULT_RUN, chosen, settings)
+        with keeping_default(workspace, run):
+            done = update_run(workspace, run or DEFAULT_RUN, chosen, Workers(jobs, scheduler))
+        if (default := run_name(workspace, None)) != done.run:
+            log.warning(
+                "Commands read run %s by default. Give them --run %s for this one.", default, done.run
+            )
         for row in workspace.catalog.rows(RUNS):
             if RunSettings.restore(row["settings"]).parent == done.run and is_outdated(workspace, row):
                 log.warning(
                     "Run %s refines this one. `topictide analyze --run %s` updates it.", *[row["run"]] * 2
                 )
         return done
-
-
-def settings_for(workspace: Stores, run: str | None, settings: Mapping[str, Any]) -> RunSettings:
-    recorded = workspace.catalog.rows(RUNS, run=check_run_name(run)) if run else []
-    if recorded and all(value is None for value in settings.values()):
-        return current_settings(workspace, recorded[0])
-    return new_settings(workspace, settings)
-
-
-def new_settings(
-    workspace: Stores, settings: Mapping[str, Any], base: RunSettings | None = None
-) -> RunSettings:
-    """Read the settings that a user gives, and put any thesaurus that they name in the graph."""
-    from topictide.concepts.thesaurus import adopt
-
-    given = {name: value for name, value in settings.items() if value is not None}
-    chosen = RunSettings.parse(given, workspace.calendar, base)
-    if "thesaurus" not in given:
-        return chosen
-    return replace(chosen, thesaurus=adopt(workspace, given["thesaurus"], chosen.lang))
 
 
 def update_run(
@@ -129,7 +118,7 @@ def update_run(
     method.load()
     slots = [row for row in catalog.rows(SLOTS) if only is None or row["slot"] in only]
     digests = slots_in_range(slots, workspace.calendar, settings.since, settings.until)
-    rests_on = footing(workspace, run, settings)
+    rests_on = parent_details(workspace, run, settings)
     recipe = digest([settings.recipe, rests_on]) if rests_on else settings.recipe
     recipe = recipe if method.scope == "slot" else digest([recipe, list(digests.values())])
 
@@ -188,6 +177,8 @@ def update_run(
         catalog.remove(RUN_SLOTS, [{"run": run, "slot": slot} for slot in changed])
         catalog.put(RUN_SLOTS, [rows[slot] | {"run": run} for slot in changed if slot in rows])
         catalog.put(RUNS, [record])
+    if not settings.within:
+        report_unplaced(workspace, run)
     topics = sum(row["topics"] for row in rows.values())
     return Analysed(
         run, settings.method, len(rows), len(fitted), topics, whole[LINEAGE].height, round(seconds, 2)

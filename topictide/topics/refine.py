@@ -14,11 +14,12 @@ from graphstore.schema.topics import LINEAGE, TOPIC
 from topictide.core.errors import TopictideError
 from topictide.core.options import AnalyzeOptions
 from topictide.core.runs import check_run_name, consistent, find_run, parse_id
-from topictide.core.settings import OWNERS, RunSettings
+from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.queries.topics import members
-from topictide.topics.analyze import Analysed, new_settings, update_run
+from topictide.topics.analyze import Analysed, update_run
+from topictide.topics.choosing import new_settings
 from topictide.topics.parents import is_outdated
 
 TREE: dict[str, Any] = {
@@ -45,7 +46,7 @@ def refine(
     """Analyse only the tweets of some topics or lineages of one run, as a run of its own.
 
     It has its parent's settings, apart from the number of topics and any that are given. The first refinement
-    of run `main` is called `main.1`, unless `run` names it.
+    of run `main` is called `main.1`, unless `run` names it. It never becomes the default run.
 
     >>> lineage = workspace.lineages()["lineage"][0]
     >>> workspace.refine(lineage).run
@@ -57,10 +58,7 @@ def refine(
         for id in ids:
             members(workspace, id)
         parent = RunSettings.restore(find_run(workspace, parse_id(ids[0])[0])["settings"])
-        dropped = ["topics", "level", "stability"]
-        if settings.get("method") not in (None, parent.method):
-            dropped += ["preset", *OWNERS]
-        base = replace(parent, **{name: getattr(RunSettings, name) for name in dropped})
+        base = replace(parent.for_method(settings.get("method")), topics=None, level=0, stability=0)
         chosen = new_settings(workspace, {**settings, "within": ids}, base)
         name = check_run_name(run or _name(workspace, chosen))
         return update_run(workspace, name, chosen, Workers(jobs, scheduler))
