@@ -14,8 +14,11 @@ from topictide.core.runs import consistent, parse_id, run_name
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
 from topictide.queries.topics import lineage_rows, members
+from topictide.studies.change import emotions
+from topictide.studies.change.passages import JOIN
 from topictide.studies.change.sentiment import Scorer, report_gaps
 
+SCORES = ("sentiment", "emotions", "covered", "lang", "wording")
 SIDES = {"tweets": "", "replies": "reply_"}
 
 
@@ -34,6 +37,7 @@ def reactions(
     """Return the sentiment of one lineage or of all, in total and by slot.
 
     A reply counts in its own slot, for the lineage of the tweet that it answers. Retweets are left out.
+    An `emotion` is named only where it stands out from the whole corpus.
 
     >>> overall = workspace.reactions().lineages.select("label", "sentiment")
     """
@@ -58,8 +62,9 @@ def reactions(
             lineage_of(slots), on="id", how="left", maintain_order="left"
         )
         rows = scorer.score(rows.filter(pl.col("lineage").is_not_null() | pl.col("reply_to").is_not_null()))
+        rows = rows.with_columns(wording=pl.col("words").list.join(JOIN).hash())
         own.append(_summed(rows.drop_nulls("lineage")))
-        replies.append(rows.drop_nulls("reply_to").select("slot", "reply_to", "sentiment", "emotions"))
+        replies.append(rows.drop_nulls("reply_to").select("slot", "reply_to", *SCORES))
         languages.append(rows.group_by("lang", "covered").agg(weight=pl.len()))
     report_gaps(pl.concat(languages), required=True)
     answers = pl.concat(replies)
@@ -68,25 +73,28 @@ def reactions(
         for slots in (bundles(sizes) if answers.height else [[]])
     ]
     sides = {"tweets": pl.concat(own), "replies": pl.concat(answered)}
+    rates = emotions.baseline(workspace, scorer)
     named = lineages.select("lineage", "label")
     return Reactions(
-        lineages=named.join(_averaged(sides, ["lineage"]), on="lineage", maintain_order="left"),
-        slots=named.join(_averaged(sides, ["lineage", "slot"]), on="lineage", maintain_order="left_right"),
+        lineages=named.join(_averaged(sides, ["lineage"], rates), on="lineage", maintain_order="left"),
+        slots=named.join(
+            _averaged(sides, ["lineage", "slot"], rates), on="lineage", maintain_order="left_right"
+        ),
         scale=workspace.timescale(),
     )
 
 
 def _summed(scored: pl.DataFrame) -> pl.DataFrame:
-    """Return sums for each lineage and slot, and a count of each `emotion` there."""
+    """Return sums for each lineage and slot, and a tally of the emotions of its distinct texts."""
     sentiment = pl.col("sentiment")
     sums = scored.group_by("lineage", "slot").agg(
         count=pl.len(), scored=sentiment.count(), total=sentiment.sum(), negative=(sentiment < 0).sum()
     )
-    felt = scored.select("lineage", "slot", emotion="emotions").explode("emotion").drop_nulls()
-    return pl.concat([sums, felt.group_by(pl.all()).len("felt")], how="diagonal")
+    felt = emotions.tally(scored.unique(["lineage", "slot", "lang", "wording"]), ["lineage", "slot"])
+    return pl.concat([sums, felt], how="diagonal")
 
 
-def _averaged(sides: dict[str, pl.DataFrame], keys: list[str]) -> pl.DataFrame:
+def _averaged(sides: dict[str, pl.DataFrame], keys: list[str], rates: pl.DataFrame) -> pl.DataFrame:
     frames = []
     for name, prefix in SIDES.items():
         means = (
@@ -98,8 +106,7 @@ def _averaged(sides: dict[str, pl.DataFrame], keys: list[str]) -> pl.DataFrame:
                 (pl.sum("negative") / pl.sum("scored")).fill_nan(None).round(6).alias(f"{prefix}negative"),
             )
         )
-        felt = sides[name].drop_nulls("emotion").group_by(*keys, "emotion").agg(pl.sum("felt"))
-        main = felt.sort("felt", "emotion", descending=[True, False]).unique(keys, keep="first")
+        main = emotions.standing_out(sides[name].drop_nulls("texts"), keys, rates)
         frames.append(
             means.join(main.select(*keys, pl.col("emotion").name.prefix(prefix)), on=keys, how="left")
         )
