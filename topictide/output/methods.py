@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from graphstore.catalog.tables import RUN_SLOTS
+from graphstore.schema.corpus import TWEET
+from graphstore.schema.topics import ABOUT
+from topictide.core.bundles import bundles
 from topictide.core.runs import find_run
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
@@ -24,14 +30,11 @@ WORKS = {
     "Event detection in Colombian security Twitter news using fine-grained latent topic analysis. arXiv:1911.08370.",
 }
 
-FOUND_BY = {
-    "walk": "in each slot as soft communities of the graph of authors and words, by a random-walk EM "
-    "(Hashimoto et al., 2017)",
-    "lda": "in each slot by latent Dirichlet allocation (Blei et al., 2003)",
-    "nmf": "in each slot by non-negative matrix factorisation (Mireles and Revenko, 2017)",
-    "multislice": "across all slots by maximising a bipartite form of multislice modularity (Mucha et al., 2010)",
-    "embedding": "across all slots by k-means on vectors of the tweets (Vargas-Calderón et al., 2019)",
-}
+GROUPS = (
+    "spherical k-means on the tf-idf vectors of the distinct texts, a mixture of multinomials, and agglomerative "
+    "merging of similar groups"
+)
+EM = "random-walk EM on the graph of authors and words"
 
 
 def methods(workspace: Stores, *, run: str | None = None) -> dict[str, Any]:
@@ -40,30 +43,126 @@ def methods(workspace: Stores, *, run: str | None = None) -> dict[str, Any]:
     >>> paragraph = workspace.methods()["paragraph"]
     """
     row, calendar = find_run(workspace, run), workspace.calendar
-    settings, versions = row["settings"], row["details"]["versions"]
+    settings, versions = RunSettings.restore(row["settings"]), row["details"]["versions"]
     slots = workspace.catalog.rows(RUN_SLOTS, run=row["run"])
-    defaults = RunSettings(method=settings["method"], seed=settings["seed"]).record()
+    languages, has_authors = _corpus(workspace, row["run"], settings, {slot["slot"] for slot in slots})
     changed = [
         f"{name.replace('_', ' ')} = {', '.join(value) if isinstance(value, list) else value}"
-        for name, value in settings.items()
-        if value != defaults[name]
+        for name, value in settings.chosen.items()
+        if name not in ("method", "seed")
     ]
-    paragraph = (
+    sentences = [
         f"Posts were analysed with topictide {versions['topictide']} in {len(slots):,} time slots of "
-        f"{calendar.width} ({calendar.tz}). Japanese was segmented with fugashi {versions['fugashi']} and "
-        f"unidic-lite {versions['unidic-lite']}, English and Spanish were lemmatised with simplemma "
-        f"{versions['simplemma']}, and function words were removed. Topics were found {FOUND_BY[settings['method']]}, "
-        f"with seed {settings['seed']} and {'; '.join(changed) + '; and otherwise ' if changed else ''}the default "
-        f"settings, which gave {sum(slot['topics'] for slot in slots):,} topics. Their coherence was measured on "
-        "distinct texts by NPMI and by the UMass score (Mimno et al., 2011). Each topic was explained as a mix of "
-        "earlier ones by bounded least squares (Mireles and Revenko, 2017), and these transitions were chained "
-        "into lineages."
-    )
+        f"{calendar.width} ({calendar.tz}).",
+        *_words(languages, versions),
+        *_units(settings),
+        *_topics(settings, has_authors),
+        f"With seed {settings.seed} and {'; '.join(changed) + '; and otherwise ' if changed else ''}the default "
+        f"settings, this gave {sum(slot['topics'] for slot in slots):,} topics.",
+        "Their coherence was measured on distinct texts by NPMI and by the UMass score (Mimno et al., 2011).",
+        "Each topic was explained as a mix of earlier ones by bounded least squares (Mireles and Revenko, 2017).",
+        "The topics of each cluster made one lineage."
+        if settings.method == "embedding"
+        else "These transitions were chained into lineages.",
+    ]
+    paragraph = " ".join(sentences)
     return {
         "run": row["run"],
         "paragraph": paragraph,
         "references": [reference for key, reference in WORKS.items() if key in paragraph],
-        "settings": settings,
+        "settings": row["settings"],
         "inputs": row["details"]["inputs"],
         "versions": versions,
     }
+
+
+def _corpus(
+    workspace: Stores, run: str, settings: RunSettings, slots: Collection[datetime]
+) -> tuple[set[str], bool]:
+    """Return the languages of the tweets that a run analysed, and whether any has an author."""
+    store, languages, has_authors = workspace.store, set(), False
+    for own in bundles({slot: size for slot, size in workspace.slot_sizes().items() if slot in slots}):
+        tweets = store.read(TWEET, slots=own, columns=["id", "lang", "author"])
+        if settings.is_filtered:
+            analysed = store.read(ABOUT, run=run, slots=own, columns=["tweet"])
+            tweets = tweets.join(analysed, left_on="id", right_on="tweet", how="semi")
+        languages.update(tweets["lang"].drop_nulls().unique())
+        has_authors |= bool(tweets["author"].count())
+    return languages, has_authors
+
+
+def _words(languages: Collection[str], versions: Mapping[str, str]) -> Iterator[str]:
+    if "ja" in languages:
+        yield f"Japanese was segmented with fugashi {versions['fugashi']} and unidic-lite {versions['unidic-lite']}."
+    if named := [name for code, name in (("en", "English"), ("es", "Spanish")) if code in languages]:
+        yield f"Words in {' and '.join(named)} were lemmatised with simplemma {versions['simplemma']}."
+    yield "Function words were removed."
+
+
+def _units(settings: RunSettings) -> Iterator[str]:
+    if settings.made_of != "words":
+        place = "stood among" if settings.made_of == "mixed" else "replaced"
+        yield f"The concepts of a SKOS thesaurus were matched by their labels, and {place} the words."
+
+
+def _topics(settings: RunSettings, has_authors: bool) -> Iterator[str]:
+    """Name the steps that found the topics, which differ with the preset and with the data."""
+    match settings.method, bool(settings.preset):
+        case "walk", False:
+            yield from _walk(settings, has_authors)
+        case "walk", True:
+            yield f"Topics were found in each slot by a {EM}, from a random start (Hashimoto et al., 2017)."
+        case "nmf", False:
+            yield (
+                "Topics were found in each slot by non-negative matrix factorisation of tf-idf vectors. Their "
+                f"number and starting values came from {GROUPS}."
+            )
+        case "nmf", True:
+            yield (
+                "Topics were found in each slot by non-negative matrix factorisation of counts, started from an "
+                "SVD (Mireles and Revenko, 2017)."
+            )
+        case "lda", _:
+            yield (
+                "Topics were found in each slot by latent Dirichlet allocation (Blei et al., 2003) of the "
+                "distinct texts, with tomotopy's collapsed Gibbs sampler."
+            )
+        case "multislice", _:
+            yield (
+                "Topics were found across all slots by maximising a bipartite form of multislice modularity "
+                f"(Mucha et al., 2010) on the graphs of {'authors' if has_authors else 'texts'} and words."
+            )
+        case "embedding", paper:
+            vectors = (
+                f"the sentence model {Path(settings.model).name}"
+                if settings.model
+                else "FastText, trained on them"
+            )
+            scored = "topics of LDA" if paper else "clusters"
+            yield (
+                f"Topics were found across all slots by spherical k-means on vectors of the texts from {vectors}, "
+                f"{'as in' if paper else 'adapted from'} an earlier study (Vargas-Calderón et al., 2019)."
+            )
+            if not settings.topics:
+                yield f"Their number was chosen by the C_V coherence of the {scored} at several counts."
+    if has_authors and (
+        settings.method == "multislice" or (settings.method == "walk" and not settings.preset)
+    ):
+        yield "A topic was split where its authors fell into two camps with different words."
+    if settings.level:
+        yield (
+            f"These topics were then joined into coarser ones by raising α in a {EM}."
+            if settings.level > 0
+            else "Each of these topics was then divided into finer ones."
+        )
+
+
+def _walk(settings: RunSettings, has_authors: bool) -> Iterator[str]:
+    yield f"Topics were found in each slot by {GROUPS}."
+    if settings.alpha is not None:
+        yield f"From these groups, a {EM} ran until it settled (after Hashimoto et al., 2017)."
+    elif has_authors:
+        yield (
+            f"Where authors wrote several texts in a slot, up to five steps of a {EM} adjusted these groups, in "
+            "proportion to those authors' share of the texts (after Hashimoto et al., 2017)."
+        )
