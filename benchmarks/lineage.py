@@ -90,13 +90,13 @@ def follow(corpus: Story, method: str | None = None) -> Followed:
         workspace.init()
         (workspace.folder / "terms.txt").write_text("\n".join(corpus.terms), encoding="utf-8")
         workspace.ingest(corpus.tweets.select("id", "time", "author", "text"), slot=corpus.slot, jobs=1)
-        workspace.analyze(method=method, jobs=1)
+        workspace.analyze("main", method=method, jobs=1)
         tweets = (
             workspace.table("tweets")
             .select("id", "slot", "author", "words")
             .join(corpus.tweets.select("id", "story"), on="id", maintain_order="left")
             .join(
-                workspace.table("assignments"),
+                workspace.table("assignments").drop("lineage"),
                 left_on="id",
                 right_on="tweet",
                 how="left",

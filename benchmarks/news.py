@@ -121,7 +121,7 @@ def classifying(folder: Path) -> list[str]:
         workspace = Workspace(folder / name)
         workspace.ingest(known.select("id", "time", "author", "text"), slot="1mo", jobs=1)
         for method in ("walk", "nmf", "embedding"):
-            workspace.analyze(method=method, jobs=1)
+            workspace.analyze("main", method=method, jobs=1)
             labelled = workspace.table("assignments").join(known, left_on="tweet", right_on="id")
             majority = labelled.group_by("topic").agg(given=pl.col("label").mode().min())
             found = (

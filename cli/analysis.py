@@ -15,6 +15,7 @@ from cli.options import (
     Jobs,
     Limit,
     Output,
+    Reset,
     Run,
     RunName,
     Scheduler,
@@ -41,6 +42,7 @@ COMPARED_COLUMNS = {
 def analyze(
     workspace: Folder = HERE,
     name: RunName = None,
+    reset: Reset = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     format: Output = Format.table,
@@ -48,10 +50,12 @@ def analyze(
 ) -> None:
     """Find each slot's topics, and follow them over time.
 
-    Only slots whose tweets or settings have changed are analysed again. Naming a run that exists, with no
-    settings, keeps the ones that it has.
+    Only slots whose tweets or settings have changed are analysed again. A run that exists keeps the
+    settings that are not given.
     """
-    print_record(opened(workspace).analyze(name, jobs=jobs, scheduler=scheduler, **options), format)
+    print_record(
+        opened(workspace).analyze(name, reset=reset, jobs=jobs, scheduler=scheduler, **options), format
+    )
 
 
 @app.command(short_help="Find the sub-topics of topics or lineages.")
@@ -79,7 +83,7 @@ def refine(
         print_frame(space.refinements(), format)
         return
     done = space.refine(*ids or (), run=name, jobs=jobs, scheduler=scheduler, **options)
-    typer.echo(f"Stored as run {done.run}, which is now the latest.", err=True)
+    typer.echo(f"Stored as run {done.run}. Give other commands --run {done.run} to read it.", err=True)
     lineages = space.lineages(run=done.run, limit=rows_for(format, None))
     print_frame(lineages, format, tz=space.calendar.tz, brief=LINEAGE_COLUMNS)
 

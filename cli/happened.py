@@ -107,6 +107,7 @@ def label(
     workspace: Folder = HERE,
     run: Run = None,
     hide: Annotated[bool, typer.Option("--hide", help="Leave it out of lists and figures.")] = False,
+    unhide: Annotated[bool, typer.Option("--unhide", help="Bring it back, with its name.")] = False,
     merge: Annotated[str | None, typer.Option(metavar="ID", help="Make it one with this lineage.")] = None,
     undo: Annotated[
         bool, typer.Option("--undo", help="Take back its edits, or the edit with this id.")
@@ -114,10 +115,10 @@ def label(
     format: Output = Format.table,
 ) -> None:
     """Name, hide or merge lineages. Edits survive new data and new analyses. With no id, list them."""
-    changes = text is not None or hide or merge is not None
+    changes = text is not None or hide or unhide or merge is not None
     if (id is not None) != (changes or undo) or (changes and undo):
         raise TopictideError(
-            "Give a lineage and what to do with it: a name, --hide or --merge ID, or else --undo.\n"
+            "Give a lineage and what to do with it: a name, --hide, --unhide or --merge ID, or else --undo.\n"
             'For example: topictide label main/20110311T0530/L2 "Refinery fire"'
         )
     space = opened(workspace)
@@ -126,7 +127,7 @@ def label(
     elif undo:
         rows = space.undo(id)
     else:
-        rows = space.label(id, text, hide=hide, merge=merge)
+        rows = space.label(id, text, hide=hide, unhide=unhide, merge=merge)
     print_frame(rows, format, tz=space.calendar.tz)
 
 

@@ -26,7 +26,13 @@ Folder = Annotated[
     ),
 ]
 Output = Annotated[Format, typer.Option("--format", help="How to print the result.")]
-Run = Annotated[str | None, typer.Option(metavar="NAME", help="The run to read. The latest by default.")]
+Run = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The run to read. By default main, or the first."),
+]
+Reset = Annotated[
+    bool, typer.Option("--reset", help="Return the run's settings to their defaults, apart from its method.")
+]
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="The most rows to print.")]
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Worker processes. One for each core by default.")

@@ -25,7 +25,7 @@ def export(
             "--path",
             "-o",
             metavar="FILE",
-            help="Ends in .csv, .jsonl or .parquet; a graph in .graphml.",
+            help="Ends in .csv, .xlsx, .jsonl or .parquet; a graph in .graphml.",
         ),
     ],
     workspace: Folder = HERE,

@@ -15,6 +15,7 @@ from cli.options import (
     Format,
     Jobs,
     Output,
+    Reset,
     Run,
     RunName,
     Scheduler,
@@ -35,6 +36,7 @@ def run(
     files: Files,
     workspace: Folder = HERE,
     name: RunName = None,
+    reset: Reset = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     follow: Annotated[
@@ -45,10 +47,14 @@ def run(
 ) -> None:
     """Ingest files, find their topics and lineages, and write report.html."""
     space = opened(workspace)
-    for step in space.follow(*files, run=name, jobs=jobs, scheduler=scheduler, **options) if follow else ():
+    for step in (
+        space.follow(*files, run=name, reset=reset, jobs=jobs, scheduler=scheduler, **options)
+        if follow
+        else ()
+    ):
         if step.stored:
             typer.echo(f"Stored {step.stored:,} new tweets.", err=True)
-    lineages = space.run(*files, run=name, jobs=jobs, scheduler=scheduler, **options)
+    lineages = space.run(*files, run=name, reset=reset, jobs=jobs, scheduler=scheduler, **options)
     print_frame(lineages, format, tz=space.calendar.tz, brief=LINEAGE_COLUMNS)
 
 

@@ -55,7 +55,9 @@ def test_an_install_runs_the_demo_and_the_explorer(tmp_path, monkeypatch, source
     assert (tmp_path / "topictide-demo" / "report.html").stat().st_size > 100_000
     again = run("analyze", "-w", "topictide-demo", "--seed", "1")
     assert again.returncode == 0 and "Compiling" not in again.stderr
-    assert "`methods` extra" in run("analyze", "-w", "topictide-demo", "--method", "lda").stderr
+    assert (
+        "`methods` extra" in run("analyze", "-w", "topictide-demo", "--method", "lda", "--run", "lda").stderr
+    )
 
     command = [program, "explore", "-w", "topictide-demo", "--no-browser", "--port", "0"]
     with subprocess.Popen(

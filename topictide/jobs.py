@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import polars as pl
 
-from graphstore.catalog.tables import EVENTS
+from graphstore.catalog.tables import EVENTS, SOURCES
 from graphstore.errors import BusyError
 from topictide.core.errors import TopictideError
 from topictide.core.options import PostOptions, RunOptions, TopicOptions, only
@@ -21,11 +21,13 @@ from topictide.core.runs import DEFAULT_RUN
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.corpus.create import created
-from topictide.corpus.ingest import ingest, read_options, store_files
+from topictide.corpus.ingest import Ingested, ingest, read_options, store_files
+from topictide.corpus.word_lists import add_terms
 from topictide.output.report import report
 from topictide.queries.topics import lineages
 from topictide.studies.change.breakpoints import store_breakpoints
-from topictide.topics.analyze import Analysed, analyze, settings_for, update_run
+from topictide.topics.analyze import Analysed, analyze, update_run
+from topictide.topics.choosing import keeping_default, refuse_other_method, settings_for
 
 if TYPE_CHECKING:
     from topictide.readers import Source
@@ -37,6 +39,7 @@ def run(
     workspace: Stores,
     *sources: Any,
     run: str | None = None,
+    reset: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     **options: Unpack[RunOptions],
@@ -46,12 +49,33 @@ def run(
     >>> main = Workspace("study").run("tweets.jsonl", slot="30m")
     """
     reading, settings = only(PostOptions, options), only(TopicOptions, options)
+    refuse_other_method(workspace, run, options.get("method"))
+    earlier = workspace.catalog.rows(SOURCES) if workspace.exists else []
     counts = ingest(workspace, *sources, jobs=jobs, scheduler=scheduler, **reading)
     log.info("Read %s records and stored %s new tweets.", f"{counts.read:,}", f"{counts.stored:,}")
+    _report_other_files(workspace, earlier, counts)
     with workspace.writing():
-        done = analyze(workspace, run, jobs=jobs, scheduler=scheduler, **settings)
+        done = analyze(workspace, run, reset=reset, jobs=jobs, scheduler=scheduler, **settings)
         present(workspace, done)
     return lineages(workspace, run=done.run, limit=MAIN_LINEAGES)
+
+
+def _report_other_files(workspace: Stores, earlier: list[dict[str, Any]], counts: Ingested) -> None:
+    """Say that the analysis also covers the tweets of files that were read before, and not again now."""
+    now = [row for row in workspace.catalog.rows(SOURCES) if row not in earlier]
+    names, digests = ({row[field] for row in now} for field in ("name", "digest"))
+    total = sum(workspace.slot_sizes().values())
+    # A file that has only grown keeps its name, and still holds every stored tweet.
+    others = {row["name"] for row in earlier if row["digest"] not in digests}
+    others -= names if total <= counts.stored + counts.duplicate else set()
+    if others:
+        log.warning(
+            "This adds to the %s tweets already in the workspace, from %s%s, and all are analysed together. "
+            "To analyse files alone, name a new folder with --workspace.",
+            f"{total - counts.stored:,}",
+            min(others),
+            f" and {len(others) - 1:,} more" if len(others) > 1 else "",
+        )
 
 
 def present(workspace: Stores, done: Analysed) -> None:
@@ -83,8 +107,8 @@ def demo(
         log.info("This story is generated. Its company, authors and tweets are fictional.")
         workspace.catalog.record(demo=name)
         workspace.catalog.put(EVENTS, told.events.select("time", "text").to_dicts())
-        with (workspace.folder / "terms.txt").open("a", encoding="utf-8") as terms:
-            terms.writelines(f"{term}\n" for term in told.terms if not workspace.catalog.fact("calendar"))
+        if not workspace.catalog.fact("calendar"):
+            add_terms(workspace.folder, told.terms)
         told.write(path := Path(scratch) / "generated-story.jsonl")
         return run(workspace, path, slot=told.slot, jobs=jobs)
 
@@ -101,6 +125,7 @@ def follow(
     workspace: Stores,
     *paths: str | Path,
     run: str | None = None,
+    reset: bool = False,
     every: float = 5.0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -137,10 +162,11 @@ def follow(
                 closed = _closed_slots(workspace, quiet=not waiting)
                 waiting = []
                 if closed != analysed:
-                    chosen = settings_for(workspace, run, settings)
-                    done = update_run(
-                        workspace, run or DEFAULT_RUN, chosen, workers, may_be_empty=True, only=closed
-                    )
+                    chosen = settings_for(workspace, run, settings, reset=reset)
+                    with keeping_default(workspace, run):
+                        done = update_run(
+                            workspace, run or DEFAULT_RUN, chosen, workers, may_be_empty=True, only=closed
+                        )
                     analysed, redone = closed, done.analysed
                     present(workspace, done)
         except BusyError:

@@ -220,5 +220,5 @@ def test_a_run_outlives_its_file(stored, workspace_copy, tmp_path):
     workspace.rebuild(slot="1w", jobs=1)
     workspace.rebuild(slot="1d", jobs=1)
     assert Workspace(workspace.folder).topics(run="old").equals(before)
-    assert "Tractor" in workspace.topics()["words"].explode()
+    assert "Tractor" in workspace.topics(run="new")["words"].explode()
     assert workspace.check(jobs=1).is_empty()

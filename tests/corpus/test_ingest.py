@@ -112,7 +112,7 @@ def test_a_bad_file_stores_nothing_of_the_command(fresh, tmp_path, content, mess
     workspace = fresh()
     with pytest.raises(TopictideError, match=message):
         workspace.ingest(posts((0, "a", "harbour fire")), tmp_path / "bad.csv")
-    assert not workspace.slot_sizes() and not (workspace.folder / ".staging").exists()
+    assert not workspace.slot_sizes() and not (workspace.folder / ".topictide-staging").exists()
 
 
 def test_the_width_is_kept_until_a_rebuild(fresh, told):

@@ -119,6 +119,8 @@ def test_choosing_a_run(browse, awkward, workspace_copy):
     with workspace_copy(awkward) as workspace:
         workspace.analyze("early", until="2024-03-01T11:00Z", jobs=1)
         page = browse(workspace)
+        page.get_by_role("combobox").select_option("early")
+        settle(page)
         links = page.locator("#main-lineages td a")
         assert page.locator("h1").inner_text() == "1 Mar 2024, 18:00 to 19:00"
         assert "id=early/" in links.first.get_attribute("href")

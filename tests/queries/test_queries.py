@@ -82,7 +82,7 @@ def test_a_reader_never_mixes_two_versions_of_a_run(demo_en, workspace_copy, mon
 def test_the_methods_paragraph_tells_what_was_run(demo_en, workspace_copy):
     workspace = workspace_copy(demo_en)
     workspace.analyze("late", since="2021-10-12T21:00", seed=5)
-    methods = workspace.methods()
+    methods = workspace.methods(run="late")
     assert "seed 5" in methods["paragraph"] and "since = 2021-10-12T21:00" in methods["paragraph"]
     assert any("Hashimoto" in work for work in methods["references"])
     assert methods["inputs"][0]["records"] == 6000 and "numba" in methods["versions"]

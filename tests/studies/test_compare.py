@@ -45,7 +45,9 @@ def test_measures_are_those_of_the_exported_tables(several_runs):
         assert row["seconds"] == several_runs.runs().filter(run=row["run"])["seconds"].item()
 
     one, other = (
-        several_runs.table("assignments", run=run).join(several_runs.table("topics", run=run), on="topic")
+        several_runs.table("assignments", run=run).join(
+            several_runs.table("topics", run=run), on=["topic", "lineage"]
+        )
         for run in ("main", "coarse")
     )
     both = one.join(other, on="tweet")

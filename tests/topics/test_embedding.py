@@ -81,7 +81,16 @@ def test_classify_reads_files_and_pipes(news, cli, tmp_path):
     assert found["id"].to_list() == ["virus-8-0", "virus-8-1"]
     assert set(found["lineage"]) == {lineage_of(news, "mixed", "virus")}
     piped = cli(
-        "classify", "--file", "-", "-w", news.folder, "--format", "json", input=f"{NEW['farm']}\nla la\n"
+        "classify",
+        "--file",
+        "-",
+        "--run",
+        "vectors",
+        "-w",
+        news.folder,
+        "--format",
+        "json",
+        input=f"{NEW['farm']}\nla la\n",
     )
     assert [row["lineage"] for row in json.loads(piped.stdout)] == [
         lineage_of(news, "vectors", "farm"),
@@ -116,7 +125,7 @@ def test_a_refinement_follows_its_tweets(stored, workspace_copy, caplog):
     workspace = workspace_copy(stored)
     workspace.analyze(jobs=1)
     workspace.refine(lineage_of(workspace, "main", "quake"), method="nmf", jobs=1)
-    workspace.analyze(method="nmf", since="2021-03-05", jobs=1)
+    workspace.analyze("main", method="nmf", since="2021-03-05", jobs=1)
     assert "analyze --run main.1" in caplog.text
     assert workspace.refinements()["outdated"].to_list() == [False, True]
     workspace.rebuild(jobs=1)

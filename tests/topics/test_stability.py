@@ -59,7 +59,7 @@ def story_in_noise(tmp_path_factory):
     "settings", [{"topics": 8}, {"method": "multislice"}, {"method": "lda", "topics": 6}], ids=str
 )
 def test_a_story_comes_back_and_noise_does_not(story_in_noise, settings):
-    story_in_noise.analyze(jobs=1, **settings)
+    story_in_noise.analyze("main", reset=True, jobs=1, **settings)
     plain = story_in_noise.topics()
     story_in_noise.analyze(jobs=1, stability=3, **settings)
     topics = story_in_noise.topics()

@@ -19,8 +19,6 @@ from topictide.core.files import replacing
 FORMAT = 1
 SETTINGS_FILE = "topictide.toml"
 STORE_FILE = "topictide.sqlite"
-REPORT_FILE = "report.html"
-REJECTED_FOLDER = "rejected"
 GRAPH_PASSWORD = "TOPICTIDE_GRAPH_PASSWORD"
 CATALOG_PASSWORD = "TOPICTIDE_CATALOG_PASSWORD"
 

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from topictide.core.config import REJECTED_FOLDER
 from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
+from topictide.core.files import needing_room
+from topictide.core.own_files import rejected_path
 from topictide.core.progress import log, progress
 from topictide.core.workers import Workers
 from topictide.corpus.suppression import Suppression
@@ -64,11 +64,11 @@ class Account:
 
     def keep_rejected(self, rejected: pl.DataFrame, folder: Path) -> None:
         mode = "ab" if self.rejected_file else "wb"
-        stem = re.sub(r"[^\w.-]", "_", PurePath(self.name).name)[-60:]
-        self.rejected_file = folder / REJECTED_FOLDER / f"{stem}-{digest(self.name)[:6]}.jsonl"
-        self.rejected_file.parent.mkdir(parents=True, exist_ok=True)
-        with self.rejected_file.open(mode) as file:
-            rejected.write_ndjson(file)
+        self.rejected_file = rejected_path(folder, self.name)
+        with needing_room(self.rejected_file):
+            self.rejected_file.parent.mkdir(parents=True, exist_ok=True)
+            with self.rejected_file.open(mode) as file:
+                file.write(rejected.write_ndjson().encode())
 
     def settle(self) -> None:
         """Tell the user what they should know of the file, and fail if most of it is unreadable."""

@@ -16,12 +16,11 @@ from graphstore.store import GraphStore, Part
 from topictide.core.bundles import BUNDLE_TWEETS, bundles, read_parts
 from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
-from topictide.core.files import replacing
 from topictide.core.progress import progress
 from topictide.core.runs import draft_of
 from topictide.core.stores import Stores
 from topictide.corpus.create import init
-from topictide.words.lexicon import TEMPLATES
+from topictide.corpus.word_lists import copy_word_lists, refuse_other_word_lists
 
 OWN_FACTS = ("id", "claimed", "job", "erasing", "copied")
 """Facts about one workspace rather than its data. `copied` is a digest of what the last copy left in it."""
@@ -56,6 +55,8 @@ def copy(
     with Stores(to, workspace.recover) as target, workspace.writing():
         if target.folder.resolve() == workspace.folder.resolve():
             raise TopictideError("A workspace cannot be copied onto itself.\nName another folder.")
+        if not replace:
+            refuse_other_word_lists(workspace, target)
         if graph or catalog or not target.exists:
             init(target, graph=graph, catalog=catalog)
         with target.writing():
@@ -95,7 +96,7 @@ def _copy(source: Stores, target: Stores, wanted: Contents, held: Contents) -> C
         catalog.record(copied=UNFINISHED)
         catalog.remove(FACTS, [{"name": row["name"]} for row in held[FACTS]])
         catalog.put(FACTS, wanted[FACTS])
-    _copy_word_lists(source, target)
+    copy_word_lists(source, target)
 
     everywhere = {table: source.store.read(table) for table in _tables(by_slot=False, by_run=False)}
     store.write([Part({table: rows for table, rows in everywhere.items() if isinstance(table, Node)})])
@@ -119,13 +120,6 @@ def _copy(source: Stores, target: Stores, wanted: Contents, held: Contents) -> C
                 catalog.put(table, rows)
         catalog.record(copied=digest(list(wanted.values())))
     return Copied(len(copied), len(sizes) - len(copied), sum(sizes[slot] for slot in copied), len(runs))
-
-
-def _copy_word_lists(source: Stores, target: Stores) -> None:
-    for name in TEMPLATES:
-        if (source.folder / name).exists():
-            with replacing(target.folder / name) as path:
-                path.write_bytes((source.folder / name).read_bytes())
 
 
 def _copy_slots(

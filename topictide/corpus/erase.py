@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,8 @@ from graphstore.catalog.tables import ERASURES, RUN_SLOTS, RUNS
 from graphstore.embedded import EmbeddedStore
 from graphstore.schema.corpus import TWEET
 from topictide.core.bundles import bundles
-from topictide.core.config import REJECTED_FOLDER, REPORT_FILE
 from topictide.core.errors import TopictideError
+from topictide.core.own_files import remove_own_files
 from topictide.core.progress import log
 from topictide.core.runs import draft_of
 from topictide.core.stores import WRITING, Stores
@@ -111,12 +110,7 @@ def finish_erasing(workspace: Stores, workers: Workers) -> None:
         catalog.remove(RUN_SLOTS, [{"run": draft}])
         store.drop_run(draft)
     refresh_derived(workspace, workers)
-    # A rejected record could not be read, so nothing can tell whose it is.
-    if (rejected := workspace.folder / REJECTED_FOLDER).exists():
-        shutil.rmtree(rejected)
-    if (report := workspace.folder / REPORT_FILE).exists():
-        report.unlink()
-        log.info("Removed %s. `topictide report` writes it again.", report)
+    remove_own_files(workspace.folder)
     if isinstance(store, EmbeddedStore):
         store.scrub()
     catalog.record(erasing=False)

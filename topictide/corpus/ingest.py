@@ -22,6 +22,7 @@ from topictide.corpus import journal, ngrams
 from topictide.corpus.create import created
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import Suppression
+from topictide.corpus.word_lists import adopt_word_lists
 from topictide.readers import ReadOptions
 from topictide.words import Lexicon
 
@@ -86,7 +87,7 @@ def store_files(
                 f"This workspace has slots of {recorded.width}.\n"
                 f"Leave out --slot, or change them first with `topictide rebuild --slot {width}`."
             )
-        listed = Lexicon.load(workspace.folder)
+        listed = Lexicon.load(workspace.folder) if recorded else adopt_word_lists(workspace.folder)
         if recorded and listed != Lexicon.stored(workspace):
             log.warning("The word lists have changed. `topictide rebuild` applies them.")
         before = sum(workspace.slot_sizes().values())

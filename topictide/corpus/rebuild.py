@@ -15,7 +15,7 @@ from topictide.corpus import journal, ngrams
 from topictide.corpus.derived import refresh_derived
 from topictide.corpus.merging import RECORD
 from topictide.corpus.staging import Staging
-from topictide.words import Lexicon
+from topictide.corpus.word_lists import adopt_word_lists
 
 
 def rebuild(
@@ -30,7 +30,7 @@ def rebuild(
         return
     workers = Workers(jobs)
     with workspace.writing():
-        old, lexicon = workspace.calendar, Lexicon.load(workspace.folder)
+        old, lexicon = workspace.calendar, adopt_word_lists(workspace.folder)
         calendar = Calendar(ladder_width(slot) if slot else old.width, zone(tz).key if tz else old.tz)
         # The graph may hold slots that the catalog has lost.
         in_graph = dict(workspace.store.read(SLOT, columns=["slot", "tweets"]).iter_rows())

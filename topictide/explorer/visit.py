@@ -40,7 +40,7 @@ class Visit:
 
     @cached_property
     def run(self) -> str:
-        """The run of the `id` in the address, else the chosen run, else the latest."""
+        """The run of the `id` in the address, else the chosen run, else the default one."""
         named = ID.fullmatch(self.text("id"))
         return run_name(self.workspace, named["run"] if named else self.text("run") or None)
 

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from topictide.core.errors import TopictideError
-from topictide.core.files import replacing
+from topictide.core.files import check_replaceable, output_file
 from topictide.core.results import Figure
 from topictide.figures.theme import WIDTH, Chart, specification, themed
 
@@ -16,11 +16,12 @@ NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def check_ending(path: str | Path) -> str:
-    """Return the ending of a figure's file. Call it before long work, so that a slip costs nothing."""
+    """Return the ending of a figure's file, if that may be written. Call it before long work."""
     if (ending := Path(path).suffix.lower()) not in ENDINGS:
         raise TopictideError(
             f"The ending of {Path(path).name} names no format for figures.\nEnd it in {', '.join(ENDINGS)}."
         )
+    check_replaceable(Path(path).expanduser())
     return ending
 
 
@@ -28,7 +29,7 @@ def save(chart: Chart, path: str | Path, *, width: int = WIDTH) -> Path:
     """Write a figure in the format that the file's ending names."""
     path = Path(path).expanduser()
     content = render(chart, check_ending(path), width)
-    with replacing(path) as partial:
+    with output_file(path) as partial:
         partial.write_bytes(content)
     return path
 

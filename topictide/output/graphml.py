@@ -12,7 +12,7 @@ from graphstore.schema import TABLES
 from graphstore.schema.tables import Edge
 from graphstore.schema.topics import HAS_WORD, TOPIC
 from topictide.core.errors import TopictideError
-from topictide.core.files import replacing
+from topictide.core.files import output_file
 from topictide.core.runs import run_name
 from topictide.core.stores import Stores
 from topictide.core.tabular import iso_times
@@ -41,7 +41,7 @@ def write_graphml(
     _add(root, graph, "edge", ("source", "target"), edges)
     root.append(graph)
     ElementTree.indent(root)
-    with replacing(path) as partial:
+    with output_file(path) as partial:
         ElementTree.ElementTree(root).write(partial, encoding="utf-8", xml_declaration=True)
 
 

@@ -14,7 +14,7 @@ SHORTEST_KEY = 16
 MENTION = r"@\w(?:[\w.@-]*\w)?"
 NAMING_ID = r"^(?:at|https?)://|^tag:"
 """The ids of Bluesky and Mastodon posts spell out their author."""
-ID_COLUMNS = ("id", "tweet", "retweet_of", "reply_to")
+ID_COLUMNS = ("id", "key", "tweet", "retweet_of", "reply_to")
 
 
 def only_ids(frame: pl.DataFrame) -> pl.DataFrame:

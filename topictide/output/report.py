@@ -8,9 +8,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from topictide.core.config import REPORT_FILE
 from topictide.core.errors import TopictideError
-from topictide.core.files import replacing
+from topictide.core.files import output_file, replacing
+from topictide.core.own_files import is_report, report_path
 from topictide.core.runs import consistent
 from topictide.core.stores import Stores
 from topictide.explorer import Visit
@@ -30,13 +30,13 @@ def report(
     >>> workspace.report("with-tweets.html", tweets=True).name
     'with-tweets.html'
     """
-    path = Path(path).expanduser() if path else workspace.folder / REPORT_FILE
+    named, path = bool(path), Path(path).expanduser() if path else report_path(workspace.folder)
     if path.suffix.lower() not in (".html", ".htm"):
         raise TopictideError(
             f"The report is a web page, and {path.name} does not name one.\nEnd it in .html."
         )
     content = _content(workspace, run, tweets)
-    with replacing(path) as partial:
+    with output_file(path, is_report) if named else replacing(path) as partial:
         partial.write_text(content, encoding="utf-8")
     return path
 

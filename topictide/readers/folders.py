@@ -12,8 +12,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from topictide.core.config import REJECTED_FOLDER, SETTINGS_FILE
+from topictide.core.config import SETTINGS_FILE
 from topictide.core.errors import TopictideError
+from topictide.core.own_files import is_rejected
 from topictide.readers import ngrams
 from topictide.readers.columns import names_text
 from topictide.readers.frames import as_polars, is_workbook
@@ -88,15 +89,14 @@ def _walk(folder: Path) -> Iterator[tuple[PurePosixPath, Source]]:
 
     for parent, folders, files in os.walk(folder, onerror=fail):
         # People keep their posts beside a workspace's files, so the folder that they name is read anyway.
-        own = (REJECTED_FOLDER,) if SETTINGS_FILE in files else ()
         folders[:] = [
             name
             for name in folders
-            if not (name.startswith(_HIDDEN) or name in own or Path(parent, name, SETTINGS_FILE).exists())
+            if not (name.startswith(_HIDDEN) or Path(parent, name, SETTINGS_FILE).exists())
         ]
         for path in (Path(parent, name) for name in files):
             with suppress(FileNotFoundError):  # a collector may rename a file after it is listed
-                if path.is_file():
+                if path.is_file() and not is_rejected(path):
                     yield PurePosixPath(path.relative_to(folder).as_posix()), _file(path)
 
 

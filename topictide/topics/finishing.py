@@ -13,9 +13,9 @@ from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.queries.topics import topic_clusters
 from topictide.topics.draft import Draft
-from topictide.topics.edits import apply_edits
 from topictide.topics.lineages import build_lineages
 from topictide.topics.linking import transitions
+from topictide.topics.placing import edited_lineages
 from topictide.topics.rivals.ranking import rank_rivals
 from topictide.topics.rivals.resembling import resemblances
 from topictide.topics.rivals.turning import find_turns
@@ -35,5 +35,5 @@ def finish(workspace: Stores, draft: Draft, workers: Workers) -> dict[Table, pl.
         RESEMBLES: alike,
         RIVALS: rivals,
         TURNS: find_turns(chained, links, rivals),
-        **apply_edits(workspace, draft.run, partial(read, ABOUT), lineages, members),
+        **edited_lineages(workspace, partial(read, ABOUT), topics, lineages, members),
     }

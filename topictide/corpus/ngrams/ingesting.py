@@ -25,7 +25,9 @@ from topictide.core.errors import TopictideError
 from topictide.core.progress import log, progress
 from topictide.core.slots import Calendar, ladder_width
 from topictide.core.stores import Stores
+from topictide.core.tabular import write_parquet
 from topictide.corpus.create import created
+from topictide.corpus.word_lists import adopt_word_lists
 from topictide.queries.ngrams import held
 from topictide.readers.ngrams import kind, records
 from topictide.words import Lexicon, query_forms
@@ -56,7 +58,7 @@ def ingest_ngrams(
                 "This workspace holds tweets, and n-gram counts would drown them.\n"
                 "Name a new folder with --workspace."
             )
-        lexicon = Lexicon.stored(workspace) if held(workspace) else Lexicon.load(workspace.folder)
+        lexicon = Lexicon.stored(workspace) if held(workspace) else adopt_word_lists(workspace.folder)
         spill = _Spill(Path(scratch))
         with progress("Reading", "counts") as advance:
             for source in sources:
@@ -163,7 +165,7 @@ class _Spill:
             rows, self._pending = pl.concat(self._pending).sort("year"), []
             self.years.update(rows["year"].unique())
             self._files.append(self._folder / f"{len(self._files)}.parquet")
-            rows.write_parquet(self._files[-1], row_group_size=10_000)
+            write_parquet(rows, self._files[-1], row_group_size=10_000)
 
     def year(self, year: int) -> pl.DataFrame:
         return pl.scan_parquet(self._files, glob=False).filter(year=year).select(RECORD).collect()

@@ -82,6 +82,8 @@ def edit(visit: Visit) -> str | None:
             edits.label(workspace, id, visit.text("label"))
         case "hide":
             edits.label(workspace, id, hide=True)
+        case "unhide":
+            edits.label(workspace, id, unhide=True)
         case "undo":
             edits.undo(workspace, id)
     return visit.link(id)

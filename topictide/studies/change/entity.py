@@ -13,6 +13,7 @@ from topictide.core.results import Result
 from topictide.core.runs import consistent
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
+from topictide.studies.change.emotions import baseline
 from topictide.studies.change.mentions import Mentions
 from topictide.studies.change.passages import Entity
 from topictide.studies.change.sentiment import Scorer, report_gaps
@@ -61,7 +62,8 @@ def entity(
     periods = timeline.periods(period, PERIODS)
     read = [Mentions.read(timeline, one, periods, scorer, exact=exact) for one in entities]
     report_gaps(pl.concat(one.passages for one in read))
-    profiles = [profile(one) for one in read]
+    rates = baseline(workspace, scorer)
+    profiles = [profile(one, rates) for one in read]
     sections = {name: pl.concat(one[name] for one in profiles) for name in profiles[0]}
     if other is not None:
         sections["comparison"] = comparison(*read)

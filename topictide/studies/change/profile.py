@@ -10,16 +10,16 @@ from analytics.change.search import Floats
 from graphstore.schema.tables import WORDS
 from topictide.studies.change import passages
 from topictide.studies.change.describing import risen_and_fallen
+from topictide.studies.change.emotions import standing_out, tally
 from topictide.studies.change.mentions import VOCABULARY, Mentions
 from topictide.studies.change.senses import Senses
 from topictide.studies.change.sentiment import weighted_sentiment
 
 NEIGHBOURS = 10
-FEWEST_FELT = 3
-"""A period's main emotion is named only if this many texts show it."""
 
 
-def profile(mentions: Mentions) -> dict[str, pl.DataFrame]:
+def profile(mentions: Mentions, rates: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Describe an entity, given the corpus's baseline of emotions."""
     counts = mentions.counts(mentions.vocabulary)
     neighbours = _neighbours(mentions, counts)
     periods = (
@@ -34,19 +34,13 @@ def profile(mentions: Mentions) -> dict[str, pl.DataFrame]:
         .with_columns(pl.col("texts").fill_null(0), pl.col("neighbours").fill_null([]))
     )
     senses = Senses.of(mentions)
-    emotions = _emotions(mentions.passages)
-    felt = emotions.join(periods.select("period", "texts"), on="period", maintain_order="left")
-    main = (
-        felt.filter((pl.col("share") * pl.col("texts")).round() >= FEWEST_FELT)
-        .group_by("period")
-        .agg(pl.first("emotion"))
-    )
+    main = standing_out(tally(mentions.passages, ["period"]), ["period"], rates)
     sections = {
         "periods": periods.join(main, on="period", how="left", maintain_order="left"),
         "neighbours": neighbours,
         "senses": senses.described(),
         "sense_shares": senses.shares(),
-        "emotions": emotions,
+        "emotions": _emotions(mentions.passages),
     }
     return {
         name: rows.with_columns(entity=pl.lit(mentions.entity.name)).select("entity", *rows.columns)
