@@ -19,15 +19,31 @@ TWEET = Node(
         "source_lang": pl.String,  # the language that the file states
         "retweet_of": pl.String,
         "reply_to": pl.String,
-        "kept": pl.String,  # the user's own columns, as a JSON object with sorted keys
+        "kept": pl.String,  # the user's own columns, as a JSON object of strings with sorted keys
         "retweeted_author": pl.String,  # the original's author, by id or else by handle
+        "retweeted_name": pl.String,  # and by handle; quotes and replies have the same pair
+        "quote_of": pl.String,
+        "quoted_author": pl.String,
+        "quoted_name": pl.String,
+        "replied_author": pl.String,
+        "replied_name": pl.String,
+        # These three lists are null where the file has no such field, and only the text can tell.
+        "mentions": WORDS,  # authors, by id or else by handle
+        "mention_names": WORDS,  # the same authors, by handle or else by id
+        "links": WORDS,  # unshortened where the file allows
+        "retweet_count": pl.Int64,  # this and `like_count` are the original's, for a retweet
+        "like_count": pl.Int64,
+        "follower_count": pl.Int64,  # of the author
+        "edited": TIME,  # when this text replaced an earlier one
+        "local_id": pl.String,  # a Mastodon server's number for it, which replies and notices use
+        "stated_author": pl.String,  # the handle that the file gave, where `author` has since become its id
         "lang": pl.String,
         "words": WORDS,
         "hashtags": WORDS,
     },
     order=("time", "id"),
     by_slot=True,
-    indexed=("id", "author"),
+    indexed=("id", "author", "source_id", "retweet_of", "reply_to", "quote_of"),
     links=(Link("POSTED", AUTHOR, "author", {"name": "author_name"}),),
 )
 

@@ -65,7 +65,7 @@ def read(tmp_path_factory):
             ]
         batches = [pickle.loads(pickle.dumps(piece))() for piece in work]
         for batch in batches:
-            assert list(batch.tweets.schema.items()) == list(pl.Schema(TWEET.columns).items())[:11]
+            assert list(batch.tweets.schema.items()) == list(pl.Schema(TWEET.columns).items())[:-3]
         return Reading(batches)
 
     return read

@@ -15,7 +15,7 @@ def test_a_retweet_has_the_originals_full_text_and_its_own_author_and_time(read,
     )
     found = read([retweet])
     assert found.times == ["2018-08-01T00:00:00"]
-    assert found.tweets.drop("time").to_dicts() == [
+    assert found.tweets[:, :11].drop("time").to_dicts() == [
         {
             "id": "2",
             "source_id": None,

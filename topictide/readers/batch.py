@@ -13,7 +13,7 @@ from topictide.readers.survey import Settled
 from topictide.readers.texts import clean_texts, language, languages
 from topictide.readers.times import NUMERIC_DATE, parse_times
 
-_COLUMNS = list(TWEET.columns)[: list(TWEET.columns).index("retweeted_author") + 1]
+_COLUMNS = list(TWEET.columns)[: list(TWEET.columns).index("lang")]
 _REJECTED = {"line": pl.Int64, "reason": pl.String, "record": pl.String}
 _NOTICES = {"kind": pl.String, "id": pl.String}
 _QUOTED_CHARACTERS = 100_000  # of a rejected record
@@ -137,7 +137,9 @@ def _tweets(posts: pl.DataFrame, options: ReadOptions, settled: Settled) -> pl.D
         reply_to=ids.links(posts["reply_to"], settled.zeros),
         kept=pl.struct(kept).struct.json_encode() if kept else pl.lit(None, pl.String),
         retweeted_author=ids.handles(ids.references(posts["retweeted_author"], settled.zeros)),
-    )[_COLUMNS]
+    )
+    absent = [name for name in _COLUMNS if name not in tweets.columns]
+    tweets = tweets.with_columns(pl.lit(None, TWEET.columns[name]).alias(name) for name in absent)[_COLUMNS]
     if platform.all():
         return tweets
     rows = (~platform).arg_true()
