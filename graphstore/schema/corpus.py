@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from graphstore.schema.tables import TIME, WORDS, Edge, End, Link, Node, Shared
+from graphstore.schema.tables import TIME, WORDS, Edge, End, Link, Node, Reference, Shared
 
 AUTHOR = Shared("Author", "id")
 WORD = Shared("Word", "text")
@@ -45,6 +45,11 @@ TWEET = Node(
     by_slot=True,
     indexed=("id", "author", "source_id", "retweet_of", "reply_to", "quote_of"),
     links=(Link("POSTED", AUTHOR, "author", {"name": "author_name"}),),
+    references=(
+        Reference("RETWEETS", "retweet_of"),
+        Reference("QUOTES", "quote_of"),
+        Reference("REPLIES_TO", "reply_to"),
+    ),
 )
 
 USED = Edge(

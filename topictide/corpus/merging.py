@@ -37,7 +37,7 @@ def _settle(records: pl.DataFrame) -> pl.DataFrame:
         pl.min("time"),
         pl.col("author", "author_name").sort_by(has_user_id, "author", "author_name").last(),
         pl.col("text").sort_by(pl.col("text").str.len_chars(), "text").last(),
-        pl.max("source_id", "source_lang", "retweet_of", "reply_to", "retweeted_author"),
+        pl.exclude("time", "author", "author_name", "text", "kept").sort().last(),
         pl.col("kept").drop_nulls().unique(),
     )
     kept = pl.Series("kept", [_united(versions) for versions in merged["kept"].to_list()], pl.String)
