@@ -95,6 +95,12 @@ def place(table: Table, column: str) -> tuple[str, str]:
     return "n", column
 
 
+def own_columns(table: Table) -> list[str]:
+    """Return the columns that the table's own node or edge keeps, with `slot` unless an end has that."""
+    own = [column for column in table.columns if place(table, column)[0] == "n"]
+    return own + ["slot"] * (table.by_slot and slot_holder(table) == "n")
+
+
 def pattern(table: Table, start: str | None = None) -> str:
     """Match a table's rows. Given a `start`, no other end's label is one that a plan could begin from."""
 

@@ -16,6 +16,7 @@ from polars._typing import PolarsDataType
 from graphstore.schema.tables import TIME
 
 CYPHER = "CYPHER 5"
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 
 def versioned(query: str) -> str:
@@ -33,7 +34,7 @@ def planned_once(query: str, parameters: Mapping[str, Any]) -> tuple[str, dict[s
 
 
 def sent(column: pl.Series) -> list[Any]:
-    return (column.dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ") if column.dtype == TIME else column).to_list()
+    return (column.dt.to_string(TIME_FORMAT) if column.dtype == TIME else column).to_list()
 
 
 def sent_slots(slots: Iterable[datetime]) -> list[str]:

@@ -244,10 +244,9 @@ class Writer:
                 )
                 self._create_nodes(end.node, None, nodes)
                 numbers[variable] = self._find(end.node, run, keys)
-        own_slot = table.by_slot and layout.slot_holder(table) == "n"
-        own = [column for column in table.columns if layout.place(table, column)[0] == "n"]
+        own = layout.own_columns(table)
         if len(new):
-            properties, parameters = _properties(new.select(*own, *["slot"] * own_slot), slot=own_slot)
+            properties, parameters = _properties(new.select(own), slot=table.by_slot)
             properties |= {"run": "$run"} if layout.run_holders(table) == ["n"] else {}
             self.run(
                 f"{EACH_ROW} MATCH (a) WHERE id(a) = $a[i] WITH * MATCH (b) WHERE id(b) = $b[i] "

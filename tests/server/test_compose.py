@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from graphstore.mirror.jars import VERSION
 from tests.servers import SCRIPT, unavailable
 
 PASSWORDS = {"TOPICTIDE_GRAPH_PASSWORD": "for-the-graph", "TOPICTIDE_CATALOG_PASSWORD": "for-the-catalog"}
@@ -23,8 +24,7 @@ def test_the_services_are_pinned_checked_lasting_and_private():
     done = config(PASSWORDS)
     assert done.returncode == 0, done.stderr
     services = json.loads(done.stdout)["services"]
-    version = re.search(r'NEO4J_VERSION = "(.+)"', SCRIPT.read_text(encoding="utf-8"))[1]
-    assert services["graph"]["image"] == f"neo4j:{version}-community"
+    assert services["graph"]["image"] == f"neo4j:{VERSION}-community"
     for service in services.values():
         assert re.search(r":\d+\.\d+", service["image"])
         assert service["healthcheck"]["test"]
