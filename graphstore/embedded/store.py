@@ -138,9 +138,6 @@ class EmbeddedStore:
         with self._transaction("DEFERRED") as connection:
             return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
-    def scrub(self) -> None:
-        sqlite.scrub(self.path)
-
     @contextmanager
     def snapshot(self) -> Iterator[EmbeddedStore]:
         """Give a store that stays as this one is now, whatever is written meanwhile."""

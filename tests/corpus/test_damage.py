@@ -8,6 +8,7 @@ from alembic.migration import MigrationContext
 from graphstore.catalog.tables import METADATA, VERSION_TABLE
 from tests.samples import assert_same
 from topictide import StoreError, TopictideError, Workspace
+from topictide.core.config import FORMAT
 
 
 @pytest.fixture
@@ -82,7 +83,7 @@ def test_a_missing_store_is_not_made_anew(victim):
 
 def test_a_newer_format_is_refused_untouched(victim):
     settings = victim.folder / "topictide.toml"
-    settings.write_text(settings.read_text().replace("format = 1", "format = 2"))
+    settings.write_text(settings.read_text().replace(f"format = {FORMAT}", f"format = {FORMAT + 1}"))
     before = contents(victim)
     with pytest.raises(TopictideError, match="newer"):
         Workspace(victim.folder).analyze()

@@ -8,41 +8,19 @@ import sys
 import psutil
 import pytest
 
-from graphstore.catalog import Catalog
-from graphstore.embedded import EmbeddedStore
 from tests.faults import killing
+from tests.faults.crashing import Crash, crash_after
 from tests.samples import assert_same, exports
 from topictide import Workspace
 from topictide.demo import archive
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
-WRITES = {EmbeddedStore: ("write", "publish", "drop_run", "scrub"), Catalog: ("put",)}
-
-
-class Crash(BaseException):
-    pass
 
 
 @pytest.fixture(scope="module")
 def base(tmp_path_factory):
     with killing.starting_point(tmp_path_factory.mktemp("base")) as workspace:
         yield workspace
-
-
-def crash_after(patch, writes):
-    count = itertools.count(1)
-
-    def crashing(write):
-        def crash(*arguments, **options):
-            write(*arguments, **options)
-            if next(count) == writes:
-                raise Crash
-
-        return crash
-
-    for kind, names in WRITES.items():
-        for name in names:
-            patch.setattr(kind, name, crashing(getattr(kind, name)))
 
 
 @pytest.mark.parametrize("job", [killing.ingest, killing.analyze, killing.rebuild, killing.erase])

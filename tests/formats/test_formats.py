@@ -13,6 +13,7 @@ from polars.testing import assert_frame_equal
 
 from topictide import Workspace
 from topictide.core.config import FORMAT
+from topictide.studies.change.breakpoints import stored_breakpoints
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
@@ -24,10 +25,11 @@ def old(request, tmp_path):
 
 def test_it_gives_what_it_gave(old, tmp_path):
     exports = {path.stem: pl.read_parquet(path) for path in (tmp_path / "exports").iterdir()}
-    assert len(exports) == 6
+    assert len(exports) >= 6
     for name, saved in exports.items():
         assert_frame_equal(old.table(name).select(saved.columns), saved)
     assert old.check(jobs=1).is_empty()
+    assert stored_breakpoints(old).height
     assert old.events()["text"].to_list() == ["Statement"]
     assert old.clusters(run="vectors")["clusters"].height == 3
     assert old.coverage(run="vectors")["concepts"]["concept"].to_list() == ["Rain"]

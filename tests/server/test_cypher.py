@@ -106,5 +106,5 @@ def test_a_node_is_found_by_its_id_through_an_index(served_demo, label):
 
 
 def test_an_embedded_workspace_names_the_way_to_neo4j(embedded):
-    with pytest.raises(TopictideError, match="topictide copy FOLDER --graph"):
+    with pytest.raises(TopictideError, match="topictide neo4j start"):
         embedded.init().cypher("RETURN 1")

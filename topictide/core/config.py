@@ -16,9 +16,10 @@ from graphstore.store import GraphStore
 from topictide.core.errors import TopictideError
 from topictide.core.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS_FILE = "topictide.toml"
 STORE_FILE = "topictide.sqlite"
+MIRROR_FOLDER = "topictide.neo4j"
 GRAPH_PASSWORD = "TOPICTIDE_GRAPH_PASSWORD"
 CATALOG_PASSWORD = "TOPICTIDE_CATALOG_PASSWORD"
 
@@ -33,8 +34,8 @@ class Config:
     catalog: str | None = None
 
     def __post_init__(self) -> None:
-        if (self.graph is None) != (self.catalog is None):
-            raise TopictideError("A workspace on servers needs both of them.\nGive --graph and --catalog.")
+        if self.catalog and not self.graph:
+            raise TopictideError("A catalog in Postgres goes with a graph in Neo4j.\nGive --graph too.")
         for url, variable in ((self.graph, GRAPH_PASSWORD), (self.catalog, CATALOG_PASSWORD)):
             if url and _holds_password(url):
                 raise TopictideError(
@@ -62,7 +63,7 @@ class Config:
             ) from None
 
     def save(self) -> None:
-        servers = {"graph": self.graph, "catalog": self.catalog} if self.graph else {}
+        servers = {name: url for name in ("graph", "catalog") if (url := getattr(self, name))}
         with replacing(self.folder / SETTINGS_FILE) as path:
             path.write_text(tomli_w.dumps({"format": FORMAT, "id": self.id, **servers}), encoding="utf-8")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -36,7 +36,7 @@ def check(workspace: Stores, *, jobs: int | None = None) -> pl.DataFrame:
     True
     """
     # The lock keeps writers out, without completing their jobs as `writing` would.
-    with workspace.catalog.lock():
+    with nullcontext() if workspace.read_only else workspace.catalog.lock():
         problems = list(_problems(workspace, Workers(jobs)))
     return pl.DataFrame(problems, {"problem": pl.String, "fix": pl.String}, orient="row")
 

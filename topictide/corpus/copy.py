@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from graphstore.catalog.tables import ERASURES, FACTS, METADATA, RUN_SLOTS, RUNS, SLOTS, SOURCES
-from graphstore.embedded import EmbeddedStore
 from graphstore.schema import TABLES
 from graphstore.schema.tables import Node, Table
 from graphstore.store import GraphStore, Part
@@ -20,9 +20,10 @@ from topictide.core.progress import progress
 from topictide.core.runs import draft_of
 from topictide.core.stores import Stores
 from topictide.corpus.create import init
+from topictide.corpus.erase import scrub
 from topictide.corpus.word_lists import copy_word_lists, refuse_other_word_lists
 
-OWN_FACTS = ("id", "claimed", "job", "erasing", "copied")
+OWN_FACTS = ("id", "claimed", "job", "erasing", "upgrade", "copied")
 """Facts about one workspace rather than its data. `copied` is a digest of what the last copy left in it."""
 UNFINISHED = "unfinished"
 
@@ -52,7 +53,15 @@ def copy(
 
     >>> copied = workspace.copy("backup")
     """
-    with Stores(to, workspace.recover) as target, workspace.writing():
+    if workspace.read_only and workspace.unfinished:
+        raise TopictideError(
+            f"{workspace.folder} is read-only, and a job in it is under way or was interrupted.\n"
+            "Wait for it, or copy the whole folder to a place where you may write."
+        )
+    with (
+        Stores(to, workspace.recover) as target,
+        nullcontext() if workspace.read_only else workspace.writing(),
+    ):
         if target.folder.resolve() == workspace.folder.resolve():
             raise TopictideError("A workspace cannot be copied onto itself.\nName another folder.")
         if not replace:
@@ -111,8 +120,8 @@ def _copy(source: Stores, target: Stores, wanted: Contents, held: Contents) -> C
         slots = {row["slot"] for row in (*wanted[RUN_SLOTS], *held[RUN_SLOTS]) if row["run"] == run}
         _copy_run(source.store, store, run, {slot: sizes.get(slot, 0) for slot in slots})
 
-    if isinstance(store, EmbeddedStore) and held[SLOTS] and wanted[ERASURES] != held[ERASURES]:
-        store.scrub()
+    if held[SLOTS] and wanted[ERASURES] != held[ERASURES]:
+        scrub(target)
     with catalog.transaction():
         for table, rows in wanted.items():
             if table is not FACTS:

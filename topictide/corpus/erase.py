@@ -8,14 +8,13 @@ from pathlib import Path
 
 import polars as pl
 
-from graphstore.catalog.tables import ERASURES, RUN_SLOTS, RUNS
-from graphstore.embedded import EmbeddedStore
+from graphstore.catalog.tables import ERASURES, RUNS
 from graphstore.schema.corpus import TWEET
 from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.own_files import remove_own_files
 from topictide.core.progress import log
-from topictide.core.runs import draft_of
+from topictide.core.runs import drop_drafts
 from topictide.core.stores import WRITING, Stores
 from topictide.core.workers import Workers
 from topictide.corpus import journal, ngrams
@@ -23,6 +22,7 @@ from topictide.corpus.derived import refresh_derived
 from topictide.corpus.merging import RECORD
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import HANDLE, WORDING, Suppression, fingerprints
+from topictide.queries.mirror import discard_mirror
 from topictide.readers import ReadOptions
 
 
@@ -103,17 +103,20 @@ def erase(
 
 def finish_erasing(workspace: Stores, workers: Workers) -> None:
     """Once erased tweets are out of their slots, remove their traces from everything else."""
-    catalog, store = workspace.catalog, workspace.store
+    catalog = workspace.catalog
     if not catalog.fact("erasing"):
         return
-    for draft in {draft_of(row["run"].lstrip(draft_of(""))) for row in catalog.rows(RUN_SLOTS)}:
-        catalog.remove(RUN_SLOTS, [{"run": draft}])
-        store.drop_run(draft)
+    drop_drafts(workspace)
     refresh_derived(workspace, workers)
     remove_own_files(workspace.folder)
-    if isinstance(store, EmbeddedStore):
-        store.scrub()
+    scrub(workspace)
     catalog.record(erasing=False)
+
+
+def scrub(workspace: Stores) -> None:
+    """Leave nothing that was deleted in the workspace's own files."""
+    discard_mirror(workspace)
+    workspace.catalog.scrub()
 
 
 def _search(workspace: Stores, choose: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:

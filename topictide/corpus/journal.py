@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from graphstore.catalog.tables import RUN_SLOTS, SLOTS
+from graphstore.errors import RefusedError
 from graphstore.schema.corpus import SLOT, TWEET
 from graphstore.schema.tables import TIME
 from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log, progress
 from topictide.core.slots import Calendar
-from topictide.core.stores import CLEARING, REPLACING, Stores
+from topictide.core.stores import CLEARING, REPLACING, WRITING, Stores
 from topictide.core.workers import Workers
 from topictide.corpus.merging import RECORD, merge
 from topictide.corpus.staging import Staging
@@ -28,6 +29,9 @@ from topictide.words import Lexicon
 
 if TYPE_CHECKING:
     from topictide.corpus.slot_writing import WriteSlots
+
+GIVING_UP = "giving up"
+"""The state of an ingest that the server refuses. Its slots are only made to agree with the catalog."""
 
 
 def plan(
@@ -71,7 +75,7 @@ def _disputed(
     )
 
 
-def resume(workspace: Stores) -> None:
+def resume(workspace: Stores, *, announce: bool = True) -> None:
     """Complete the job that an earlier command left, or clear away one that it never recorded."""
     staging = Staging(workspace.folder)
     if workspace.catalog.fact("job"):
@@ -80,13 +84,33 @@ def resume(workspace: Stores) -> None:
                 f"An interrupted job needs its staged tweets, and {staging.folder} does not hold them.\n"
                 "Run this command in the workspace folder in which that job was started."
             )
-        log.info("Completing the job that was interrupted.")
-        complete(workspace, staging, Workers())
+        if announce:
+            log.info("Completing the job that was interrupted.")
+        try:
+            complete(workspace, staging, Workers())
+        except RefusedError as error:
+            if workspace.catalog.fact("job"):
+                raise
+            log.warning("%s", error)
     staging.clear()
 
 
 def complete(workspace: Stores, staging: Staging, workers: Workers) -> None:
     """Write the planned slots of the job that the catalog records."""
+    try:
+        _write(workspace, staging, workers)
+    except RefusedError as error:
+        # Only an ingest can be given up, since its tweets are still in the user's files.
+        if workspace.catalog.fact("job") != WRITING or next(staging.chunks("id"), None) is None:
+            raise
+        workspace.catalog.record(job=GIVING_UP)
+        _write(workspace, staging, workers)
+        raise RefusedError(
+            f"{error}\nThe ingest is given up, with only some of its slots stored. The workspace can be used."
+        ) from None
+
+
+def _write(workspace: Stores, staging: Staging, workers: Workers) -> None:
     catalog = workspace.catalog
     if catalog.fact("job") == CLEARING:
         _clear(workspace)
@@ -117,8 +141,11 @@ def _tasks(workspace: Stores, staging: Staging, sizes: dict[datetime, int]) -> I
 
     calendar, lexicon, homes = workspace.calendar, Lexicon.stored(workspace), staging.load("homes")
     suppression = Suppression.load(workspace.catalog)
+    giving_up = workspace.catalog.fact("job") == GIVING_UP
     known = {row["slot"]: row["digest"] for row in workspace.catalog.rows(SLOTS)}
     for slots in bundles(sizes):
         staged = staging.between(slots[0], calendar.ends(pl.Series(slots[-1:], dtype=TIME)).item())
+        if giving_up:  # A tweet that changes slots may have left its old one already.
+            staged = staged.join(homes, on="id", how="semi")
         digests = {slot: known.get(slot) for slot in slots}
         yield WriteSlots(workspace.config, calendar, lexicon, suppression, digests, staged, homes)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,7 @@ import polars as pl
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
 from topictide.core.stores import Stores
+from topictide.queries.mirror import neo4j_graph
 
 SECONDS = 60.0
 LONGEST = 10**9
@@ -32,7 +34,6 @@ def cypher(
     >>> served.cypher("MATCH (t:Tweet) RETURN count(t) > $least AS many", {"least": 100}).item()
     True
     """
-    from graphstore.neo4j import Neo4jStore
     from graphstore.neo4j.querying import ask
 
     seconds = SECONDS if timeout is None else timeout
@@ -40,15 +41,14 @@ def cypher(
         raise TopictideError(f"A query cannot be limited to {timeout} seconds.\nGive a number above 0.")
     if not query.strip():
         raise TopictideError("The query is empty.\nTry: MATCH (t:Topic) RETURN t.id, t.label LIMIT 5")
-    if not isinstance(store := workspace.store, Neo4jStore):
+    if write and not workspace.config.graph:
         raise TopictideError(
-            "Cypher needs the graph in Neo4j, and this workspace is embedded.\n"
-            "Start Neo4j and Postgres with `docker compose up -d` or `scripts/servers up`, and copy it there:\n"
-            "  topictide copy FOLDER --graph bolt://HOST:7687 --catalog postgresql://USER@HOST:5432/DATABASE\n"
-            "  topictide cypher -w FOLDER QUERY"
+            "The local Neo4j only mirrors this workspace, so a change there would be lost.\n"
+            "Put a copy on a server of your own with `topictide copy FOLDER --graph URL`, and change that."
         )
-    with workspace.writing() if write else nullcontext():
-        answer = ask(store.connection, query, dict(parameters or {}), write=write, seconds=seconds)
+    with workspace.writing() if write else nullcontext(), neo4j_graph(workspace) as graph:
+        asking = partial(ask, graph.connection, query, dict(parameters or {}), write=write, seconds=seconds)
+        answer = asking() if write else graph.transactions.read(asking)
     for change, count in answer.changes.items():
         log.info("%s: %s", change.replace("_", " ").capitalize(), f"{count:,}")
     return pl.DataFrame(

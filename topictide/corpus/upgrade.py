@@ -1,0 +1,119 @@
+"""Bringing a workspace of format 1 to format 2.
+
+Every slot is built again from its stored tweets, and every run gets the tables that it lacks. Its topics,
+transitions and lineages stay as they are. The catalog's fact `upgrade` names the next stage, and each stage
+can be repeated, so whichever command comes after a kill goes on from there.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS
+from graphstore.embedded import EmbeddedStore
+from graphstore.schema.change import BREAKPOINT
+from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF, TOPIC
+from graphstore.store import Part
+from topictide.core.config import FORMAT
+from topictide.core.progress import log
+from topictide.core.runs import draft_of, drop_drafts
+from topictide.core.settings import RunSettings
+from topictide.core.stores import WRITING, Stores
+from topictide.core.workers import Workers
+from topictide.corpus import journal, ngrams
+from topictide.corpus.derived import refresh_derived
+from topictide.corpus.staging import Staging
+from topictide.topics.draft import Draft
+from topictide.topics.parents import is_outdated, parent_state
+
+CURRENT, STALE = "current in format 1", "stale in format 1"
+"""Recipes that no analysis has, so that the next one finds its topics in the new words."""
+KEPT = (BECOMES, LINEAGE, PART_OF)
+
+
+def upgrade(workspace: Stores) -> None:
+    """Go through the stages that are left. The caller holds the writer's lock."""
+    catalog = workspace.catalog
+    if not catalog.fact("upgrade"):
+        return
+    log.info(
+        "Upgrading %s to format %d. This happens once, and may be interrupted.", workspace.folder, FORMAT
+    )
+    workspace.config.save()
+    while state := catalog.fact("upgrade"):
+        journal.resume(workspace, announce=False)
+        STAGES[state["next"]](workspace, state)
+
+
+def _plan_slots(workspace: Stores, state: Mapping[str, Any]) -> None:
+    """Note what is up to date by the old digests, and leave the rewriting of all slots as a job."""
+    catalog = workspace.catalog
+    drop_drafts(workspace)
+    digests = {row["slot"]: row["digest"] for row in catalog.rows(SLOTS)}
+    marked = [
+        row | {"recipe": CURRENT if row["digest"] and row["digest"] == digests.get(row["slot"]) else STALE}
+        for row in catalog.rows(RUN_SLOTS)
+    ]
+    refinements = [
+        row["run"]
+        for row in catalog.rows(RUNS)
+        if row["settings"]["within"] and not is_outdated(workspace, row)
+    ]
+    has_tweets = bool(digests) and not ngrams.held(workspace)
+    if has_tweets:
+        journal.plan(workspace, Staging(workspace.folder), workspace.calendar, also=digests)
+    later = {"next": "digests", "refinements": refinements, "tweets": workspace.tweets_digest()}
+    with catalog.transaction():
+        catalog.put(RUN_SLOTS, marked)
+        catalog.record(upgrade=later, from_format_1=True)
+        if has_tweets:
+            catalog.put(SLOTS, [row | {"digest": ""} for row in catalog.rows(SLOTS)])
+            catalog.record(job=WRITING)
+
+
+def _carry_digests(workspace: Stores, state: Mapping[str, Any]) -> None:
+    """Let all that was up to date before the slots were rewritten be so again."""
+    catalog, store = workspace.catalog, workspace.store
+    if ngrams.held(workspace):
+        ngrams.retokenise(workspace)
+    breaks = store.read(BREAKPOINT)
+    carried = pl.col("digest").replace(state["tweets"], workspace.tweets_digest())
+    store.write([Part({BREAKPOINT: breaks.with_columns(carried)})])
+    digests = {row["slot"]: row["digest"] for row in catalog.rows(SLOTS)}
+    current = [row for row in catalog.rows(RUN_SLOTS, recipe=CURRENT) if row["slot"] in digests]
+    with catalog.transaction():
+        catalog.put(RUN_SLOTS, [row | {"digest": digests[row["slot"]]} for row in current])
+        for run in state["refinements"]:
+            (row,) = catalog.rows(RUNS, run=run)
+            parent = parent_state(workspace, RunSettings.restore(row["settings"]))
+            catalog.put(RUNS, [row | {"details": row["details"] | {"parent": parent}}])
+        catalog.record(upgrade={"next": "runs"})
+
+
+def _complete_runs(workspace: Stores, state: Mapping[str, Any]) -> None:
+    catalog, store = workspace.catalog, workspace.store
+    if not isinstance(store, EmbeddedStore):
+        store.link_references()
+    runs = {row["run"] for row in catalog.rows(RUNS)}
+    if catalog.fact("erasing"):
+        pass  # An interrupted erase goes on to redo every run.
+    elif runs - {row["run"] for row in catalog.rows(RUN_SLOTS)}:
+        refresh_derived(workspace, Workers())  # An interrupted change of the slot width has emptied them.
+    else:
+        for run in sorted(runs):
+            _add_tables(workspace, run)
+    catalog.record(upgrade=None)
+
+
+def _add_tables(workspace: Stores, run: str) -> None:
+    from topictide.topics.finishing import finish
+
+    store = workspace.store
+    if slots := store.read(TOPIC, run=run, columns=["slot"])["slot"].unique().sort().to_list():
+        whole = finish(workspace, Draft(run, slots, frozenset()), Workers())
+        added = {table: table.conform(rows) for table, rows in whole.items() if table not in KEPT}
+        store.publish(draft_of(run), run, [], Part(added, run=run))
+
+
+STAGES = {"slots": _plan_slots, "digests": _carry_digests, "runs": _complete_runs}
