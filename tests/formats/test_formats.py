@@ -38,5 +38,8 @@ def test_it_gives_what_it_gave(old, tmp_path):
 def test_work_goes_on_in_it(old, tmp_path):
     counts = old.ingest(tmp_path / "sample.csv", keep="story", jobs=1)
     assert (counts.stored, counts.duplicate, counts.suppressed) == (0, 966, 67)
-    old.analyze(seed=1, jobs=1)
     assert "Named" in old.lineages()["label"]
+    assert old.analyze(jobs=1).slots == 6
+    assert old.edits()["text"].to_list() == ["Named"]
+    assert old.erase(authors=old.table("tweets")["author"][0], jobs=1).tweets
+    assert old.check(jobs=1).is_empty()

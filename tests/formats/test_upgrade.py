@@ -36,6 +36,8 @@ def old(tmp_path):
 
 def assert_as_saved(rows, path):
     saved = pl.read_parquet(path)
+    if "text" in saved:
+        saved = saved.drop("words")  # the upgrade tokenises the tweets again
     assert_frame_equal(rows.select(saved.columns), saved)
 
 
@@ -56,6 +58,8 @@ def test_an_interrupted_job_is_completed(old, job):
         tweets = workspace.table("tweets")
         assert_as_saved(tweets, old / f"{job}.parquet")
         assigned = workspace.table("assignments", run="main")["tweet"]
+        assert workspace.edits(run="main")["kind"].to_list() == ["label", "hide", "merge"]
+        assert "Named" in workspace.lineages(run="main")["label"]
         assert len(assigned) > 250 and set(assigned) <= set(tweets["id"])
         assert workspace.check(jobs=1).is_empty()
     assert not list((old / job).glob(".*staging"))

@@ -6,11 +6,12 @@ can be repeated, so whichever command comes after a kill goes on from there.
 """
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 import polars as pl
 
-from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS
+from graphstore.catalog.tables import LABELS, RUN_SLOTS, RUNS, SLOTS
 from graphstore.embedded import EmbeddedStore
 from graphstore.schema.change import BREAKPOINT
 from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF, TOPIC
@@ -23,8 +24,10 @@ from topictide.core.stores import WRITING, Stores
 from topictide.core.workers import Workers
 from topictide.corpus import journal, ngrams
 from topictide.corpus.derived import refresh_derived
-from topictide.corpus.staging import Staging
+from topictide.corpus.staging import Staging, adopt_format_1
+from topictide.topics.analyze import update_run
 from topictide.topics.draft import Draft
+from topictide.topics.old_anchors import upgrade_anchors
 from topictide.topics.parents import is_outdated, parent_state
 
 CURRENT, STALE = "current in format 1", "stale in format 1"
@@ -41,6 +44,7 @@ def upgrade(workspace: Stores) -> None:
         "Upgrading %s to format %d. This happens once, and may be interrupted.", workspace.folder, FORMAT
     )
     workspace.config.save()
+    adopt_format_1(workspace.folder)
     while state := catalog.fact("upgrade"):
         journal.resume(workspace, announce=False)
         STAGES[state["next"]](workspace, state)
@@ -89,20 +93,33 @@ def _carry_digests(workspace: Stores, state: Mapping[str, Any]) -> None:
             parent = parent_state(workspace, RunSettings.restore(row["settings"]))
             catalog.put(RUNS, [row | {"details": row["details"] | {"parent": parent}}])
         catalog.record(upgrade={"next": "runs"})
+        if catalog.rows(RUNS) and not catalog.rows(RUN_SLOTS):
+            edits = [row | {"made": row["made"].isoformat()} for row in catalog.rows(LABELS)]
+            catalog.remove(LABELS, [{}])
+            catalog.record(upgrade={"next": "emptied runs", "edits": edits})
+
+
+def _refill_runs(workspace: Stores, state: Mapping[str, Any]) -> None:
+    """Redo the runs that an interrupted change of the slot width has emptied. The edits wait for their lineages."""
+    catalog = workspace.catalog
+    for row in catalog.rows(RUNS):
+        if not (settings := RunSettings.restore(row["settings"])).within:
+            update_run(workspace, row["run"], settings, Workers(), may_be_empty=True)
+    with catalog.transaction():
+        catalog.put(LABELS, [row | {"made": datetime.fromisoformat(row["made"])} for row in state["edits"]])
+        catalog.record(upgrade={"next": "runs", "redo": True})
 
 
 def _complete_runs(workspace: Stores, state: Mapping[str, Any]) -> None:
     catalog, store = workspace.catalog, workspace.store
     if not isinstance(store, EmbeddedStore):
         store.link_references()
-    runs = {row["run"] for row in catalog.rows(RUNS)}
-    if catalog.fact("erasing"):
-        pass  # An interrupted erase goes on to redo every run.
-    elif runs - {row["run"] for row in catalog.rows(RUN_SLOTS)}:
-        refresh_derived(workspace, Workers())  # An interrupted change of the slot width has emptied them.
-    else:
-        for run in sorted(runs):
-            _add_tables(workspace, run)
+    upgrade_anchors(workspace)
+    if state.get("redo"):
+        refresh_derived(workspace, Workers())
+    elif not catalog.fact("erasing"):  # An interrupted erase goes on to redo every run.
+        for row in catalog.rows(RUNS):
+            _add_tables(workspace, row["run"])
     catalog.record(upgrade=None)
 
 
@@ -116,4 +133,9 @@ def _add_tables(workspace: Stores, run: str) -> None:
         store.publish(draft_of(run), run, [], Part(added, run=run))
 
 
-STAGES = {"slots": _plan_slots, "digests": _carry_digests, "runs": _complete_runs}
+STAGES = {
+    "slots": _plan_slots,
+    "digests": _carry_digests,
+    "emptied runs": _refill_runs,
+    "runs": _complete_runs,
+}
