@@ -7,10 +7,12 @@ from typing import Annotated, Any, cast
 
 import typer
 
+from cli import neo4j
 from cli.options import HERE, Folder, Format, Output, Run, opened
 from cli.output import print_frame, print_record
 
 app = typer.Typer()
+app.add_typer(neo4j.app, name="neo4j")
 
 
 @app.command()

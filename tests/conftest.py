@@ -55,8 +55,8 @@ def workspace_copy(tmp_path_factory):
 def cli():
     """Runs the program as a user would, and checks its exit status and that it shows no traceback."""
 
-    def run(*arguments, status=0, **options):
-        command = [sys.executable, "-m", "cli", *map(str, arguments)]
+    def run(*arguments, status=0, through=(), **options):
+        command = [*through, sys.executable, "-m", "cli", *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr

@@ -49,7 +49,7 @@ def test_a_pages_examples_run_in_order(request, desk, tmp_path, monkeypatch, pag
 
 
 def test_every_command_is_listed():
-    assert set(re.findall(r"^\| `([a-z]+)", PAGES["docs/commands.md"], re.MULTILINE)) == set(COMMANDS)
+    assert set(re.findall(r"^\| `([a-z4]+)", PAGES["docs/commands.md"], re.MULTILINE)) == set(COMMANDS)
 
 
 def test_every_option_is_described():

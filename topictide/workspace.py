@@ -23,6 +23,7 @@ from topictide.output.figure import figure
 from topictide.output.methods import methods
 from topictide.output.report import report
 from topictide.queries.cypher import cypher
+from topictide.queries.mirror import neo4j_start, neo4j_status, neo4j_stop
 from topictide.queries.show import show
 from topictide.queries.status import runs, status, volume
 from topictide.queries.topics import lineages, topics, transitions
@@ -114,6 +115,9 @@ class Workspace(Stores):
     table = public(table)
     export = public(export)
     cypher = public(cypher)
+    neo4j_start = public(neo4j_start)
+    neo4j_stop = public(neo4j_stop)
+    neo4j_status = public(neo4j_status)
     figure = public(figure)
     report = public(report)
     explore = public(explore)

@@ -31,6 +31,13 @@ def draft_of(run: str) -> str:
     return f"~{run}"
 
 
+def drop_drafts(workspace: Stores) -> None:
+    """Discard the slots that any interrupted analysis has left."""
+    for draft in {draft_of(row["run"].lstrip(draft_of(""))) for row in workspace.catalog.rows(RUN_SLOTS)}:
+        workspace.catalog.remove(RUN_SLOTS, [{"run": draft}])
+        workspace.store.drop_run(draft)
+
+
 def topic_id(run: str, slot: datetime, rank: int) -> str:
     return f"{run}/{slot_id(slot)}/{rank}"
 

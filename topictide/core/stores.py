@@ -1,5 +1,7 @@
 """The handle on a workspace's catalog and graph, which every layer above takes."""
 
+import shutil
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,12 +13,15 @@ from typing import Self
 import polars as pl
 
 from graphstore.catalog import Catalog
-from graphstore.catalog.tables import EVENTS, SLOTS
+from graphstore.catalog.catalog import read_only
+from graphstore.catalog.tables import EVENTS, REVISION, SLOTS
 from graphstore.schema.tables import TIME
 from graphstore.sqlite import damaged
 from graphstore.store import GraphStore
-from topictide.core.config import SETTINGS_FILE, Config
+from topictide.core.config import SETTINGS_FILE, STORE_FILE, Config
+from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
+from topictide.core.progress import log
 from topictide.core.slots import Calendar, Timescale
 
 CLEARING, REPLACING, WRITING = "clearing", "replacing", "writing"
@@ -30,6 +35,7 @@ class Stores:
         self.folder = Path(folder).expanduser().absolute()
         self.recover = recover
         self._writer: int | None = None
+        self._stand_in: tempfile.TemporaryDirectory[str] | None = None
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self.folder)!r})"
@@ -48,6 +54,10 @@ class Stores:
         for name in ("store", "catalog"):
             if opened := self.__dict__.pop(name, None):
                 opened.close()
+        if self._stand_in:
+            self._stand_in.cleanup()
+            self._stand_in = None
+            del self.config
 
     @cached_property
     def config(self) -> Config:
@@ -56,17 +66,54 @@ class Stores:
     @cached_property
     def catalog(self) -> Catalog:
         config = self.config
-        if not config.graph and not (config.store_file.is_file() and config.store_file.stat().st_size):
+        if not config.catalog and not (config.store_file.is_file() and config.store_file.stat().st_size):
             raise damaged(config.store_file, "it is missing or empty")
         catalog = config.open_catalog()
-        if catalog.revision() is None:
+        if (revision := catalog.revision()) is None:
             raise TopictideError(
                 f"The catalog at {catalog.place} has lost its tables.\nRestore it from a backup."
             )
-        catalog.upgrade()
+        if revision > REVISION:
+            catalog.upgrade()  # which refuses it
         if catalog.fact("id") != config.id:
             raise not_ours(config)
-        return catalog
+        if revision == REVISION and not catalog.fact("upgrade"):
+            return catalog
+        if catalog.read_only:
+            return self._upgraded_copy()
+        with catalog.lock():
+            catalog.upgrade()
+        self.__dict__["catalog"] = catalog
+        try:
+            with self.writing():
+                return catalog
+        except BaseException:
+            self.close()
+            raise
+
+    def _upgraded_copy(self) -> Catalog:
+        """Read a workspace of an earlier format that cannot be written, through a copy that lasts until `close`."""
+        log.warning(
+            "%s is read-only and of an earlier format, so each command upgrades a temporary copy. "
+            "`topictide copy FOLDER` keeps one.",
+            self.folder,
+        )
+        stand_in = tempfile.TemporaryDirectory(prefix="topictide-")
+        for pattern in (SETTINGS_FILE, STORE_FILE, f"{STORE_FILE}-wal", ".*staging/*.parquet"):
+            for path in self.folder.glob(pattern):
+                (copy := Path(stand_in.name, path.relative_to(self.folder))).parent.mkdir(exist_ok=True)
+                shutil.copyfile(path, copy)
+        with Stores(stand_in.name, self.recover) as upgraded, upgraded.writing():
+            self._stand_in, self.config = stand_in, upgraded.config
+        return self.config.open_catalog()
+
+    @property
+    def read_only(self) -> bool:
+        return self.catalog.read_only or self._stand_in is not None
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise read_only(self.folder)
 
     @cached_property
     def store(self) -> GraphStore:
@@ -91,6 +138,10 @@ class Stores:
     def slot_sizes(self) -> dict[datetime, int]:
         return {row["slot"]: row["tweets"] for row in self.catalog.rows(SLOTS)}
 
+    def tweets_digest(self) -> str:
+        """Fingerprint all the stored tweets, as they lie in their slots."""
+        return digest([self.catalog.fact("calendar"), [row["digest"] for row in self.catalog.rows(SLOTS)]])
+
     def find_slot(self, time: str | datetime) -> datetime:
         """Return the stored slot that holds a time."""
         calendar = self.calendar
@@ -105,6 +156,7 @@ class Stores:
         if self._writer == threading.get_ident():
             yield
             return
+        self.require_writable()
         with self.catalog.lock():
             self._writer = threading.get_ident()
             try:

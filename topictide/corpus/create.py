@@ -15,7 +15,7 @@ Handle = TypeVar("Handle", bound=Stores)
 
 
 def init(workspace: Handle, *, graph: str | None = None, catalog: str | None = None) -> Handle:
-    """Create the workspace: embedded, or on the Neo4j and Postgres servers at these URLs.
+    """Create the workspace: embedded, or with its graph in Neo4j, and if it is to be shared, its catalog in Postgres.
 
     >>> Workspace("study").init().exists
     True
@@ -31,7 +31,7 @@ def init(workspace: Handle, *, graph: str | None = None, catalog: str | None = N
     workspace.folder.mkdir(parents=True, exist_ok=True)
     with closing(config.open_catalog()) as tables, tables.lock():
         tables.upgrade()
-        if graph and tables.fact("claimed"):
+        if catalog and tables.fact("claimed"):
             raise not_ours(config)
         # An id that is recorded already is that of a creation cut short, or of a store without its settings.
         config = replace(config, id=tables.fact("id") or config.id)

@@ -62,6 +62,7 @@ def hierarchy(
 
     >>> levels = workspace.hierarchy("2021-10-12T16:00", store=False).levels
     """
+    store = store and not workspace.read_only
     with workspace.writing() if store else nullcontext():
         found, part = _find(workspace, slot, run)
         if store:

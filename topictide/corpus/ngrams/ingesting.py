@@ -113,6 +113,11 @@ def rebuild_ngrams(workspace: Stores, slot: str | None = None, tz: str | None = 
         _write(workspace, Lexicon.load(workspace.folder), [], None, every_year=True)
 
 
+def retokenise(workspace: Stores) -> None:
+    """Make the words of the stored n-grams again, under the word lists that they were stored with."""
+    _write(workspace, Lexicon.stored(workspace), [], None, every_year=True)
+
+
 def _check_calendar(slot: str | None, tz: str | None) -> None:
     if Calendar(ladder_width(slot or YEARS.width), tz or YEARS.tz) != YEARS:
         raise TopictideError(

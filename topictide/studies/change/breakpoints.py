@@ -10,11 +10,10 @@ from typing import Any, Literal, Unpack, get_args
 
 import polars as pl
 
-from graphstore.catalog.tables import RUNS, SLOTS
+from graphstore.catalog.tables import RUNS
 from graphstore.errors import BusyError
 from graphstore.schema.change import BREAKPOINT
 from graphstore.store import Part
-from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
 from topictide.core.options import SeriesOptions
 from topictide.core.progress import log
@@ -82,7 +81,7 @@ def breakpoints(
             f"--{min(reading).replace('_', '-')} says how to read a series.\nName one with --series FILE."
         )
     else:
-        before = _tweets_digest(workspace)
+        before = workspace.tweets_digest()
         found = find(workspace, subject, method, since, until, run, lexicon)
         if store and usual and not ID.fullmatch(found.name):
             try:
@@ -141,19 +140,21 @@ def store_breakpoints(workspace: Stores) -> pl.DataFrame:
         if stored.is_empty():
             stream = read_subject(Timeline.of(workspace), None)
             breaks = describing.with_words(stream, detecting.calibrated(stream))
-            _store(workspace, "", breaks, _tweets_digest(workspace))
+            _store(workspace, "", breaks, workspace.tweets_digest())
         return stored_breakpoints(workspace)
 
 
 def stored_breakpoints(workspace: Stores, subject: str = "") -> pl.DataFrame:
     """Return the stored breaks of a word, or of the stream. There are none once the tweets have changed."""
     rows = workspace.store.read(BREAKPOINT).filter(subject=subject)
-    return rows.filter(digest=_tweets_digest(workspace)).drop("id", "subject", "digest").sort("time")
+    return rows.filter(digest=workspace.tweets_digest()).drop("id", "subject", "digest").sort("time")
 
 
 def _store(workspace: Stores, subject: str, breaks: pl.DataFrame, found_in: str) -> None:
+    if workspace.read_only:
+        return
     with workspace.writing():
-        if _tweets_digest(workspace) != found_in:
+        if workspace.tweets_digest() != found_in:
             return
         ids = pl.Series([f"{slot_id(time)}/{subject}" for time in breaks["time"]], dtype=pl.String)
         new = breaks.with_columns(id=ids, subject=pl.lit(subject), digest=pl.lit(found_in))
@@ -161,9 +162,3 @@ def _store(workspace: Stores, subject: str, breaks: pl.DataFrame, found_in: str)
         workspace.store.write(
             [Part({BREAKPOINT: BREAKPOINT.conform(pl.concat([others, BREAKPOINT.conform(new)]))})]
         )
-
-
-def _tweets_digest(workspace: Stores) -> str:
-    return digest(
-        [workspace.catalog.fact("calendar"), [row["digest"] for row in workspace.catalog.rows(SLOTS)]]
-    )
