@@ -1,1 +1,1 @@
-"""Two camps on one subject: cutting a topic between them, testing their authors, and finding turns to denial."""
+"""Two sides of one subject: cutting a topic between them, their shared words, and turns to denial."""

@@ -9,8 +9,9 @@ from scipy.sparse import csr_array, vstack
 from scipy.sparse.csgraph import connected_components
 
 from analytics.features import by_volume
-from analytics.rivals.camps import SETTLED, Camps, Writings, fit_camps, seed_camps, take_rows
+from analytics.rivals.markers import TOLERANCE, Cut, fit_cut, seed_cut
 from analytics.rivals.overlap import subject_overlap
+from analytics.rows import SparseRows
 from analytics.topics import FEWEST_AUTHORS, Topics, Tweets
 
 FEWEST_IN_CAMP = 12
@@ -27,16 +28,17 @@ LEAST_GAIN = -3.0
 # Authors prove a cut when keeping each to one camp gains this many nats, and this part of the whole gain.
 FEWEST_REPEATS = 20
 REPEAT_SHARE = 0.25
-PROOF = 12.0
-LOYAL_PART = 0.15
+LEAST_LOYALTY = 12.0
+LEAST_LOYALTY_SHARE = 0.15
 LEAST_SHARED = 0.45
 # The gain that may be left in cutting a camp again: a part of the first cut's, or else none.
 SLACK = 0.1
 NO_CUT = -0.5
-# Words prove a cut only if both camps have markers and share enough: the less the gain, the more.
+# Words prove a cut only if both camps have markers and share enough words.
+# These are gains, and the share that is needed at each.
 SHARED_BY_GAIN = (5.0, 25.0, 60.0), (0.74, 0.62, LEAST_SHARED)
 LEAST_MARKED = 0.05
-LOYAL_PER_REPEAT = 0.1
+LOYALTY_PER_REPEAT = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class _Slot:
     """The texts, with each author's together."""
     author: NDArray[np.int64]
     topic: NDArray[np.int32]
-    quiet: NDArray[np.bool_]
+    sampled: NDArray[np.bool_]
     """Whether a text is among its author's first few in its topic."""
 
     @classmethod
@@ -60,20 +62,27 @@ class _Slot:
         author = np.where(author < 0, len(tweets.text) + first, author) * 2654435761 % 2**32
         order = np.lexsort((first, topic, author))
         author, topic = author[order], topic[order]
-        quiet = np.ones(len(order), bool)
-        quiet[MOST_BY_AUTHOR:] = (author[MOST_BY_AUTHOR:] != author[:-MOST_BY_AUTHOR]) | (
+        sampled = np.ones(len(order), bool)
+        sampled[MOST_BY_AUTHOR:] = (author[MOST_BY_AUTHOR:] != author[:-MOST_BY_AUTHOR]) | (
             topic[MOST_BY_AUTHOR:] != topic[:-MOST_BY_AUTHOR]
         )
-        return cls(tweets.counts, order, author, topic, quiet)
+        return cls(tweets.counts, order, author, topic, sampled)
 
-    def writings(self, places: NDArray[np.intp]) -> Writings:
-        starts, words = take_rows(self.counts, self.order[places])
+    def texts(self, places: NDArray[np.intp]) -> tuple[SparseRows, NDArray[np.int64]]:
+        """Return some texts, and where each author's start."""
+        # For a few rows, scipy's indexing takes ten times as long.
+        rows, indptr = self.order[places], self.counts.indptr
+        lengths = indptr[rows + 1] - indptr[rows]
+        starts = np.concatenate([[0], lengths.cumsum()])
+        words = self.counts.indices[np.arange(starts[-1]) + (indptr[rows] - starts[:-1]).repeat(lengths)]
         uses = np.bincount(words)
         used = np.flatnonzero(uses)
         uses[used[np.argsort(-uses[used], kind="stable")]] = np.arange(len(used))
         author = self.author[places]
         changes = np.flatnonzero(np.concatenate([[True], author[1:] != author[:-1], [True]]))
-        return Writings(starts, uses[words], changes)
+        return SparseRows(
+            starts, uses[words].astype(np.int32), np.ones(len(rows), np.float32), len(used)
+        ), changes
 
 
 def split_camps(tweets: Tweets, topics: Topics, most: int | None = None) -> Topics:
@@ -81,7 +90,7 @@ def split_camps(tweets: Tweets, topics: Topics, most: int | None = None) -> Topi
     if tweets.author.max(initial=-1) + 1 < FEWEST_AUTHORS or not topics.words.shape[0]:
         return topics
     slot, count = _Slot.of(tweets, topics), topics.words.shape[0]
-    sizes = np.bincount(slot.topic[slot.quiet & (slot.topic >= 0)], minlength=count)
+    sizes = np.bincount(slot.topic[slot.sampled & (slot.topic >= 0)], minlength=count)
     cuts = []
     for pieces, places, first in _cuts(slot, sizes, topics.words):
         if most is None or count + 2 - len(pieces) <= most:
@@ -115,50 +124,52 @@ def _alike(words: csr_array) -> list[NDArray]:
 
 def _cut(slot: _Slot, members: NDArray[np.bool_], *, joined: bool) -> tuple[NDArray, NDArray] | None:
     """Seek two camps among some texts, which are `joined` if they come from several topics."""
-    sample = np.flatnonzero(members & slot.quiet)[:MOST_TEXTS]
+    sample = np.flatnonzero(members & slot.sampled)[:MOST_TEXTS]
     if len(sample) < FEWEST_TEXTS or not (camps := _find_camps(slot, sample, joined)):
         return None
     places = np.flatnonzero(members)
     start = np.full(len(places), camps.first.mean())
     start[places.searchsorted(sample)] = camps.first
-    return places, fit_camps(slot.writings(places), start).first
+    return places, fit_cut(*slot.texts(places), start).first
 
 
-def _find_camps(slot: _Slot, sample: NDArray, joined: bool) -> Camps | None:
+def _find_camps(slot: _Slot, sample: NDArray, joined: bool) -> Cut | None:
     """Return two camps if their authors prove them, or if their words do and the authors do not object.
 
     Any real topic can be cut by its words, again and again. Words alone prove two camps only when that
     one cut leaves nothing more to cut.
     """
-    texts = slot.writings(sample)
-    repeats = len(texts) - len(texts.author_starts) + 1
+    texts, author_starts = slot.texts(sample)
+    repeats = len(texts) - len(author_starts) + 1
 
-    def loyalty(camps: Camps) -> float:
-        return camps.gain - fit_camps(texts.unsigned(), camps.first).gain
+    def loyalty(camps: Cut) -> float:
+        return camps.gain - fit_cut(texts, np.arange(len(texts) + 1), camps.first).gain
 
-    def is_only_cut(camps: Camps, slack: float) -> bool:
-        sides = (slot.writings(sample[side]) for side in (camps.first > 0.5, camps.first <= 0.5))
-        return all(fit_camps(side, seed_camps(side, by_authors=False)).gain < slack for side in sides)
+    def is_only_cut(camps: Cut, slack: float) -> bool:
+        sides = (slot.texts(sample[side]) for side in (camps.first > 0.5, camps.first <= 0.5))
+        return all(fit_cut(*side, seed_cut(*side, by_authors=False)).gain < slack for side in sides)
 
     if repeats >= max(FEWEST_REPEATS, REPEAT_SHARE * len(texts)):
-        camps = fit_camps(texts, seed_camps(texts, by_authors=True))
-        if _plausible(texts, camps, LEAST_SHARED) and loyalty(camps) >= max(PROOF, LOYAL_PART * camps.gain):
+        camps = fit_cut(texts, author_starts, seed_cut(texts, author_starts, by_authors=True))
+        if _plausible(author_starts, camps, LEAST_SHARED) and loyalty(camps) >= max(
+            LEAST_LOYALTY, LEAST_LOYALTY_SHARE * camps.gain
+        ):
             return camps if not joined or is_only_cut(camps, SLACK * camps.gain) else None
-    camps = fit_camps(texts, seed_camps(texts, by_authors=False))
+    camps = fit_cut(texts, author_starts, seed_cut(texts, author_starts, by_authors=False))
     least_shared = float(np.interp(camps.gain, *SHARED_BY_GAIN))
-    if not _plausible(texts, camps, least_shared) or camps.marked < LEAST_MARKED:
+    if not _plausible(author_starts, camps, least_shared) or camps.marked < LEAST_MARKED:
         return None
     loyal = loyalty(camps)
-    slack = SLACK * camps.gain if loyal >= PROOF else NO_CUT
+    slack = SLACK * camps.gain if loyal >= LEAST_LOYALTY else NO_CUT
     # The second fit takes a few more steps, so loyalty comes out a little below 0 where nobody repeats.
-    objected = loyal < LOYAL_PER_REPEAT * repeats - SETTLED * (10 + abs(camps.gain))
+    objected = loyal < LOYALTY_PER_REPEAT * repeats - TOLERANCE * (10 + abs(camps.gain))
     return camps if not objected and is_only_cut(camps, slack) else None
 
 
-def _plausible(texts: Writings, camps: Camps, least_shared: float) -> bool:
+def _plausible(author_starts: NDArray[np.int64], camps: Cut, least_shared: float) -> bool:
     if camps.gain < LEAST_GAIN or camps.shared < least_shared:
         return False
-    first = camps.first[texts.author_starts[:-1]] > 0.5
+    first = camps.first[author_starts[:-1]] > 0.5
     return min(first.sum(), (~first).sum()) >= FEWEST_IN_CAMP
 
 

@@ -33,6 +33,15 @@ def find_rises(marked: NDArray, texts: NDArray, previous: NDArray, following: ND
     return Rise(before, after, np.minimum(early[1], late[1]), z)
 
 
+def first_of_rise(marked: NDArray[np.bool_]) -> int:
+    """Return the likeliest place in a sequence from which more of it is marked."""
+    counts = np.stack([marked, np.ones(len(marked))])
+    early = counts.cumsum(axis=1) - counts
+    late = counts.sum(axis=1, keepdims=True) - early
+    rises = marked & (late[0] * early[1] >= early[0] * late[1])
+    return int(np.where(rises, _likelihood(early) + _likelihood(late), -np.inf).argmax())
+
+
 def pool(counts: NDArray, neighbour: NDArray, steps: int) -> NDArray[np.float64]:
     """Sum the columns of `counts` over the topics that each reaches in up to `steps` steps."""
     total, place = np.zeros_like(counts), neighbour

@@ -2,22 +2,13 @@
 
 import polars as pl
 
-from graphstore.schema.tables import WORDS, Edge, End, Node, Table
+from graphstore.schema.tables import TIME, WORDS, Edge, End, Node, Table
 from graphstore.schema.topics import TOPIC
 
-# Every two topics of a slot that share a subject, with what their authors did. Rivals are chosen among them.
+# Every two topics of a slot that share a subject. Rivals are chosen among them.
 RESEMBLES = Edge(
     name="RESEMBLES",
-    columns={
-        "topic": pl.String,
-        "other": pl.String,
-        "overlap": pl.Float64,
-        "returning": pl.Int64,  # authors who took a side twice
-        "crossed": pl.Int64,  # those of them who took both sides
-        "expected": pl.Float64,  # how many would have, were authors shuffled
-        "variance": pl.Float64,
-        "repeating": pl.Int64,  # authors who only said the same thing again
-    },
+    columns={"topic": pl.String, "other": pl.String, "overlap": pl.Float64},
     order=("topic", "other"),
     source=End(TOPIC, "topic"),
     target=End(TOPIC, "other"),
@@ -34,9 +25,11 @@ RIVALS = Edge(
         "overlap": pl.Float64,
         "separation": pl.Float64,
         "z": pl.Float64,
-        "returning": pl.Int64,
-        "crossed": pl.Int64,
-        "expected": pl.Float64,
+        "returning": pl.Int64,  # their authors who are in one of the camps
+        "crossed": pl.Int64,  # those of them who posted on the other camp's side
+        "expected": pl.Float64,  # how many would have, were authors shuffled
+        "camp": pl.String,
+        "rival_camp": pl.String,
         "denial": pl.Float64,
         "rival_denial": pl.Float64,
     },
@@ -51,6 +44,7 @@ TURNS = Edge(
     columns={
         "topic": pl.String,  # the last before the turn to denial
         "rival": pl.String,  # the first after it
+        "time": TIME,  # of the tweet with which it begins
         "score": pl.Float64,
         "z": pl.Float64,
         "denial": pl.Float64,

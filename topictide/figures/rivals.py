@@ -39,7 +39,7 @@ def course_figure(scale: Timescale, evidence: Evidence, width: int = WIDTH) -> S
     pair, names, course = evidence["pair"].row(0, named=True), _names(evidence, width), evidence["course"]
     turn = pair["kind"] == "turn"
     moment, text = (
-        (pair["slot"], "Turn to denial") if turn else (pair["overtaken"], "The second side overtakes")
+        (pair["time"], "Turn to denial") if turn else (pair["overtaken"], "The second side overtakes")
     )
     ends = scale.calendar.ends(course["slot"])
     marks = [Mark(moment, text, found=True)] if moment else []

@@ -10,7 +10,7 @@ from graphstore.schema.rivals import RESEMBLES, RIVALS, TURNS
 from topictide import TopictideError, Workspace
 from topictide.figures import save
 from topictide.figures.rivals import course_figure, words_figure
-from topictide.topics.rivals.denial import contradicts, denies
+from topictide.topics.rivals.cues import contradicts, denies
 from topictide.words import tokenise
 
 
@@ -24,10 +24,10 @@ def test_the_planted_pair_is_the_only_one(analysed, settings):
     workspace = analysed(posts, **settings)
     (pair,) = workspace.table("rivals").to_dicts()
     assert {story_of(workspace, posts, pair[end]) for end in ("topic", "rival")} == {"rumour", "correction"}
-    assert pair["crossed"] < 0.1 * pair["expected"]
+    assert pair["crossed"] < 0.1 * pair["returning"]
 
 
-def test_what_authors_posted_earlier_is_evidence(analysed):
+def test_a_pair_needs_no_author_who_repeats_within_a_slot(analysed):
     posts = generate(Scene(0.6, slots=4, others=3), seed=1)
     once_in_a_slot = posts.filter(pl.struct("author", pl.col("time").dt.hour()).is_first_distinct())
     assert analysed(once_in_a_slot).rivals().height == 1
@@ -123,9 +123,13 @@ def test_talk_that_was_full_of_negation_does_not_turn_by_more(analysed, before, 
 
 def test_the_real_concert_turns_to_denial(data, tmp_path):
     workspace = Workspace(tmp_path)
-    workspace.ingest(data / "events" / "prince-toronto.json.gz", slot="1h", jobs=1)
+    workspace.ingest(data / "events" / "prince-toronto.json.gz", jobs=1)
     workspace.analyze(jobs=1)
-    assert workspace.rivals(kind="turn")["slot"][0].hour in (19, 20)
+    turn = workspace.rivals(kind="turn").row(0, named=True)
+    assert "19:42" <= f"{turn['time']:%H:%M}" <= "19:50"
+    switched = workspace.rivalry(turn["topic"], turn["rival"]).switched
+    assert set(switched["to_side"]) == {"second"}
+    assert "LiveNationON" not in switched["author_name"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import datetime
+
 import polars as pl
 
 from graphstore.schema.tables import TIME
@@ -11,10 +13,11 @@ from topictide.core.results import Result
 from topictide.core.runs import consistent, parse_id
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
+from topictide.queries.contrast import IS_DISTINCTIVE, contrast
 from topictide.queries.topics import members
 from topictide.queries.tweets import about, kept_columns, presented, with_tweets
 from topictide.studies.rivals.listing import by_lineages, stored_pairs
-from topictide.topics.rivals.denial import contradicts, denies
+from topictide.topics.rivals.cues import any_word, contradicts, denies
 
 SIDES = ("first", "second")
 # Words and typical tweets come from this many topics of each side, and this many tweets of each topic.
@@ -60,20 +63,20 @@ def rivalry(workspace: Stores, topic: str, rival: str | None = None, *, limit: i
     )
     words, course = _words(tweets), _course(topics, pair)
     # A turn is shown by the tweets that make it.
-    telling = pl.col("words").list.eval(contradicts(pl.element())).list.any() & (pl.col("side") == "second")
+    turning = any_word(contradicts) & (pl.col("side") == "second")
     typical = (
-        tweets.sort("side", ~telling if pair["kind"][0] == "turn" else "rank", "rank", "slot", "topic")
+        tweets.sort("side", ~turning if pair["kind"][0] == "turn" else "rank", "rank", "slot", "topic")
         .unique(["side", "words"], keep="first", maintain_order=True)
         .filter(pl.int_range(pl.len()).over("side") < limit)
     )
     shown = presented(typical, kept_columns(workspace), "topic", "weight", "rank")
     return Rivalry(
         pair=pair.with_columns(overtaken=_overtaken(course)),
-        words=_telling_words(words, limit),
+        words=_distinctive_words(words, limit),
         denials=_denials(words, limit),
         tweets=shown.select(typical["side"].alias("side"), pl.exclude("side")),
         course=course,
-        switched=_switched(workspace, topics),
+        switched=_switched(workspace, topics, pair["time"][0] if pair["kind"][0] == "turn" else None),
         scale=workspace.timescale(),
     )
 
@@ -114,35 +117,21 @@ def _sides(workspace: Stores, edges: pl.DataFrame) -> pl.DataFrame:
 
 def _words(tweets: pl.DataFrame) -> pl.DataFrame:
     """Count the distinct texts of each side that hold each word."""
-    texts = tweets.unique(["side", "words"]).select("side", word=pl.col("words").list.unique())
-    sizes = {side: max(texts.filter(side=side).height, 1) for side in SIDES}
-    by_word = texts.explode("word").drop_nulls().group_by("word")
-    counts = by_word.agg((pl.col("side") == side).sum().cast(pl.Int64).alias(side) for side in SIDES)
-    return pl.concat(
-        counts.select(
-            side=pl.lit(side),
-            word="word",
-            texts=side,
-            share=pl.col(side) / sizes[side],
-            other_share=pl.col(other) / sizes[other],
-            denies=denies(pl.col("word")),
-        )
-        for side, other in (SIDES, SIDES[::-1])
+    shares = contrast(tweets.unique(["side", "words"]).select(group="side", items="words"))
+    return shares.rename({"group": "side", "item": "word", "count": "texts"}).with_columns(
+        denies=denies(pl.col("word"))
     )
 
 
-def _telling_words(words: pl.DataFrame, limit: int) -> pl.DataFrame:
+def _distinctive_words(words: pl.DataFrame, limit: int) -> pl.DataFrame:
     """Return the words that tell each side from the other, and those that they share."""
     share, other = pl.col("share"), pl.col("other_share")
-    # The gap between the roots is the Hellinger distance, which favours neither rare nor common words.
-    apart = words.filter(share > 2 * other, pl.col("texts") > 1).with_columns(
-        order=share.sqrt() - other.sqrt()
-    )
+    apart = words.filter(IS_DISTINCTIVE, pl.col("texts") > 1)
     both = words.filter(share <= 2 * other, other <= 2 * share, side="first").with_columns(
-        side=pl.lit("both"), order=pl.min_horizontal(share, other)
+        side=pl.lit("both"), gap=pl.min_horizontal(share, other)
     )
     return pl.concat(
-        own.sort("order", "word", descending=[True, False]).head(limit).drop("order", "texts")
+        own.sort("gap", "word", descending=[True, False]).head(limit).drop("gap", "texts")
         for own in (apart.filter(side="first"), apart.filter(side="second"), both)
     )
 
@@ -183,15 +172,24 @@ def _overtaken(course: pl.DataFrame) -> pl.Expr:
     return pl.lit(first["slot"][last + 1] if lead[last] > max(lead[-1], 0) else None, TIME)
 
 
-def _switched(workspace: Stores, topics: pl.DataFrame) -> pl.DataFrame:
-    """Return the authors who posted on one side and then only on the other."""
+def _switched(workspace: Stores, topics: pl.DataFrame, turn: datetime | None) -> pl.DataFrame:
+    """Return the authors who posted on one side and then only on the other.
+
+    Around a `turn`, the same topic holds both sides. The first side is then a tweet before the turn that neither
+    denies nor negates, and the second a tweet from the turn on that does.
+    """
     spans = []
     for slots in bundles(dict(topics.group_by("slot").agg(pl.sum("tweets")).iter_rows())):
         own = topics.filter(pl.col("slot").is_in(slots))
-        posts = with_tweets(workspace, about(workspace, own), ["author", "author_name", "time"])
-        spans.append(
-            posts.join(own.select("topic", "side"), on="topic").with_columns(until="time").pipe(_spans)
-        )
+        posts = with_tweets(workspace, about(workspace, own), ["author", "author_name", "time", "words"])
+        if turn:
+            after = pl.col("time") >= turn
+            posts = posts.filter(after == any_word(contradicts)).with_columns(
+                side=pl.when(after).then(pl.lit("second")).otherwise(pl.lit("first"))
+            )
+        else:
+            posts = posts.join(own.select("topic", "side"), on="topic")
+        spans.append(_spans(posts.with_columns(until="time")))
     sides = _spans(pl.concat(spans))
     return (
         sides.join(sides, on="author", suffix="_next")

@@ -39,6 +39,7 @@ def stored_pairs(workspace: Stores, run: str) -> pl.DataFrame:
         rows.with_columns(
             label=pl.when(same).then("own_label").otherwise("label"),
             rival_label=pl.when(same).then("rival_own_label").otherwise("rival_label"),
+            time=pl.coalesce("time", "slot"),
             hidden=pl.col("hidden") | pl.col("rival_hidden"),
         )
         .select(*FIELDS, pl.exclude(*FIELDS, "own_label", "rival_own_label", "rival_hidden"))

@@ -7,9 +7,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.rivals.turns import find_rises
+from analytics.rivals.turns import find_rises, first_of_rise
+from graphstore.schema.corpus import TWEET
 from graphstore.schema.rivals import TURNS
-from topictide.topics.rivals.denial import contradicts, denies
+from graphstore.schema.tables import TIME
+from graphstore.schema.topics import ABOUT
+from graphstore.store import GraphStore
+from topictide.core.runs import parse_id
+from topictide.topics.draft import Draft
+from topictide.topics.rivals.cues import any_word, contradicts, denies
 from topictide.topics.rivals.ranking import breadth, least_z
 
 LEAST_OVERLAP = 0.25
@@ -18,7 +24,7 @@ LEAST_RATIO = 2.5
 FEWEST_KEPT_WORDS = 3
 """How many of its top words a story keeps through a turn. With fewer, the talk has merely moved on."""
 LEADING_WORDS = 5
-"""A story with a sign among this many top words has it already. Idle talk gathers round "not" in this way."""
+"""A topic with a sign among this many top words cannot turn by it. Chatter often has "not" as a top word."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,8 @@ class Sign:
 
 
 # People negate all the time, so a bare "not" must be commoner than "hoax" to make a turn, and counts for less.
-# An offshoot of a story may have been set apart by that very word, so there it counts for nothing.
+# An offshoot of a story may have been set apart by that very word, so there it counts only if it
+# rises in the rest of the story too.
 SIGNS = (
     Sign("denying", denies, 0.1, 1.0, in_offshoots=True),
     Sign("negating", contradicts, 0.5, 0.3, in_offshoots=False),
@@ -58,7 +65,9 @@ def neighbours(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[NDArray
     return found["previous"].to_numpy(), found["following"].to_numpy()
 
 
-def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataFrame) -> pl.DataFrame:
+def find_turns(
+    store: GraphStore, draft: Draft, topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataFrame
+) -> pl.DataFrame:
     """Return a run's TURNS rows, at most one for a lineage, given its topics with their `lineage`.
 
     A denial that runs beside its story, as one of the `rivals`, is no turn.
@@ -84,6 +93,8 @@ def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataF
             "lineage",
             topic=topics["id"].gather(previous.clip(0)),
             rival="id",
+            heir=topics["id"].gather(np.where(heir >= 0, heir, np.arange(len(heir)))),
+            sign=pl.lit(sign.column),
             z=rise.z,
             denial=rise.before,
             rival_denial=rise.after,
@@ -91,7 +102,7 @@ def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataF
         ).filter(
             raised
             & fresh
-            & (sign.in_offshoots | ~offshoot)
+            & (sign.in_offshoots | ~offshoot | (rise.z[heir] >= least_z(tests)))
             & (kept >= FEWEST_KEPT_WORDS)
             & (rise.z >= least_z(tests))
         )
@@ -99,4 +110,23 @@ def find_turns(topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataF
         found.append(cuts.with_columns(score=sign.worth * gain * breadth(pl.col("texts"))))
     best = pl.concat(found).with_columns(pl.col(pl.Float64).round(6)).sort("score", "rival")
     beside = topics.filter(pl.col("id").is_in(rivals["rival"].implode()))["id"]
-    return TURNS.conform(best.unique("lineage", keep="last").filter(~pl.col("rival").is_in(beside.implode())))
+    turns = best.unique("lineage", keep="last").filter(~pl.col("rival").is_in(beside.implode()))
+    return TURNS.conform(turns.with_columns(time=_first_tweets(store, draft, turns)))
+
+
+def _first_tweets(store: GraphStore, draft: Draft, turns: pl.DataFrame) -> pl.Series:
+    """Return the time at which each turn begins, from the tweets of the topics on both sides of it."""
+    around = turns.select("topic", "rival", "heir")
+    ids = around.unpivot()["value"]
+    slots = {parse_id(topic)[1] for topic in ids}
+    about = draft.read(store, ABOUT, slots, ["tweet", "topic"]).rename({"tweet": "id"})
+    about = about.filter(pl.col("topic").is_in(ids.implode()))
+    tweets = store.read(TWEET, slots=slots, columns=["id", "time", "words"]).join(
+        about, on="id", maintain_order="left"
+    )
+    marked = tweets.with_columns(any_word(sign.marks).alias(sign.column) for sign in SIGNS)
+    times = []
+    for ends, sign in zip(around.rows(), turns["sign"], strict=True):
+        own = marked.filter(pl.col("topic").is_in(ends))
+        times.append(own["time"][first_of_rise(own[sign].to_numpy())])
+    return pl.Series(times, dtype=TIME)

@@ -1,7 +1,6 @@
-"""The mathematics of two camps: the model, the cut, the control and the turn."""
+"""The mathematics of two camps: the model, the cut and the turn."""
 
 from dataclasses import replace
-from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -10,11 +9,11 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp
 from scipy.stats import chi2_contingency
 
-from analytics.rivals import camps
-from analytics.rivals.crossing import Crossing
+from analytics.rivals import markers
 from analytics.rivals.overlap import subject_overlap
 from analytics.rivals.splitting import split_camps
-from analytics.rivals.turns import find_rises
+from analytics.rivals.turns import find_rises, first_of_rise
+from analytics.rows import SparseRows
 from analytics.topics import Topics
 from benchmarks.two_camps import Scene, generate
 from topictide.topics.matrices import to_matrices
@@ -65,14 +64,14 @@ def dense_step(holds, author, first):
     """One step of the fit, written out on a matrix of texts × words."""
     uses, held = holds.sum(axis=0), first @ holds
     prior, share = (first.sum() + 1) / (len(first) + 2), (held.sum() + 1) / (uses.sum() + 2)
-    two = 1 / (share * np.exp(camps.TILTS) + 1 - share)
-    lifts = np.stack([two * np.exp(camps.TILTS), two])
-    logs = np.log(camps.TILT_PRIOR) + np.stack([held, uses - held], axis=1) @ np.log(lifts)
+    two = 1 / (share * np.exp(markers.TILTS) + 1 - share)
+    lifts = np.stack([two * np.exp(markers.TILTS), two])
+    logs = np.log(markers.TILT_PRIOR) + np.stack([held, uses - held], axis=1) @ np.log(lifts)
     tilts = np.exp(logs - logsumexp(logs, axis=1, keepdims=True))
     norms = uses @ tilts @ lifts.T / uses.sum()
     likely = np.exp(holds @ (tilts @ np.log(lifts).T - np.log(norms)))
-    straying = np.array([[1 - camps.STRAY, camps.STRAY], [camps.STRAY, 1 - camps.STRAY]])
-    bound, updated = -(tilts * np.log(tilts / camps.TILT_PRIOR)).sum(), np.empty(len(first))
+    straying = np.array([[1 - markers.STRAY, markers.STRAY], [markers.STRAY, 1 - markers.STRAY]])
+    bound, updated = -(tilts * np.log(tilts / markers.TILT_PRIOR)).sum(), np.empty(len(first))
     for own in (author == one for one in np.unique(author)):
         joint = np.array([prior, 1 - prior]) * (likely[own] @ straying).prod(axis=0)
         bound += np.log(joint.sum())
@@ -83,22 +82,14 @@ def dense_step(holds, author, first):
 def test_the_kernel_takes_the_step_of_the_dense_model(monkeypatch):
     rng = np.random.default_rng(0)
     holds, author, start = rng.random((30, 9)) < 0.4, np.sort(rng.integers(12, size=30)), rng.random(30)
-    rows = csr_array(holds)
-    texts = camps.Writings(rows.indptr, rows.indices, np.append(np.unique(author, return_index=True)[1], 30))
-    monkeypatch.setattr(camps, "MOST_STEPS", 1)
-    monkeypatch.setattr(camps, "_fit", camps._fit.py_func)
+    texts = SparseRows.from_counts(csr_array(holds), np.ones(30))
+    author_starts = np.append(np.unique(author, return_index=True)[1], 30)
+    monkeypatch.setattr(markers, "MOST_STEPS", 1)
+    monkeypatch.setattr(markers, "_fit", markers._fit.py_func)
     bound, first = dense_step(holds.astype(float), author, start)
-    fitted = camps.fit_camps(texts, start)
+    fitted = markers.fit_cut(texts, author_starts, start)
     assert fitted.gain == pytest.approx(bound)
     assert fitted.first == pytest.approx(first)
-
-
-def test_the_control_is_every_shuffle_of_the_authors():
-    one, other = np.array([1, 1, 1, 0, 0, 1], bool), np.array([1, 0, 1, 0, 0, 0], bool)
-    crossings = [(one != np.array(shuffled)).sum() for shuffled in permutations(other)]
-    found = Crossing.of(one, other)
-    assert (found.returning, found.crossed) == (6, 2)
-    assert (found.expected, found.variance) == pytest.approx((np.mean(crossings), np.var(crossings)))
 
 
 def test_words_that_every_topic_holds_are_no_subject():
@@ -117,3 +108,7 @@ def test_a_rise_is_a_likelihood_ratio_test():
     statistic = chi2_contingency([[3, 37], [27, 13]], correction=False, lambda_="log-likelihood").statistic
     assert rise.z.argmax() == 2
     assert (rise.before[2], rise.after[2], rise.z[2]) == pytest.approx((3 / 40, 27 / 40, statistic**0.5))
+
+
+def test_a_rise_begins_with_a_marked_text():
+    assert first_of_rise(np.array([0, 1, 0, 0, 0, 0, 0, 1, 1, 0, 1, 1], bool)) == 7

@@ -3,15 +3,18 @@
 Each author belongs to a camp and seldom strays. Most words are used alike by both camps, and a few, the
 markers, mostly by one. The model is fitted by variational Bayes, so its score is a lower bound on the log
 Bayes factor against a single camp, and searching for a cut cannot inflate it.
+
+Texts come with each author's together, and words numbered from the most used. `author_starts` holds each author's
+first text, and then the number of texts.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from analytics.compiling import kernel
+from analytics.rows import SparseRows
 
 # What a word can do to the log odds of the first camp, and the prior chance of each.
 TILTS = np.array([0.0, 4.0, -4.0, 1.2, -1.2])
@@ -22,33 +25,15 @@ STRAY = 0.02
 """The chance that an author's text is in the other camp's words."""
 FEWEST_USES = 3
 MOST_STEPS = 20
-SETTLED = 0.01
-HOPE = 4
+TOLERANCE = 0.01
+LOOK_AHEAD = 4
 """A fit is given up when this many more steps like its last would not lift it above a single camp."""
 SEED_WORDS = 80
 POWER_STEPS = 40
 
 
 @dataclass(frozen=True)
-class Writings:
-    """Sets of words, one after another, with each author's together."""
-
-    starts: NDArray[np.int64]
-    words: NDArray[np.int64]
-    """Numbered from the most used."""
-    author_starts: NDArray[np.int64]
-    """Each author's first text, and then the number of texts."""
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    def unsigned(self) -> "Writings":
-        """Return the same texts, each with an author of its own."""
-        return Writings(self.starts, self.words, np.arange(len(self.starts)))
-
-
-@dataclass(frozen=True)
-class Camps:
+class Cut:
     first: NDArray[np.float64]
     """Each text's chance of being in the first camp."""
     gain: float
@@ -59,22 +44,14 @@ class Camps:
     """The share of a camp's words that are its markers, in whichever camp has less."""
 
 
-def take_rows(counts: csr_array, rows: NDArray) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return the starts and columns of some rows. For a few rows, scipy's indexing takes ten times as long."""
-    lengths = counts.indptr[rows + 1] - counts.indptr[rows]
-    starts = np.concatenate([[0], lengths.cumsum()])
-    places = np.arange(starts[-1]) + (counts.indptr[rows] - starts[:-1]).repeat(lengths)
-    return starts, counts.indices[places].astype(np.int64)
-
-
-def seed_camps(texts: Writings, *, by_authors: bool) -> NDArray[np.float64]:
+def seed_cut(texts: SparseRows, author_starts: NDArray[np.int64], *, by_authors: bool) -> NDArray[np.float64]:
     """Cut the texts by the leading eigenvector of how much more than by chance their main words go together.
 
     With `by_authors`, words go together only across different texts of one author. Set phrases then count
     for nothing.
     """
     first = np.empty(len(texts))
-    _seed(texts.starts, texts.words, texts.author_starts, by_authors, first, *_tables())
+    _seed(texts.starts, texts.columns, author_starts, by_authors, first, *_tables())
     return first
 
 
@@ -82,24 +59,12 @@ def _tables() -> tuple[NDArray, NDArray]:
     return np.zeros((SEED_WORDS, SEED_WORDS), np.float32), np.zeros((3, SEED_WORDS), np.float32)
 
 
-def fit_camps(texts: Writings, start: NDArray[np.float64]) -> Camps:
+def fit_cut(texts: SparseRows, author_starts: NDArray[np.int64], start: NDArray[np.float64]) -> Cut:
     """Fit the model, from each text's chance of being in the first camp."""
-    first, uses = start.copy(), np.bincount(texts.words).astype(np.float64)
+    first, uses = start.copy(), np.bincount(texts.columns).astype(np.float64)
     scratch = np.empty((2, len(uses))), np.empty((5, len(TILTS))), np.empty(len(first))
-    gain, one, two = _fit(texts.starts, texts.words, texts.author_starts, uses, first, *scratch)
-    return Camps(first, gain, 1 - max(one, two), min(one, two))
-
-
-def word_leanings(first: NDArray, second: NDArray, share: float) -> NDArray[np.float64]:
-    """Return what one more use of a word adds to the log odds of the first camp.
-
-    `first` and `second` count its uses in each camp so far, and `share` is the first camp's of all words.
-    """
-    chances = 1 / (1 + np.exp(-TILTS) * (1 - share) / share)
-    logs = first[:, None] * np.log(chances) + second[:, None] * np.log1p(-chances)
-    weights = TILT_PRIOR * np.exp(logs - logs.max(axis=1, keepdims=True))
-    chance = (weights * chances).sum(axis=1) / weights.sum(axis=1)
-    return np.log(chance / share) - np.log((1 - chance) / (1 - share))
+    gain, one, two = _fit(texts.starts, texts.columns, author_starts, uses, first, *scratch)
+    return Cut(first, gain, 1 - max(one, two), min(one, two))
 
 
 @kernel(fastmath=True, error_model="numpy")
@@ -241,6 +206,6 @@ def _fit(
                 first[text] += (1 - loyal) * straying / (straying + 1 - STRAY)
         rise = bound - gain
         gain, markers = bound, (marked_one / judged_one, marked_two / judged_two)
-        if rise < SETTLED * (10 + abs(bound)) or bound + HOPE * rise < 0:
+        if rise < TOLERANCE * (10 + abs(bound)) or bound + LOOK_AHEAD * rise < 0:
             break
     return gain, markers[0], markers[1]

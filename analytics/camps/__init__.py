@@ -1,0 +1,1 @@
+"""Camps: groups of authors who keep apart from others who discuss the same subjects."""

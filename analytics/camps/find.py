@@ -1,0 +1,218 @@
+"""Finding camps: divisions of authors that hold on unseen authors and have no plainer reason."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from analytics.camps.crossing import Crossing, count_crossing, loyalty
+from analytics.camps.sides import AuthoredTexts, fit_sides, held_out_odds
+
+Rows = NDArray[np.intp]
+"""Some texts, in order."""
+
+
+class Forms(NamedTuple):
+    """Measures of a text's form, from 0 to 1: whether it is or has each thing, and its share of function words."""
+
+    link: float = 1.0
+    retweet: float = 1.0
+    hashtag: float = 1.0
+    number: float = 1.0
+    function_words: float = 1.0
+
+
+@dataclass(frozen=True)
+class CampSettings:
+    fewest_authors: int = 12
+    """In a camp. Fewer are some friends or some bots."""
+    most_texts: int = 20_000
+    """A division is fitted to the first authors, up to this many texts, and then applied to the others."""
+    least_loyalty: float = 7.0
+    """In nats. Chance reaches this less than once in a thousand tries."""
+    least_separation: float = 0.3
+    least_subject_separation: float = 0.85
+    """Within one subject. There are many subjects to search, and each has fewer texts of an author."""
+    least_mixing: float = 0.35
+    least_word_overlap: float = 0.3
+    form_gaps: Forms = Forms(link=0.3, retweet=0.35, hashtag=0.45, number=0.25, function_words=0.09)  # noqa: RUF009
+    """Sides whose means differ by more write different kinds of text."""
+    feed_forms: Forms = Forms(link=0.95, number=0.5)  # noqa: RUF009
+    """A side with a higher mean is a feed of headlines, scores or prices."""
+    least_distinct: float = 0.2
+    """The share of a camp's texts that are not copies of one another."""
+    least_odds: float = 0.7
+    """An author with smaller log odds, about two to one, is in no camp."""
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The distinct texts of each author, with the authors in random order. The arrays describe the texts."""
+
+    texts: AuthoredTexts
+    is_word: NDArray[np.bool_]
+    """Which features are words."""
+    language: NDArray[np.int64]
+    """The main language of the text's author."""
+    wording: NDArray[np.int64]
+    """The same number for copies."""
+    forms: NDArray[np.float32]
+    """Texts × the fields of `Forms`."""
+    topic: NDArray[np.int64]
+    alike: csr_array
+    """Topics × topics, 1 for a topic with itself and with those on the same subject."""
+
+
+@dataclass(frozen=True)
+class Division:
+    """Camps that keep apart from each other."""
+
+    scope: int
+    """The subject in which they were found, or −1 for the whole corpus."""
+    crossing: Crossing
+    author: NDArray[np.int64]
+    camp: NDArray[np.int64]
+    weight: NDArray[np.float64]
+    """Each member's camp, and the model's chance that it is the right one."""
+
+
+@dataclass(frozen=True)
+class _Split:
+    sides: tuple[Rows, Rows]
+    """The texts of the authors who are clearly on each side."""
+    weight: NDArray[np.float64]
+    """By author."""
+    word_overlap: float
+    by_form: bool = False
+    crossing: Crossing = Crossing(0, 0, 0.0, 0.0)  # noqa: RUF009  It is frozen.
+
+
+def find_divisions(evidence: Evidence, subjects: Sequence[Rows], settings: CampSettings) -> list[Division]:
+    """Search the whole corpus and then each subject, a language at a time. An author joins one camp at most."""
+    author, found = evidence.texts.author, []
+    free = np.ones(author[-1] + 1, bool)
+    strict = replace(
+        settings, least_separation=settings.least_subject_separation, most_texts=settings.most_texts // 4
+    )
+    for scope, texts in enumerate([np.arange(len(author)), *subjects], start=-1):
+        own = strict if scope >= 0 else settings
+        rows = texts[free[author[texts]]]
+        for language in np.unique(evidence.language[rows]):
+            spoken = rows[evidence.language[rows] == language]
+            for split in _camp_splits(evidence, spoken, own, again=scope < 0):
+                camps = list(_subdivide(evidence, split, own))
+                members = [np.unique(author[side]) for side, _ in camps]
+                camp = np.arange(len(camps)).repeat(list(map(len, members)))
+                weight = np.concatenate(
+                    [chances[who] for (_, chances), who in zip(camps, members, strict=True)]
+                )
+                found.append(Division(scope, split.crossing, np.concatenate(members), camp, weight))
+                free[found[-1].author] = False
+    return found
+
+
+def _camp_splits(evidence: Evidence, rows: Rows, settings: CampSettings, *, again: bool) -> Iterator[_Split]:
+    """A split by form, such as feeds against people, can hide camps. With `again`, each side is then searched."""
+    split = _split(evidence, rows, settings)
+    if split and not split.by_form:
+        yield split
+    elif split and again:
+        for side in split.sides:
+            yield from _camp_splits(evidence, side, settings, again=False)
+
+
+def _subdivide(
+    evidence: Evidence, split: _Split, settings: CampSettings
+) -> Iterator[tuple[Rows, NDArray[np.float64]]]:
+    """Yield each camp's texts and its authors' weights. A side is two camps if they differ as much as the sides."""
+    strict = replace(
+        settings, least_separation=max(settings.least_separation, 0.9 * split.crossing.separation)
+    )
+    for side in split.sides:
+        inner = _split(evidence, side, strict)
+        if inner and not inner.by_form and inner.word_overlap <= split.word_overlap:
+            yield from _subdivide(evidence, replace(inner, weight=inner.weight * split.weight), strict)
+        else:
+            yield side, split.weight
+
+
+def _split(evidence: Evidence, rows: Rows, settings: CampSettings) -> _Split | None:
+    """Divide the authors of some texts in two, unless they differ in subject or do not keep to their sides."""
+    author = evidence.texts.author
+    sample = rows[: settings.most_texts]
+    fitted, written = np.unique(author[sample], return_counts=True)
+    if len(fitted) < 2 * settings.fewest_authors or (written > 1).sum() < settings.fewest_authors:
+        return None
+    texts, rng = evidence.texts.take(sample), np.random.default_rng(settings.seed)
+    fit = fit_sides(texts, rng.random(len(fitted))[texts.author])
+    odds = np.zeros(author[-1] + 1)
+    odds[fitted] = fit.odds
+
+    def sides(among: Rows) -> tuple[Rows, Rows]:
+        return among[odds[author[among]] >= settings.least_odds], among[
+            odds[author[among]] <= -settings.least_odds
+        ]
+
+    one, two = sides(sample)
+    if min(len(np.unique(author[side])) for side in (one, two)) < settings.fewest_authors:
+        return None
+    overlap = _word_overlap(evidence, one, two)
+    if overlap < settings.least_word_overlap or _mixing(evidence, one, two) < settings.least_mixing:
+        return None
+    by_form = _differ_in_form(evidence, one, two, settings)
+    crossing = _Split.crossing
+    if not by_form:
+        unseen = held_out_odds(texts, fit)
+        if loyalty(texts.author, unseen) < settings.least_loyalty:
+            return None
+        if (crossing := count_crossing(texts.author, unseen, rng)).separation < settings.least_separation:
+            return None
+    if len(others := rows[~np.isin(author[rows], fitted)]):
+        odds[np.unique(author[others])] = evidence.texts.take(others).odds(fit.leanings)
+    return _Split(sides(rows), expit(abs(odds)), overlap, by_form, crossing)
+
+
+def _by_author(evidence: Evidence, rows: Rows) -> NDArray[np.float64]:
+    """Weights for some texts that sum to 1, and give each of their authors the same."""
+    author = evidence.texts.author[rows]
+    weights = 1 / np.bincount(author)[author]
+    return weights / weights.sum()
+
+
+def _word_overlap(evidence: Evidence, one: Rows, two: Rows) -> float:
+    """The cosine between two sides' word frequencies."""
+    p, q = (
+        (_by_author(evidence, side) @ evidence.texts.holds[side])[evidence.is_word] for side in (one, two)
+    )
+    return float(p @ q / np.sqrt((p @ p) * (q @ q)))
+
+
+def _mixing(evidence: Evidence, one: Rows, two: Rows) -> float:
+    """How far two sides post in the same or alike topics, as a share of how far two random halves do."""
+
+    def overlap(*sides: Rows) -> float:
+        p, q = (
+            np.bincount(evidence.topic[side], minlength=evidence.alike.shape[0]) / len(side) for side in sides
+        )
+        near_p, near_q = evidence.alike @ p, evidence.alike @ q
+        return float(((p + q) * np.minimum(near_p, near_q) / (near_p + near_q + 1e-12)).sum())
+
+    both = np.concatenate([one, two])
+    odd = np.unique(evidence.texts.author[both], return_inverse=True)[1] % 2 == 1
+    return overlap(one, two) / max(overlap(both[odd], both[~odd]), 1e-12)
+
+
+def _differ_in_form(evidence: Evidence, one: Rows, two: Rows, settings: CampSettings) -> bool:
+    """Whether a side is a feed, or mostly copies, or writes another kind of text than the other."""
+    means = np.stack([evidence.forms[side].mean(axis=0) for side in (one, two)])
+    distinct = min(len(np.unique(evidence.wording[side])) / len(side) for side in (one, two))
+    return bool(
+        (abs(means[0] - means[1]) > settings.form_gaps).any()
+        or (means > settings.feed_forms).any()
+        or distinct < settings.least_distinct
+    )

@@ -1,0 +1,1 @@
+"""Finding the camps of a run, or of some tweets."""

@@ -1,0 +1,143 @@
+"""Searching a run, or some of its tweets, for camps."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+import numpy as np
+import polars as pl
+
+from analytics.camps.find import CampSettings, Division, find_divisions
+from graphstore.schema.camps import CAMP, MEMBER_OF
+from graphstore.schema.corpus import TWEET
+from graphstore.schema.tables import Table
+from graphstore.schema.topics import ABOUT, HAS_AUTHOR
+from graphstore.store import GraphStore
+from topictide.core.bundles import bundles
+from topictide.core.runs import parse_id
+from topictide.core.stores import Stores
+from topictide.queries.contrast import IS_DISTINCTIVE, contrast
+from topictide.topics.camps.evidence import AuthorEvidence, gather_evidence, read_texts
+from topictide.topics.draft import Draft
+from topictide.topics.labels import label
+
+MOST_SUBJECTS = 30
+SAME_SUBJECT = 0.2
+"""The overlap from which two topics are one subject, even if nothing is known of their authors."""
+LABEL_TEXTS = 2_000
+"""A camp is named from this many of its texts."""
+
+
+def find_camps(
+    workspace: Stores, draft: Draft, topics: pl.DataFrame, alike: pl.DataFrame
+) -> dict[Table, pl.DataFrame]:
+    """Return a run's CAMP and MEMBER_OF rows, given its RESEMBLES rows and its topics.
+
+    The topics come with their `lineage` and `story`, and without those of campaigns.
+    """
+    store, sizes = workspace.store, dict(topics.group_by("slot").agg(pl.sum("tweets")).iter_rows())
+    if topics["authors"].sum() < 2 * CampSettings.fewest_authors:
+        return {CAMP: CAMP.empty(), MEMBER_OF: MEMBER_OF.empty()}
+
+    def about(slots: Collection[datetime]) -> pl.DataFrame:
+        rows = draft.read(store, ABOUT, slots, ["tweet", "topic"])
+        return rows.filter(pl.col("topic").is_in(topics["id"].implode()))
+
+    texts = read_texts(workspace, map(about, bundles(sizes)))
+    alike = alike.filter(pl.col("overlap") >= SAME_SUBJECT)
+    return search(store, draft.run, texts, alike, _subjects(topics, alike))
+
+
+def search(
+    store: GraphStore,
+    prefix: str,
+    texts: pl.DataFrame,
+    alike: pl.DataFrame,
+    subjects: Sequence[pl.DataFrame] = (),
+) -> dict[Table, pl.DataFrame]:
+    """Seek camps in some texts as a whole, and then in each subject, which is some topics with their lineages."""
+    camps, members = [CAMP.empty()], [MEMBER_OF.empty()]
+    if known := gather_evidence(texts, alike):
+        scopes = [known.rows_of(subject["id"]) for subject in subjects]
+        for number, division in enumerate(find_divisions(known.evidence, scopes, CampSettings()), start=1):
+            whole = division.scope < 0
+            own = _members(known, division, prefix, sum(map(len, camps)))
+            said = (known.texts if whole else known.texts[scopes[division.scope]]).join(own, on="author")
+            crossing = division.crossing
+            rows = (
+                own.group_by("camp").agg(authors=pl.len()).join(_labels(store, said), on="camp", how="left")
+            )
+            rows = rows.with_columns(
+                id="camp",
+                label=pl.coalesce("label", "camp"),
+                division=number,
+                lineages=pl.lit(
+                    [] if whole else sorted(set(subjects[division.scope]["lineage"])), pl.List(pl.String)
+                ),
+                **{
+                    name: round(getattr(crossing, name), 4)
+                    for name in ("separation", "z", "returning", "crossed", "expected")
+                },
+            )
+            camps.append(CAMP.conform(rows))
+            members.append(MEMBER_OF.conform(own))
+    return {CAMP: pl.concat(camps), MEMBER_OF: pl.concat(members)}
+
+
+def held_topics(
+    store: GraphStore, draft: Draft, alike: pl.DataFrame, camps: dict[Table, pl.DataFrame]
+) -> pl.DataFrame:
+    """Count the `members` of each `camp`, with its `division`, in each `topic` that resembles another."""
+    ends = pl.concat([alike["topic"], alike["other"]]).unique()
+    slots = {parse_id(topic)[1] for topic in ends} if camps[CAMP].height else set()
+    return (
+        draft.read(store, HAS_AUTHOR, slots, ["topic", "author"])
+        .filter(pl.col("topic").is_in(ends.implode()))
+        .join(camps[MEMBER_OF], on="author")
+        .group_by("topic", "camp")
+        .agg(members=pl.len())
+        .join(camps[CAMP].select("division", camp="id"), on="camp")
+    )
+
+
+def _subjects(topics: pl.DataFrame, alike: pl.DataFrame) -> list[pl.DataFrame]:
+    """Return the topics of the largest subjects. A subject is a story, or two whose topics resemble each other."""
+    stories = topics.select("id", "story")
+    pairs = alike.join(stories, left_on="topic", right_on="id").join(stories, left_on="other", right_on="id")
+    sizes = dict(topics.group_by("story").agg(pl.min_horizontal("texts", "authors").sum()).iter_rows())
+    subjects = {(story,) for story in sizes} | {
+        tuple(sorted(set(ends))) for ends in pairs.select("story", "story_right").rows()
+    }
+
+    def order(subject: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
+        # A pair counts by its smaller story, so that one large story does not fill the list with its partners.
+        return -len(subject) * min(sizes[story] for story in subject), subject
+
+    largest = sorted(subjects, key=order)[:MOST_SUBJECTS]
+    return [
+        topics.filter(pl.col("story").is_in(subject)) for subject in sorted(largest, key=len, reverse=True)
+    ]
+
+
+def _members(known: AuthorEvidence, division: Division, prefix: str, earlier: int) -> pl.DataFrame:
+    """Camps are numbered from the largest, after those of `earlier` divisions."""
+    rank = np.argsort(np.argsort(-np.bincount(division.camp), kind="stable")) + earlier + 1
+    return pl.DataFrame(
+        {
+            "author": known.authors.gather(division.author),
+            "camp": pl.Series([f"{prefix}/C{number}" for number in rank]).gather(division.camp),
+            "weight": division.weight.round(4),
+        }
+    )
+
+
+def _labels(store: GraphStore, said: pl.DataFrame) -> pl.DataFrame:
+    """Name each camp by the words that tell it from the others. An account's name is no part of a label."""
+    sample = said.sort(pl.col("id").hash()).filter(pl.int_range(pl.len()).over("camp") < LABEL_TEXTS)
+    tweets = store.read(TWEET, columns=["id", "words"], where={"id": sample["id"].to_list()})
+    words = contrast(tweets.join(sample, on="id").select(group="camp", items="words"))
+    best = words.filter(IS_DISTINCTIVE, ~pl.col("item").str.starts_with("@")).group_by("group").agg("item")
+    return pl.DataFrame(
+        [(camp, label(own)) for camp, own in best.rows()],
+        {"camp": pl.String, "label": pl.String},
+        orient="row",
+    )
