@@ -13,7 +13,7 @@ from graphstore.schema.tables import WORDS, Table
 from graphstore.schema.topics import ABOUT, HAS_AUTHOR, HAS_WORD, TOPIC
 from topictide.core.runs import topic_id
 from topictide.topics.labels import label
-from topictide.topics.rivals.denial import contradicts, denies
+from topictide.topics.rivals.cues import contradicts, denies
 from topictide.topics.selection import SlotData
 
 STORED_WORDS = 100

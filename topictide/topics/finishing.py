@@ -12,6 +12,7 @@ from graphstore.schema.topics import ABOUT, BECOMES, TOPIC
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.queries.topics import topic_clusters
+from topictide.topics.camps.finding import find_camps, held_topics
 from topictide.topics.draft import Draft
 from topictide.topics.lineages import build_lineages
 from topictide.topics.linking import transitions
@@ -27,13 +28,15 @@ def finish(workspace: Stores, draft: Draft, workers: Workers) -> dict[Table, pl.
     topics = read(TOPIC)
     links = transitions(workspace.config, workspace.store, draft, topics, workers)
     lineages, members = build_lineages(topics, links, topic_clusters(read))
-    alike = resemblances(workspace.config, workspace.store, draft, topics, workers)
+    alike = resemblances(workspace.store, draft, topics)
     chained = topics.join(members, left_on="id", right_on="topic", maintain_order="left")
-    rivals = rank_rivals(alike, chained)
+    camps = find_camps(workspace, draft, chained.with_columns(story="lineage"), alike)
+    rivals = rank_rivals(alike, chained, held_topics(workspace.store, draft, alike, camps))
     return {
         BECOMES: links,
         RESEMBLES: alike,
         RIVALS: rivals,
-        TURNS: find_turns(chained, links, rivals),
+        TURNS: find_turns(workspace.store, draft, chained, links, rivals),
+        **camps,
         **edited_lineages(workspace, partial(read, ABOUT), topics, lineages, members),
     }

@@ -66,9 +66,9 @@ class Lexicon:
     @classmethod
     def load(cls, folder: str | Path) -> "Lexicon":
         """Read a workspace's three lists. A missing file is an empty list."""
-        stops = [line for _, line in _entries(Path(folder, "stopwords.txt"))]
+        stops = [line for _, line in read_entries(Path(folder, "stopwords.txt"))]
         return cls(
-            terms=tuple(line for _, line in _entries(Path(folder, "terms.txt"))),
+            terms=tuple(line for _, line in read_entries(Path(folder, "terms.txt"))),
             synonyms=tuple(_synonym_pairs(Path(folder, "synonyms.txt"))),
             stop_words=tuple(line for line in stops if not line.startswith(("!", "！"))),
             kept_words=tuple(line[1:] for line in stops if line.startswith(("!", "！"))),
@@ -82,7 +82,8 @@ class Lexicon:
                 path.write_text(template + _TEMPLATE_END, encoding="utf-8")
 
 
-def _entries(path: Path) -> list[tuple[int, str]]:
+def read_entries(path: Path) -> list[tuple[int, str]]:
+    """Return the lines of a list with their numbers, without blanks and comments."""
     if not path.exists():
         return []
     try:
@@ -105,7 +106,7 @@ def _entries(path: Path) -> list[tuple[int, str]]:
 
 
 def _synonym_pairs(path: Path) -> Iterator[tuple[str, str]]:
-    for number, line in _entries(path):
+    for number, line in read_entries(path):
         group = [word for word in _COMMA.split(line) if plain(word)]
         if len(group) < 2:
             raise TopictideError(
