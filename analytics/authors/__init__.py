@@ -1,0 +1,1 @@
+"""Signs of automation in what accounts post, and when."""
