@@ -1,0 +1,1 @@
+"""Who posts, who refers to whom, and which accounts look automated."""

@@ -1,0 +1,94 @@
+"""What is known of each author across the corpus. It is stored, and worked out again once the tweets change."""
+
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from graphstore.catalog.tables import SLOTS
+from graphstore.schema.authors import APPEARS, COPOSTING_GROUP, PROFILE
+from graphstore.schema.corpus import TWEET
+from graphstore.schema.tables import Table
+from graphstore.store import Part
+from topictide.core.digests import digest
+from topictide.core.stores import Stores
+from topictide.queries.authors.interactions import author_edges
+from topictide.queries.authors.standing import with_standing
+
+AUTOMATED = 0.5
+"""An account with at least this score is marked."""
+
+
+def profiles(
+    stores: Stores, columns: Sequence[str] | None = None, authors: Collection[str] | None = None
+) -> pl.DataFrame:
+    """Return the columns of PROFILE, with `author` for `id`, for all authors or some."""
+    names = ["id" if name == "author" else name for name in columns or PROFILE.columns]
+    if _is_stored(stores):
+        rows = stores.store.read(PROFILE, columns=names, where=None if authors is None else {"id": authors})
+    else:
+        rows = _worked_out(stores)[PROFILE]
+        rows = (rows if authors is None else rows.filter(pl.col("id").is_in(list(authors)))).select(names)
+    return rows.rename({"id": "author"}, strict=False)
+
+
+def stored_groups(stores: Stores) -> pl.DataFrame:
+    rows = stores.store.read(COPOSTING_GROUP) if _is_stored(stores) else _worked_out(stores)[COPOSTING_GROUP]
+    return rows.drop("id")
+
+
+def marked_authors(stores: Stores) -> pl.Series:
+    return profiles(stores, ["author", "automated"]).filter(pl.col("automated") >= AUTOMATED)["author"]
+
+
+def store_profiles(stores: Stores) -> None:
+    """Keep the profiles for later commands. The caller is the workspace's writer."""
+    if not _is_stored(stores):
+        stores.store.write([Part(_worked_out(stores))])
+        stores.catalog.record(profiles=_corpus_digest(stores))
+
+
+def forget_profiles(stores: Stores) -> None:
+    stores.catalog.record(profiles=None)
+
+
+def _corpus_digest(stores: Stores) -> str:
+    return digest([row["digest"] for row in stores.catalog.rows(SLOTS)])
+
+
+def _is_stored(stores: Stores) -> bool:
+    return bool(stores.catalog.fact("profiles") == _corpus_digest(stores))
+
+
+def _worked_out(stores: Stores) -> dict[Table, pl.DataFrame]:
+    from topictide.queries.authors.automation import automation
+
+    appearances = stores.store.read(APPEARS).drop("slot_id", "handle")
+    scores, groups = automation(appearances)
+    rows = with_standing(_activity(appearances), author_edges(stores)).join(scores, on="author", how="left")
+    rows = rows.with_columns(pl.col("automated").fill_null(0), id="author")
+    members = rows.drop_nulls("group").sort("author").group_by("group").agg(members="author")
+    groups = _with_examples(stores, groups).join(members, on="group").with_columns(id=pl.col("group"))
+    return {PROFILE: PROFILE.conform(rows), COPOSTING_GROUP: COPOSTING_GROUP.conform(groups)}
+
+
+def _activity(appearances: pl.DataFrame) -> pl.DataFrame:
+    """An author's name is the latest that they posted under. One that comes with an id is better than a bare id."""
+    spelt = appearances.group_by("author", "name", "identified").agg(
+        pl.sum("tweets", "retweets", "named"), pl.min("first"), pl.max("last", "followers")
+    )
+    return (
+        spelt.sort("identified", "last", "named", "name")
+        .group_by("author")
+        .agg(pl.last("name"), pl.sum("tweets", "retweets"), pl.min("first"), pl.max("last", "followers"))
+    )
+
+
+def _with_examples(stores: Stores, groups: pl.DataFrame) -> pl.DataFrame:
+    times = pl.from_epoch(pl.col("first", "last", "times")).dt.replace_time_zone("UTC")
+    groups = groups.with_columns(times)
+    slots = stores.calendar.slots(groups["times"]).to_list() if groups.height else []
+    tweets = stores.store.read(
+        TWEET, slots=slots, columns=["author", "time", "text"], where={"author": groups["author"].to_list()}
+    )
+    examples = tweets.group_by("author", times=pl.col("time").dt.truncate("1s")).agg(example=pl.first("text"))
+    return groups.join(examples, on=["author", "times"], how="left")
