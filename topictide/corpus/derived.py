@@ -13,6 +13,7 @@ from topictide.core.runs import draft_of
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
+from topictide.queries.authors.profiles import forget_profiles
 from topictide.topics.analyze import update_run
 from topictide.topics.edits import forget_erased
 from topictide.topics.parents import LostRunError, ancestors, current_settings
@@ -20,6 +21,7 @@ from topictide.topics.parents import LostRunError, ancestors, current_settings
 
 def refresh_derived(workspace: Stores, workers: Workers) -> None:
     """Bring every run up to date, and drop the stored results that belong to no run, such as breakpoints."""
+    forget_profiles(workspace)
     loose = (table for table in TABLES if not (table.by_slot or table.by_run or table in THESAURUS_TABLES))
     workspace.store.write([Part({table: table.empty() for table in loose})])
     if workspace.catalog.fact("erasing"):

@@ -20,6 +20,7 @@ from topictide.core.workers import Workers
 from topictide.corpus import journal, ngrams
 from topictide.corpus.derived import refresh_derived
 from topictide.corpus.merging import RECORD
+from topictide.corpus.redaction import aliases, to_redact
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import HANDLE, WORDING, Suppression, fingerprints
 from topictide.queries.mirror import discard_mirror
@@ -45,7 +46,8 @@ def erase(
 ) -> Erased:
     """Remove tweets, authors (by id or handle) and what files of `notices` name, and keep them out.
 
-    Their retweets go too, and every run is redone where it rested on them. This cannot be undone.
+    Their retweets go too, others' mentions of them are blanked, and every run is redone where it rested on
+    them. This cannot be undone.
 
     >>> author = workspace.table("tweets")["author"][0]
     >>> workspace.erase(authors=[author], dry_run=True).tweets > 0
@@ -63,12 +65,13 @@ def erase(
     workers = Workers(jobs)
     with workspace.writing():
         ngrams.refuse(workspace, "erase any")
+        people, other_handles = aliases(workspace.store, people, handles)
         by_author = (pl.col("author").is_in(people) | HANDLE.is_in(handles)).fill_null(False)
         by_id = (pl.col("id").is_in(ids) | pl.col("source_id").is_in(ids)).fill_null(False)
         named = _search(workspace, lambda rows: rows.filter(by_author | by_id))
         # A handle stands for the same person in files that give no user ids.
         own = named.filter(by_author)
-        handles.update(own.select(HANDLE.drop_nulls()).to_series())
+        handles.update(other_handles, own.select(HANDLE.drop_nulls()).to_series())
         marks = {
             *fingerprints("tweet", [*ids, *named["id"]]),
             *fingerprints("author", [*people, *own["author"].drop_nulls()]),
@@ -77,9 +80,11 @@ def erase(
         }
         suppression = Suppression(frozenset(marks))
         gone = _search(workspace, lambda rows: rows.join(suppression.allowed(rows), on="id", how="anti"))
+        naming = _search(workspace, lambda rows: to_redact(suppression.allowed(rows), suppression))
+        slots = {*gone["slot"], *naming["slot"]}
         if not dry_run:
             staging, catalog = Staging(workspace.folder), workspace.catalog
-            journal.plan(workspace, staging, workspace.calendar, also=set(gone["slot"]))
+            journal.plan(workspace, staging, workspace.calendar, also=slots)
             with catalog.transaction():
                 catalog.put(
                     ERASURES, [{"digest": mark} for mark in {*marks, *fingerprints("tweet", gone["id"])}]
@@ -94,11 +99,13 @@ def erase(
                 catalog.record(job=WRITING, erasing=True)
             journal.complete(workspace, staging, workers)
             finish_erasing(workspace, workers)
-    if gone.is_empty():
+    if naming.height:
+        log.info("Others' tweets that stay, with the erased names blanked: %s.", f"{naming.height:,}")
+    if not slots:
         log.warning(
             "No stored tweet matches.%s", "" if dry_run else " Any that do will be left out of later ingests."
         )
-    return Erased(named.height, gone.height - named.height, gone["slot"].n_unique())
+    return Erased(named.height, gone.height - named.height, len(slots))
 
 
 def finish_erasing(workspace: Stores, workers: Workers) -> None:

@@ -22,6 +22,7 @@ from topictide.core.progress import log, progress
 from topictide.core.slots import Calendar
 from topictide.core.stores import CLEARING, REPLACING, WRITING, Stores
 from topictide.core.workers import Workers
+from topictide.corpus.linking import link_slots
 from topictide.corpus.merging import RECORD, merge
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import Suppression
@@ -121,6 +122,8 @@ def _write(workspace: Stores, staging: Staging, workers: Workers) -> None:
                 catalog.put(SLOTS, [row for row in rows if row["tweets"]])
                 catalog.remove(SLOTS, [{"slot": row["slot"]} for row in rows if not row["tweets"]])
             advance(len(rows))
+    # An erased tweet no longer says who referred to it, or whose id it gave.
+    link_slots(workspace, None if catalog.fact("erasing") else sizes)
     catalog.record(job=None)
     staging.clear()
 

@@ -12,6 +12,7 @@ from graphstore.schema.corpus import TWEET
 from topictide.core.config import Config
 from topictide.core.slots import Calendar
 from topictide.corpus.merging import RECORD, merge, slot_digest
+from topictide.corpus.redaction import redacted
 from topictide.corpus.slot_graph import slot_graph
 from topictide.corpus.suppression import Suppression
 from topictide.words import Lexicon, tokenise
@@ -64,7 +65,7 @@ class WriteSlots:
         return [*rows.values(), *({"slot": slot, "tweets": 0} for slot in emptied)]
 
     def _by_slot(self, records: pl.DataFrame) -> dict[datetime, pl.DataFrame]:
-        tweets = self.suppression.allowed(merge(records))
+        tweets = redacted(self.suppression.allowed(merge(records)), self.suppression)
         tweets = tweets.with_columns(self.calendar.slots(tweets["time"]))
         if self.homes.height:
             tweets = tweets.join(self.homes, on="id", how="left", maintain_order="left")

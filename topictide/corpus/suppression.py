@@ -48,15 +48,17 @@ class Suppression:
     def load(cls, catalog: Catalog) -> Suppression:
         return cls(frozenset(row["digest"] for row in catalog.rows(ERASURES)))
 
+    def among(self, kind: Kind, values: pl.Series) -> pl.Series:
+        """Return those of some values that were erased."""
+        erased = [mark in self.erased for mark in fingerprints(kind, values)]
+        return values.filter(pl.Series(erased, dtype=pl.Boolean))
+
     def allowed(self, tweets: pl.DataFrame) -> pl.DataFrame:
         """Drop the tweets that are erased, are by an erased author, or are retweets of either."""
         if not self.erased:
             return tweets
         hits = []
         for kind, field in FIELDS:
-            values = tweets.select(field.drop_nulls().unique()).to_series()
-            erased = values.filter(
-                pl.Series([mark in self.erased for mark in fingerprints(kind, values)], dtype=pl.Boolean)
-            )
+            erased = self.among(kind, tweets.select(field.drop_nulls().unique()).to_series())
             hits.append(field.is_in(erased.implode()).fill_null(False))
         return tweets.filter(~pl.any_horizontal(hits))

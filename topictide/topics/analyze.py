@@ -31,6 +31,7 @@ from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.queries import ngrams
+from topictide.queries.authors.profiles import store_profiles
 from topictide.topics.choosing import keeping_default, report_kept, settings_for
 from topictide.topics.draft import Draft
 from topictide.topics.edits import report_unplaced
@@ -116,6 +117,7 @@ def update_run(
     started, catalog, store = time.perf_counter(), workspace.catalog, workspace.store
     method = METHODS[settings.method]
     method.load()
+    store_profiles(workspace)
     slots = [row for row in catalog.rows(SLOTS) if only is None or row["slot"] in only]
     digests = slots_in_range(slots, workspace.calendar, settings.since, settings.until)
     rests_on = parent_details(workspace, run, settings)
