@@ -17,6 +17,7 @@ def test_only_the_tokenisers_that_ran_are_named(demo_en, demo_ja):
         (True, {}, ["k-means", "mixture", "merging", "up to five steps", "two camps"], []),
         (False, {}, ["k-means", "mixture", "merging"], ["EM", "Hashimoto", "authors"]),
         (True, {"alpha": 0.5}, ["k-means", "until it settled", "alpha = 0.5"], ["five steps"]),
+        (True, {"exclude_authors": "wren"}, ["authors left out = 1"], ["wren"]),
         (True, {"preset": "paper"}, ["random start", "Hashimoto"], ["k-means", "camps"]),
         (True, {"method": "nmf"}, ["factorisation of tf-idf", "k-means"], ["EM", "SVD"]),
         (True, {"method": "nmf", "preset": "paper"}, ["SVD"], ["k-means"]),

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from datetime import datetime
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from graphstore.catalog.tables import RUN_SLOTS
-from graphstore.schema.corpus import TWEET
+from graphstore.schema.corpus import SLOT, TWEET
 from graphstore.schema.topics import ABOUT
 from topictide.core.bundles import bundles
 from topictide.core.runs import find_run
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
+from topictide.corpus.upgrade import CURRENT, STALE
+from topictide.words.context import COMMON_LANGUAGE
+from topictide.words.language_tags import language_code
+from topictide.words.lemmas import LEMMATISED
 
 WORKS = {
     "Blei et al., 2003": "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet allocation. "
@@ -45,18 +51,20 @@ def methods(workspace: Stores, *, run: str | None = None) -> dict[str, Any]:
     row, calendar = find_run(workspace, run), workspace.calendar
     settings, versions = RunSettings.restore(row["settings"]), row["details"]["versions"]
     slots = workspace.catalog.rows(RUN_SLOTS, run=row["run"])
-    languages, has_authors = _corpus(workspace, row["run"], settings, {slot["slot"] for slot in slots})
+    corpus = _corpus(workspace, row["run"], settings, slots)
     changed = [
         f"{name.replace('_', ' ')} = {', '.join(value) if isinstance(value, list) else value}"
         for name, value in settings.chosen.items()
-        if name not in ("method", "seed")
+        if name not in ("method", "seed", "exclude_authors")
     ]
+    if settings.exclude_authors:  # A paper or a report must not name them.
+        changed.append(f"authors left out = {len(settings.exclude_authors):,}")
     sentences = [
         f"Posts were analysed with topictide {versions['topictide']} in {len(slots):,} time slots of "
         f"{calendar.width} ({calendar.tz}).",
-        *_words(languages, versions),
+        *_words(corpus, versions),
         *_units(settings),
-        *_topics(settings, has_authors),
+        *_topics(settings, corpus),
         f"With seed {settings.seed} and {'; '.join(changed) + '; and otherwise ' if changed else ''}the default "
         f"settings, this gave {sum(slot['topics'] for slot in slots):,} topics.",
         "Their coherence was measured on distinct texts by NPMI and by the UMass score (Mimno et al., 2011).",
@@ -76,27 +84,60 @@ def methods(workspace: Stores, *, run: str | None = None) -> dict[str, Any]:
     }
 
 
-def _corpus(
-    workspace: Stores, run: str, settings: RunSettings, slots: Collection[datetime]
-) -> tuple[set[str], bool]:
-    """Return the languages of the tweets that a run analysed, and whether any has an author."""
-    store, languages, has_authors = workspace.store, set(), False
-    for own in bundles({slot: size for slot, size in workspace.slot_sizes().items() if slot in slots}):
-        tweets = store.read(TWEET, slots=own, columns=["id", "lang", "author"])
+@dataclass
+class _Corpus:
+    """What decides the steps that a run's tweets went through."""
+
+    format_1: bool
+    """Its topics were found before the upgrade, with fewer tokenisers and always by five steps of the EM."""
+    has_authors: bool = False
+    languages: set[str] = field(default_factory=set)
+    common: set[str] = field(default_factory=set)
+    """The languages with enough of some slot for their dictionary to be loaded."""
+
+
+def _corpus(workspace: Stores, run: str, settings: RunSettings, slots: list[dict[str, Any]]) -> _Corpus:
+    store, corpus = workspace.store, _Corpus(any(row["recipe"] in (CURRENT, STALE) for row in slots))
+    analysed = {row["slot"] for row in slots}
+    for own in bundles({slot: size for slot, size in workspace.slot_sizes().items() if slot in analysed}):
+        tweets = store.read(TWEET, slots=own, columns=["slot", "lang", *["id"] * settings.is_filtered])
+        tweets = tweets.with_columns(
+            common=pl.len().over("slot", "lang") >= COMMON_LANGUAGE * pl.len().over("slot")
+        )
         if settings.is_filtered:
-            analysed = store.read(ABOUT, run=run, slots=own, columns=["tweet"])
-            tweets = tweets.join(analysed, left_on="id", right_on="tweet", how="semi")
-        languages.update(tweets["lang"].drop_nulls().unique())
-        has_authors |= bool(tweets["author"].count())
-    return languages, has_authors
+            chosen = store.read(ABOUT, run=run, slots=own, columns=["tweet"])
+            tweets = tweets.join(chosen, left_on="id", right_on="tweet", how="semi")
+        corpus.languages.update(tweets["lang"].unique())
+        corpus.common.update(tweets.filter("common")["lang"].unique())
+    corpus.has_authors = bool(store.read(SLOT, slots=analysed, columns=["authors"])["authors"].sum())
+    return corpus
 
 
-def _words(languages: Collection[str], versions: Mapping[str, str]) -> Iterator[str]:
+def _words(corpus: _Corpus, versions: Mapping[str, str]) -> Iterator[str]:
+    languages, lemmatised = corpus.languages, corpus.languages & {"en", "es"}
     if "ja" in languages:
         yield f"Japanese was segmented with fugashi {versions['fugashi']} and unidic-lite {versions['unidic-lite']}."
-    if named := [name for code, name in (("en", "English"), ("es", "Spanish")) if code in languages]:
-        yield f"Words in {' and '.join(named)} were lemmatised with simplemma {versions['simplemma']}."
+    if by_icu := languages & {"th", "lo", "km", "my", *(["zh"] if corpus.format_1 else [])}:
+        yield f"Texts in {_listed(by_icu)} were segmented with ICU."
+    if not corpus.format_1:
+        lemmatised |= corpus.common & LEMMATISED
+        if "zh" in languages:
+            yield f"Chinese was segmented with rjieba {versions['rjieba']}, or in traditional script with ICU."
+        if "ar" in languages:
+            yield "Arabic spelling was normalised, and its clitics were stripped by rule."
+    if "ko" in languages:
+        yield "Korean particles were stripped by rule."
+    if lemmatised:
+        yield f"Words in {_listed(lemmatised)} were lemmatised with simplemma {versions['simplemma']}."
     yield "Function words were removed."
+
+
+def _listed(languages: Collection[str]) -> str:
+    from pycld2 import LANGUAGES
+
+    names = {language_code(code): name.title() for name, code in reversed(LANGUAGES)}
+    *others, last = sorted(names.get(code, code) for code in languages)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _units(settings: RunSettings) -> Iterator[str]:
@@ -105,11 +146,11 @@ def _units(settings: RunSettings) -> Iterator[str]:
         yield f"The concepts of a SKOS thesaurus were matched by their labels, and {place} the words."
 
 
-def _topics(settings: RunSettings, has_authors: bool) -> Iterator[str]:
+def _topics(settings: RunSettings, corpus: _Corpus) -> Iterator[str]:
     """Name the steps that found the topics, which differ with the preset and with the data."""
     match settings.method, bool(settings.preset):
         case "walk", False:
-            yield from _walk(settings, has_authors)
+            yield from _walk(settings, corpus)
         case "walk", True:
             yield f"Topics were found in each slot by a {EM}, from a random start (Hashimoto et al., 2017)."
         case "nmf", False:
@@ -130,7 +171,7 @@ def _topics(settings: RunSettings, has_authors: bool) -> Iterator[str]:
         case "multislice", _:
             yield (
                 "Topics were found across all slots by maximising a bipartite form of multislice modularity "
-                f"(Mucha et al., 2010) on the graphs of {'authors' if has_authors else 'texts'} and words."
+                f"(Mucha et al., 2010) on the graphs of {'authors' if corpus.has_authors else 'texts'} and words."
             )
         case "embedding", paper:
             vectors = (
@@ -145,7 +186,7 @@ def _topics(settings: RunSettings, has_authors: bool) -> Iterator[str]:
             )
             if not settings.topics:
                 yield f"Their number was chosen by the C_V coherence of the {scored} at several counts."
-    if has_authors and (
+    if corpus.has_authors and (
         settings.method == "multislice" or (settings.method == "walk" and not settings.preset)
     ):
         yield "A topic was split where its authors fell into two camps with different words."
@@ -157,11 +198,13 @@ def _topics(settings: RunSettings, has_authors: bool) -> Iterator[str]:
         )
 
 
-def _walk(settings: RunSettings, has_authors: bool) -> Iterator[str]:
+def _walk(settings: RunSettings, corpus: _Corpus) -> Iterator[str]:
     yield f"Topics were found in each slot by {GROUPS}."
     if settings.alpha is not None:
         yield f"From these groups, a {EM} ran until it settled (after Hashimoto et al., 2017)."
-    elif has_authors:
+    elif corpus.format_1:
+        yield f"Five steps of a {EM} adjusted these groups (after Hashimoto et al., 2017)."
+    elif corpus.has_authors:
         yield (
             f"Where authors wrote several texts in a slot, up to five steps of a {EM} adjusted these groups, in "
             "proportion to those authors' share of the texts (after Hashimoto et al., 2017)."
