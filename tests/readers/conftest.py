@@ -1,12 +1,13 @@
 import json
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 import pytest
 
 from graphstore.schema.corpus import TWEET
-from topictide.readers import ReadOptions, decoding, expand, pieces, reading
+from topictide.readers import ReadOptions, expand, pieces, reading, sources
+from topictide.readers.identity import FileIds
 
 
 @dataclass
@@ -57,13 +58,15 @@ def read(tmp_path_factory):
             given = file
         with pytest.MonkeyPatch.context() as patch:
             if tiny_pieces:
-                patch.setattr(decoding, "_STEP", 61)
+                patch.setattr(sources, "_STEP", 61)
                 patch.setattr(reading, "_OPENING_BYTES", 61)
             size = 1 if tiny_pieces else reading.PIECE_BYTES
             work = [
                 piece for source in expand([given]) for piece in pieces(source, ReadOptions(**options), size)
             ]
         batches = [pickle.loads(pickle.dumps(piece))() for piece in work]
+        ids = FileIds()
+        batches = [replace(batch, tweets=ids.settle(batch.tweets)) for batch in batches]
         for batch in batches:
             assert list(batch.tweets.schema.items()) == list(pl.Schema(TWEET.columns).items())[:-3]
         return Reading(batches)

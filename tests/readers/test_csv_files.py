@@ -113,23 +113,22 @@ def test_an_undecodable_file_names_the_options(read):
 
 
 @pytest.mark.parametrize("tiny_pieces", [False, True])
-def test_bad_bytes_are_replaced_and_counted(read, tiny_pieces):
+def test_bad_bytes_are_replaced(read, tiny_pieces):
     content = b"time,text\n" + b"2020-01-02,a\xff\xfe \xef\xbf\xbd \xe6\xb8\xaf\n" * 20
     found = read(content, replace_bad_bytes=True, tiny_pieces=tiny_pieces)
     assert found["text"] == ["a\ufffd\ufffd \ufffd 港"] * 20
-    assert sum(batch.replaced for batch in found.batches) == 40
 
 
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
         (
-            "body,user,投稿日\nFog at sea,ann,2020/01/02\n",
+            "body,開始,終了\nFog at sea,2020/01/02,2020/03/04\n",
             {},
-            "Its columns are: body, user, 投稿日.\\sName one with --time 投稿日",
+            "several columns that could be the time: 開始, 終了.\\sName one, as with --time 開始",
         ),
         (
-            "id;what was said;date\n1;Fog at sea;2020/01/02\n",
+            "what was said;what was meant;date\nFog at sea;Stay at home;2020/01/02\n",
             {},
             'no text column.*\\s.*--text "what was said"',
         ),
@@ -213,7 +212,7 @@ def test_a_printed_user_with_calls_in_it_or_cut_short_still_names_the_author(rea
         "2020-01-03,Sun,{bob},\n"
     )
     assert (found["author"], found["author_name"], found["text"]) == (
-        ["5", "{bob}"],
+        ["5~ann", "{bob}"],
         ["ann", "{bob}"],
         ["Fog", "Sun"],
     )

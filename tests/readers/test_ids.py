@@ -22,7 +22,7 @@ def test_row_numbers_never_merge_posts_of_different_files(read):
 
 
 def test_a_made_id_is_stable_because_workspaces_store_it(read):
-    digest = blake2b(b"\0".join([b"1577923200000000", b"ann", b"Fog", b"007"]), digest_size=8).hexdigest()
+    digest = blake2b(b"\0".join([b"1577923200000000", b"ann", b"Fog", b""]), digest_size=8).hexdigest()
     found = read("id,time,author,text\n007,2020-01-02,ann,Fog\n")
     assert (found["id"], found["source_id"]) == ([f"20200102T000000-{digest}"], ["007"])
 
@@ -73,4 +73,4 @@ def test_the_id_gives_twints_time_where_its_zone_is_a_name(read):
 def test_a_tweet_id_gives_the_time_when_no_column_does(read):
     found = read(f"Tweet ID, Tweet Text\n{JULY + 1},Fog\n12,Too early to hold a time\n")
     assert (found.times, found.counts) == (["2018-07-31T23:48:00"], (1, 1, 0))
-    assert "minutes out" in read("id,text\n1.02444E+18,Fog\n").notes
+    assert "minutes out" in read("id,text\n1.02444E+18,Fog\n", time="id").notes

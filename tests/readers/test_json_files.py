@@ -107,9 +107,9 @@ def test_a_json_row_may_lack_its_author_but_a_slip_in_the_name_is_noticed(read):
 
 
 def test_json_rows_name_their_missing_column(read):
-    rows = [{"投稿日": "2020-01-02 03:04", "body": "Two words"}]
+    rows = [{"updated": "2020-01-02 03:04", "body": "Two words"}]
     with pytest.raises(
-        TopictideError, match=r"no time column. Its columns are: 投稿日, body.\sName one with --time 投稿日"
+        TopictideError, match=r"no time column. Its columns are: updated, body.\s.*--time updated"
     ):
         read(rows)
-    assert read(rows, time="投稿日").times == ["2020-01-02T03:04:00"]
+    assert read(rows, time="updated").times == ["2020-01-02T03:04:00"]

@@ -126,9 +126,9 @@ def test_shapes_may_be_mixed_in_one_file(read, status):
         "conversationId": 3,
         "user": {"id": 4, "username": "gull"},
     }
-    found = read([status(1), scraped, {"when": 1, "time": NOON, "body": "A row", "user": {"id": 5}}])
+    found = read([status(1), scraped, {"when": 1, "time": NOON, "body": "A row", "user": {"id": 50000000}}])
     assert found.tweets.select("text", "author").sort("text").rows() == [
-        ("A row", "5"),
+        ("A row", "50000000"),
         ("Scraped", "4"),
         ("The harbour lights are on", "71"),
     ]

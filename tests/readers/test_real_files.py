@@ -7,8 +7,10 @@ import json
 from collections import Counter
 from datetime import UTC, datetime
 
+import polars as pl
 import pyarrow as pa
 import pytest
+from polars.testing import assert_frame_equal
 
 TWITTER = "%a %b %d %H:%M:%S %z %Y"
 
@@ -116,13 +118,19 @@ def test_v2(read, data, name):
     tweets = [tweet for page in pages for tweet in (page if isinstance(page, list) else [page])]
     found = read(path)
     assert found.counts == (len(tweets), broken, 0)
-    assert found.tweets.select("id", "author").rows() == [(one["id"], one["author_id"]) for one in tweets]
+    assert found.tweets.select(pl.coalesce("source_id", "id"), "author").rows() == [
+        (one["id"], one["author_id"]) for one in tweets
+    ]
     assert all(found["author_name"])
 
 
 def test_twarc_csv_gives_the_tweets_of_the_page_it_was_made_from(read, data):
     page, table = (read(data / "formats" / name) for name in ("twitter-v2/brexit.jsonl.gz", "twarc.csv.gz"))
-    assert table.tweets.sort("id").to_dicts() == page.tweets.sort("id").to_dicts()
+    # The table leaves mentions to the text, and has only a retweet's own links.
+    own, theirs = (
+        one.tweets.sort("id").drop("kept", "mentions", "mention_names", "links") for one in (table, page)
+    )
+    assert_frame_equal(own, theirs)
 
 
 def test_files_without_posts(read, data):

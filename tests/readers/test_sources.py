@@ -114,9 +114,9 @@ def test_a_folder_or_zip_gives_only_its_data(tmp_path):
 
 
 def test_a_folder_that_is_itself_the_workspace_still_gives_its_data(tmp_path):
-    for name in ("topictide.toml", "posts.csv", "rejected/posts.jsonl", "stopwords.txt"):
+    for name in ("topictide.toml", "posts.csv", "rejected/posts.csv-0a1b2c.jsonl", "stopwords.txt"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch()
+        (tmp_path / name).write_text('{"line":1,"reason":"there is no text"}')
     assert [source.name for source in expand(tmp_path)] == [str(tmp_path / "posts.csv")]
 
 
@@ -175,7 +175,7 @@ def test_typed_columns(read):
     for source in (frame, parquet(frame)):
         found = read(source, tz="Europe/Madrid", keep=("tags",))
         assert found.times == ["2020-01-02T00:00:00"]
-        assert found.tweets.select("author", "author_name", "text").row(0) == ("7", "ann", "Fog bank")
+        assert found.tweets.select("author", "author_name", "text").row(0) == ("7~ann", "ann", "Fog bank")
         assert json.loads(found["kept"][0]) == {"tags": '["a","b"]'}
         assert found.rejected[0][:2] == (2, "there is no time")
         assert "rounded" in found.notes

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -19,6 +19,8 @@ from topictide.core.progress import log, progress
 from topictide.core.workers import Workers
 from topictide.corpus.suppression import Suppression
 from topictide.readers import Batch, ReadOptions, Source, expand, pieces
+from topictide.readers.batch import KINDS, Kind
+from topictide.readers.identity import FileIds
 
 FEW_PIECES = 8
 
@@ -33,6 +35,7 @@ class Account:
     need not hold posts."""
     counts: Counter[str] = field(default_factory=Counter)
     columns: dict[str, str] = field(default_factory=dict)
+    kept: dict[str, Kind] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
     digest: str = ""
     reasons: Counter[str] = field(default_factory=Counter)
@@ -47,15 +50,22 @@ class Account:
     def read(self) -> int:
         return self.posts + self.counts["rejected"] + self.counts["ignored"]
 
+    @property
+    def reading(self) -> str:
+        """How the file was read, in one line."""
+        roles = [f"{role}: {column}" for role, column in self.columns.items()]
+        return ", ".join([*roles, *([f"kept: {' '.join(self.kept)}"] if self.kept else [])])
+
     def enter(self, batch: Batch, accepted: int) -> None:
         self.counts.update(
             accepted=accepted,
             suppressed=batch.tweets.height - accepted,
             rejected=batch.rejected.height,
             ignored=batch.ignored,
-            replaced=batch.replaced,
+            authored=batch.tweets["author"].count(),
         )
         self.columns |= batch.columns
+        self.kept = widest(self.kept, batch.kept)
         self.notes |= dict.fromkeys(batch.notes)
         self.digest = digest([self.digest, digest(batch.tweets.select("id"))])
         for line, reason in batch.rejected.select("line", "reason").iter_rows():
@@ -75,7 +85,7 @@ class Account:
         for note in self.notes:
             log.warning("%s: %s", self.name, note)
         if replaced := self.counts["replaced"]:
-            log.warning("%s: replaced %s bad bytes.", self.name, f"{replaced:,}")
+            log.warning("%s: its texts have %s bad bytes, replaced by U+FFFD.", self.name, f"{replaced:,}")
         if rejected := self.counts["rejected"]:
             reason = self.reasons.most_common(1)[0][0]
             message = (
@@ -90,6 +100,11 @@ class Account:
             log.warning("%s%s", message, where)
 
 
+def widest(one: Mapping[str, Kind], other: Mapping[str, Kind]) -> dict[str, Kind]:
+    """Give each kept column the kind that takes in its values on both sides."""
+    return {**one} | {name: max(kind, one.get(name, kind), key=KINDS.index) for name, kind in other.items()}
+
+
 def find_files(sources: Sequence[Any]) -> list[tuple[Account, Source]]:
     """Open an account for each file that the user's arguments name."""
     if not sources:
@@ -97,6 +112,18 @@ def find_files(sources: Sequence[Any]) -> list[tuple[Account, Source]]:
     return [
         (Account(file.name, place), file) for place, source in enumerate(sources) for file in expand([source])
     ]
+
+
+def _say_how_read(accounts: Sequence[Account]) -> None:
+    """Print one line for all the files that were read alike."""
+    alike = defaultdict(list)
+    for account in accounts:
+        alike[account.reading].append(account)
+    for reading, own in alike.items():
+        name = own[0].name + (f" and {len(own) - 1:,} more" if len(own) > 1 else "")
+        log.info("Read %s with %s.", name, reading)
+        if not any(account.counts["authored"] for account in own):
+            log.warning("Found no authors in %s. If a column holds them, name it with --author.", name)
 
 
 def read_all(
@@ -109,23 +136,29 @@ def read_all(
     rejected_in: Path | None,
 ) -> list[Account]:
     """Hand every tweet of the files to `take`, and return their accounts."""
-    owners: deque[Account] = deque()
+    owners: deque[tuple[Account, FileIds]] = deque()
+    fresh = [account for account, file in files if not (file.ids and file.ids.mark)]
 
     def tasks() -> Iterator[Callable[[], Batch]]:
         for account, file in files:
+            ids = file.ids or FileIds()
             for piece in pieces(file, options):
-                owners.append(account)
+                owners.append((account, ids))
                 yield piece
 
     with progress("Reading", "tweets") as advance:
         for batch in workers.map(tasks(), few=FEW_PIECES):
-            account, tweets = owners.popleft(), suppression.allowed(batch.tweets)
+            account, ids = owners.popleft()
+            tweets = suppression.admitted(ids.settle(batch.tweets))
+            if options.replace_bad_bytes:
+                account.counts["replaced"] += int(batch.tweets["text"].str.count_matches("\ufffd").sum())
             account.enter(batch, tweets.height)
             if batch.rejected.height and rejected_in:
                 account.keep_rejected(batch.rejected, rejected_in)
             take(tweets)
             advance(tweets.height)
     accounts = [account for account, _ in files]
+    _say_how_read([account for account in fresh if account.posts])
     for account in accounts:
         account.settle()
     for argument, brought in groupby(accounts, key=lambda account: account.argument):

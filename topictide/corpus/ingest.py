@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import reduce
 from typing import TYPE_CHECKING, Any, Unpack
 
 from graphstore.catalog import Catalog
@@ -114,7 +115,7 @@ def store_files(
             catalog.record(job=WRITING, calendar=asdict(calendar))
             if not recorded:
                 catalog.record(lexicon=asdict(listed))
-            _record_files(catalog, accounts, reading.keep)
+            _record_files(catalog, accounts)
         journal.complete(workspace, staging, workers)
         stored = sum(workspace.slot_sizes().values()) - before
         if stored:
@@ -142,7 +143,9 @@ def read_options(workspace: Stores, options: Mapping[str, Any]) -> ReadOptions:
     return ReadOptions(**zone | given, keep=listed(keep))
 
 
-def _record_files(catalog: Catalog, accounts: list[Account], kept: tuple[str, ...]) -> None:
+def _record_files(catalog: Catalog, accounts: list[Account]) -> None:
+    from topictide.corpus.accounting import widest
+
     rows = {
         (own.name, own.digest): {
             "name": own.name,
@@ -153,4 +156,6 @@ def _record_files(catalog: Catalog, accounts: list[Account], kept: tuple[str, ..
         for own in accounts
     }
     catalog.put(SOURCES, list(rows.values()))
-    catalog.record(kept=sorted({*(catalog.fact("kept") or ()), *kept}))
+    known = dict.fromkeys(catalog.fact("kept") or (), "text") | (catalog.fact("kept_types") or {})
+    kinds = reduce(widest, (own.kept for own in accounts), known)
+    catalog.record(kept=sorted(kinds), kept_types=dict(sorted(kinds.items())))

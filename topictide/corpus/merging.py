@@ -5,23 +5,32 @@ records arrive, and however many ingests bring them.
 """
 
 import json
+from typing import Any
 
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from topictide.core.digests import digest
+from topictide.readers import ids
+from topictide.readers.raw import COLUMNS, LISTS
 
-DERIVED = ("lang", "words", "hashtags")
-RECORD = pl.Schema({name: dtype for name, dtype in TWEET.columns.items() if name not in DERIVED})
+RECORD = pl.Schema({name: TWEET.columns[name] for name in COLUMNS})
 """The columns of a tweet that come from the user's files."""
+
+# What collectors add to a text, or write in different ways: its addressees, links, spaces and a closing "…".
+_WRAPPING = r"^(RT @\S* )?(@\S+\s+)*|https?:\S*|pic\.twitter\.com/\S*|(\bh?t?t?p?s?…|\.\.\.)\s*($|https?:\S*)|…|\\n|\s"
 
 
 def merge(records: pl.DataFrame) -> pl.DataFrame:
-    """Return one row for each id, in canonical order."""
-    records = records.select(RECORD.names())
-    repeated = records["id"].is_duplicated()
-    if repeated.any():
-        records = pl.concat([records.filter(~repeated), _settle(records.filter(repeated).unique())])
+    """Return one row for each post, in canonical order."""
+    records = records.select(RECORD.names()).with_columns(
+        author=pl.coalesce("stated_author", "author"), stated_author=pl.lit(None, pl.String)
+    )
+    for step in (pl.DataFrame.unique, _parted, _settled):
+        repeated = records["id"].is_duplicated()
+        if not repeated.any():
+            break
+        records = pl.concat([records.filter(~repeated), step(records.filter(repeated))])
     return records.sort(TWEET.order)
 
 
@@ -30,15 +39,58 @@ def slot_digest(tweets: pl.DataFrame, lexicon_digest: str) -> str:
     return digest([digest(tweets.select(RECORD.names())), lexicon_digest])
 
 
-def _settle(records: pl.DataFrame) -> pl.DataFrame:
+def _parted(records: pl.DataFrame) -> pl.DataFrame:
+    """Where different posts have one id, leave it to the earliest, and give the others ids of their own."""
+    differ = (pl.struct("author", "text").n_unique().over("id") > 1) & ~pl.col("id").str.contains(ids.MADE)
+    doubtful = records.filter(differ).sort("time", "author", "text", "edited")
+    if doubtful.is_empty():
+        return records
+    first: dict[str, dict[str, Any]] = {}
+    wording = pl.col("text").str.replace_all(_WRAPPING, "")
+    rows = doubtful.select("id", "author", "author_name", "edited", wording).iter_rows(named=True)
+    strangers = pl.Series([not _joins(first.setdefault(row["id"], row), row) for row in rows])
+    others = doubtful.filter(strangers)
+    others = others.with_columns(id=ids.made(others), source_id=pl.coalesce("source_id", "id"))
+    return pl.concat([records.filter(~differ), doubtful.filter(~strangers), others])
+
+
+def _joins(post: dict[str, Any], record: dict[str, Any]) -> bool:
+    """Add a record to a post if it has the same author, and the same text, cut short or edited."""
+    shorter, longer = sorted((post["text"], record["text"]), key=len)
+    if not _same_author(post, record) or not (
+        longer.startswith(shorter) or post["edited"] != record["edited"]
+    ):
+        return False
+    post["text"] = longer
+    if post["author"] is None:
+        post |= {"author": record["author"], "author_name": record["author_name"]}
+    return True
+
+
+def _same_author(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """One file may give an author's id, and another the handle."""
+    numbers = {row["author"] for row in (one, other) if row["author"] not in (None, row["author_name"])}
+    handles = {row["author_name"].casefold() for row in (one, other) if row["author_name"]}
+    return one["author"] == other["author"] or (len(numbers) < 2 and len(handles) < 2)
+
+
+def _settled(records: pl.DataFrame) -> pl.DataFrame:
     # A platform's user id is better than a handle that stands in for one.
-    has_user_id = (pl.col("author") != pl.col("author_name")).fill_null(False)
-    merged = records.group_by("id").agg(
-        pl.min("time"),
+    has_user_id = pl.col("author").is_not_null() & pl.col("author").ne_missing(pl.col("author_name"))
+    fullest = records.sort(
+        "edited",
+        pl.col("text").str.len_chars(),
+        "text",
+        *(pl.col(name).list.join(" ") for name in LISTS),
+    )
+    has_text = pl.col("text") == pl.col("text").last()
+    merged = fullest.group_by("id").agg(
+        # An edit does not move a post.
+        pl.col("time").filter(has_text | pl.col("edited").is_not_null().any()).min(),
         pl.col("author", "author_name").sort_by(has_user_id, "author", "author_name").last(),
-        pl.col("text").sort_by(pl.col("text").str.len_chars(), "text").last(),
-        pl.exclude("time", "author", "author_name", "text", "kept").sort().last(),
+        pl.col("text", *LISTS).drop_nulls().last(),
         pl.col("kept").drop_nulls().unique(),
+        pl.exclude("time", "author", "author_name", "text", "kept", *LISTS).max(),
     )
     kept = pl.Series("kept", [_united(versions) for versions in merged["kept"].to_list()], pl.String)
     return merged.with_columns(kept).select(RECORD.names())

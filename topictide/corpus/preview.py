@@ -78,7 +78,7 @@ def preview(
             "posts": own.posts,
             "rejected": own.counts["rejected"],
             "ignored": own.counts["ignored"],
-            "columns": ", ".join(f"{role}: {column}" for role, column in own.columns.items()),
+            "columns": own.reading,
         }
         for own in accounts
     ]

@@ -12,6 +12,7 @@ from graphstore.schema.corpus import TWEET
 from topictide.core.config import Config
 from topictide.core.slots import Calendar
 from topictide.corpus.merging import RECORD, merge, slot_digest
+from topictide.corpus.old_ids import adopted
 from topictide.corpus.redaction import redacted
 from topictide.corpus.slot_graph import slot_graph
 from topictide.corpus.suppression import Suppression
@@ -37,7 +38,8 @@ class WriteSlots:
         with closing(self.config.open_graph()) as store:
             stored = store.read(TWEET, slots=self.digests.keys(), columns=["slot", *RECORD])
             held = dict(stored["slot"].value_counts().iter_rows())
-            by_slot = self._by_slot(pl.concat([stored.drop("slot"), self.staged]))
+            staged = adopted(self.staged, stored) if self.suppression.from_format_1 else self.staged
+            by_slot = self._by_slot(pl.concat([stored.drop("slot"), staged]))
             rows = {
                 slot: {
                     "slot": slot,

@@ -11,6 +11,7 @@ import polars as pl
 
 from graphstore.catalog import Catalog
 from graphstore.catalog.tables import ERASURES
+from topictide.corpus.old_ids import BARE_AUTHOR, old_ids
 
 Kind = Literal["tweet", "author", "handle", "wording"]
 
@@ -25,11 +26,14 @@ _retweeted_text = pl.col("text").str.extract(TYPED_RETWEET, 2).str.head(OPENING)
 
 FIELDS: tuple[tuple[Kind, pl.Expr], ...] = (
     ("tweet", pl.col("id")),
+    ("tweet", pl.col("local_id")),
+    ("tweet", pl.when(pl.col("edited").is_not_null()).then("source_id")),
     ("tweet", pl.col("retweet_of")),
     ("author", pl.col("author")),
     ("author", pl.col("retweeted_author")),
     ("handle", HANDLE),
     ("handle", pl.col("retweeted_author").str.to_lowercase()),
+    ("handle", pl.col("retweeted_name").str.to_lowercase()),
     ("handle", _retweeted_handle),
     ("wording", _retweeted_handle + " " + _retweeted_text),
     ("wording", " " + _retweeted_text),
@@ -43,10 +47,13 @@ def fingerprints(kind: Kind, values: Iterable[str]) -> list[str]:
 @dataclass(frozen=True)
 class Suppression:
     erased: frozenset[str] = frozenset()
+    from_format_1: bool = False
 
     @classmethod
     def load(cls, catalog: Catalog) -> Suppression:
-        return cls(frozenset(row["digest"] for row in catalog.rows(ERASURES)))
+        return cls(
+            frozenset(row["digest"] for row in catalog.rows(ERASURES)), bool(catalog.fact("from_format_1"))
+        )
 
     def among(self, kind: Kind, values: pl.Series) -> pl.Series:
         """Return those of some values that were erased."""
@@ -57,8 +64,17 @@ class Suppression:
         """Drop the tweets that are erased, are by an erased author, or are retweets of either."""
         if not self.erased:
             return tweets
-        hits = []
-        for kind, field in FIELDS:
-            erased = self.among(kind, tweets.select(field.drop_nulls().unique()).to_series())
-            hits.append(field.is_in(erased.implode()).fill_null(False))
-        return tweets.filter(~pl.any_horizontal(hits))
+        hits = [field.is_in(self._erased(kind, tweets, field)) for kind, field in FIELDS]
+        return tweets.filter(~pl.any_horizontal(hits).fill_null(False))
+
+    def admitted(self, tweets: pl.DataFrame) -> pl.DataFrame:
+        """Do the same for tweets that are read from a file, which may have been erased under other ids."""
+        if self.erased and self.from_format_1:
+            old = old_ids(tweets)
+            gone = old.filter(pl.col("old").is_in(self._erased("tweet", old, pl.col("old"))))["id"]
+            by_erased = BARE_AUTHOR.is_in(self._erased("author", tweets, BARE_AUTHOR)).fill_null(False)
+            tweets = tweets.filter(~pl.col("id").is_in(gone.implode()) & ~by_erased)
+        return self.allowed(tweets)
+
+    def _erased(self, kind: Kind, rows: pl.DataFrame, field: pl.Expr) -> pl.Series:
+        return self.among(kind, rows.select(field.drop_nulls().unique()).to_series()).implode()

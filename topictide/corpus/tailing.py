@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-import msgspec
-
 from topictide.core.errors import TopictideError
 from topictide.readers import Source, expand
+from topictide.readers.identity import FileIds
+from topictide.readers.paths import INVALID, decode
 
 MOST_BYTES = 64 * 2**20
 """Of one file at one look, so that catching up with a long file takes no more memory than keeping up."""
@@ -23,6 +23,7 @@ class _File:
     """How many bytes have been handed over."""
     opening: bytes = b""
     """The first line. It is a table's header, and it changes when the file is replaced by another."""
+    ids: FileIds = field(default_factory=FileIds)
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Tail:
                     continue
                 if _is_lines(Path(source.name)):
                     if added := _added_lines(Path(source.name), file, settled):
-                        yield Source(source.name, len(added), partial(io.BytesIO, added))
+                        yield Source(source.name, len(added), partial(io.BytesIO, added), ids=file.ids)
                 elif settled:
                     file.done = source.size
                     yield source
@@ -66,14 +67,14 @@ def _added_lines(path: Path, file: _File, settled: bool) -> bytes:
     with path.open("rb") as stream:
         opening = stream.readline(MOST_BYTES)
         if not opening.startswith(file.opening) or path.stat().st_size < file.done:
-            file.done = 0
+            file.done, file.ids = 0, FileIds()
         file.opening = opening
         stream.seek(file.done)
         added = stream.read(MOST_BYTES)
     is_table, end = path.suffix.lower() in TABLES, added.rfind(b"\n") + 1
     if is_table:
         end = _last_row_end(added, end)
-    elif settled and _is_json(added[end:]):
+    elif settled and decode(added[end:]) is not INVALID:
         end = len(added)  # the writer puts the line break before a record, not after it
     header = opening if is_table and file.done else b""
     file.done += end
@@ -87,11 +88,3 @@ def _last_row_end(rows: bytes, end: int) -> int:
         earlier = rows.rfind(b"\n", 0, end - 1) + 1
         marks, end = marks - rows.count(b'"', earlier, end), earlier
     return end
-
-
-def _is_json(line: bytes) -> bool:
-    try:
-        msgspec.json.decode(line)
-    except msgspec.DecodeError:
-        return False
-    return True

@@ -2,8 +2,8 @@
 
 `expand` lists the sources, `pieces` cuts one into work for any process, and each piece returns a `Batch`:
 
-    source → blocks of text (decoding) → records (json_files, csv_files, frames)
-           → `Raw` strings (platforms, columns) → `Batch` (times, ids, texts)
+    source → blocks of text (blocks) → records (json_files, csv_files, frames)
+           → `Raw` strings (platforms, or columns and layout) → `Batch` (times, ids, texts) → final ids (identity)
 """
 
 from importlib import import_module
@@ -14,12 +14,18 @@ from topictide.readers.options import ReadOptions
 if TYPE_CHECKING:
     from topictide.readers.batch import Batch
     from topictide.readers.folders import expand
-    from topictide.readers.reading import pieces
+    from topictide.readers.reading import batches, pieces
     from topictide.readers.sources import Source
 
-__all__ = ["Batch", "ReadOptions", "Source", "expand", "pieces"]
+__all__ = ["Batch", "ReadOptions", "Source", "batches", "expand", "pieces"]
 
-_HOMES = {"Batch": "batch", "Source": "sources", "expand": "folders", "pieces": "reading"}
+_HOMES = {
+    "Batch": "batch",
+    "Source": "sources",
+    "expand": "folders",
+    "pieces": "reading",
+    "batches": "reading",
+}
 
 
 def __getattr__(name: str) -> Any:

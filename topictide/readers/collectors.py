@@ -15,27 +15,34 @@ Fields = dict[str, pl.Expr]
 class Collector:
     signature: tuple[str, ...]
     """Columns that together mark its tables."""
-    adjust: Callable[[Fields], Fields]
+    adjust: Callable[[Fields], Fields] = lambda _: {}
     roles: Mapping[str, str | None] = field(default_factory=dict)
     """Columns that differ from the usual choice, or that only `adjust` reads."""
 
 
 def _twarc(fields: Fields) -> Fields:
-    return {"text": fields["text"].str.replace_all("\\n", "\n", literal=True)}
+    first = {"first_id": fields["first_id"].str.extract(r"(\d+)")} if "first_id" in fields else {}
+    return {"text": fields["text"].str.replace_all("\\n", "\n", literal=True), **first}
 
 
 def _twint(fields: Fields) -> Fields:
     # twint writes the collector's local time. Its zone may be a name in any language, and then the id is surer.
-    local = pl.concat_str(fields["time"], fields["zone"], separator=" ")
-    return {
-        "time": pl.when(fields["zone"].str.contains(r"^([+-]\d{4}|UTC)$")).then(local),
-        "timed_by_id": pl.lit(True),
-    }
+    known = fields["zone"].str.contains(r"^([+-]\d{4}|UTC)$")
+    return {"time": pl.when(known).then(fields["time"]), "timed_by_id": pl.lit(True)}
 
 
 def _rtweet(fields: Fields) -> Fields:
     # rtweet shields ids from Excel with an x.
-    roles = ("id", "author", "retweet_of", "reply_to", "retweeted_author")
+    roles = (
+        "id",
+        "author",
+        "retweet_of",
+        "reply_to",
+        "quote_of",
+        "retweeted_author",
+        "replied_author",
+        "quoted_author",
+    )
     escaped = pl.when(fields["text"].str.contains("<U+", literal=True)).then(fields["text"])
     text = pl.coalesce(escaped.map_elements(_without_r_escapes, pl.String), fields["text"])
     return {role: fields[role].str.replace(r"^x(\d+)$", "$1") for role in roles} | {"text": text}
@@ -56,11 +63,16 @@ def _without_r_escapes(text: str) -> str:
 
 
 COLLECTORS = {
-    "twarc-csv": Collector(("id", "conversation_id", "author_id", "author.username"), _twarc),
+    "twarc-csv": Collector(
+        ("id", "conversation_id", "author_id", "author.username"),
+        _twarc,
+        {"first_id": "edit_history_tweet_ids"},
+    ),
     "twint": Collector(
         ("id", "conversation_id", "date", "time", "timezone", "username", "tweet"),
         _twint,
         {"time": "date", "clock": "time", "zone": "timezone", "reply_to": None},  # its reply_to lists users
     ),
+    "Meta Content Library": Collector(("creation_time", "post_owner.id")),
     "rtweet": Collector(("status_id", "user_id", "screen_name", "is_retweet"), _rtweet),
 }

@@ -1,241 +1,358 @@
-"""Decide which column of a table holds what."""
+"""Decide which column of a table holds what, by its name and by its first values."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from datetime import UTC, datetime, timedelta
 from itertools import takewhile
-from statistics import median_high
-
-import polars as pl
+from statistics import median, median_high
 
 from topictide.core.errors import TopictideError
-from topictide.readers import printed
-from topictide.readers.collectors import COLLECTORS, Fields
-from topictide.readers.options import ReadOptions
-from topictide.readers.raw import kept_column, post_schema
-from topictide.readers.times import looks_like_time
+from topictide.readers import ids, names, printed
+from topictide.readers.collectors import COLLECTORS
+from topictide.readers.layout import AFTER_YEAR, CLOCK, Layout
+from topictide.readers.names import NAMES, key, words
+from topictide.readers.options import MAX_KEPT_COLUMNS, ReadOptions
+from topictide.readers.raw import COUNTS
+from topictide.readers.sample import SAMPLE_ROWS, Sample
+from topictide.readers.times import looks_like_time, parse_time
 
-# Best first. Letter case, accents, spaces and punctuation do not count, so tweet_id is also "Tweet ID".
-_NAMES = {
-    "id": "id_str tweet_id_str tweet_id status_id post_id id message_id comment_id doc_id document_id uri "
-    "ツイートid 投稿id tweet_url tweet_link status_url permalink",
-    "time": "created_at tweet_created_at tweet_created tweet_time tweet_timestamp created_utc created_time "
-    "posted_at published_at datetime timestamp_ms timestamp tweet_date post_date created_date date_created "
-    "publish_date published_date publication_date pub_date date_published creation_date utc date time created posted "
-    "published date_utc time_utc 投稿日時 ツイート日時 作成日時 日時 日付 fecha_hora fecha datum year",
-    "clock": "time hora 時刻 時間 uhrzeit",
-    "author": "user_id_str user_id author_id from_user_id_str from_user_id account_id author_did",
-    "author_name": "screen_name user_screen_name author_screen_name author_username user_username "
-    "author_handle handle username from_user author user author_name account speaker poster "
-    "ユーザー名 ユーザー 投稿者 usuario autor name",
-    "text": "full_text text tweet_text raw_content tweet tweet_content post_text content body message post "
-    "comment headline headlines headline_text tweets 本文 テキスト ツイート本文 ツイート 投稿内容 texto "
-    "contenido mensaje texte speech title",
-    "lang": "lang language tweet_lang tweet_language 言語 idioma",
-    "retweet_of": "retweet_of retweeted_status_id_str retweeted_status_id retweet_status_id "
-    "referenced_tweets_retweeted_id retweeted_tweet_id retweet_tweet_id retweeted_id retweet_id",
-    "retweeted_author": "retweeted_author retweeted_status_user_id_str retweeted_status_user_id "
-    "retweeted_user_id retweet_user_id user_rt_id retweeted_status_user_screen_name retweet_screen_name "
-    "retweeted_username retweeted_screen_name",
-    "reply_to": "in_reply_to_status_id_str in_reply_to_status_id in_reply_to_status_status_id "
-    "reply_to_status_id referenced_tweets_replied_to_id in_reply_to_tweet_id in_reply_to_id reply_to_id "
-    "reply_to reply_to_sid",
-}
-_AFTER_YEAR = {"month": "1", "day": "1", "hour": "0", "minute": "0", "second": "0"}
-"""The columns that complete a `year`, each with its value where it is missing."""
-# Where these have a value, it is the whole of what the text column cuts short.
-_FULLER_TEXTS = (
-    "retweeted_status_extended_tweet_full_text retweeted_status_full_text retweeted_status_text retweet_text "
-    "extended_tweet_full_text"
-)
-_CLOCK = r"(?i)^\s*\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]\.?m\.?)?\s*(z|utc|[+-]\d\d:?\d\d)?\s*$"
+HEADER_ROWS = 50
 _NO_NAME = re.compile(r"^\d{10,}$|https?://|@\w+ .* ")
 """An id, seconds since 1970 or a post, and so no column's name."""
+_PLAIN_ROLES = list(NAMES)[list(NAMES).index("lang") :]
+_SNOWFLAKE = rf"\W*\d{{16,19}}\W*$|{ids.FLOAT}"
+_NUMBER = r"[-+]?[\d.,]+([eE]\+?\d+)?$"
 
 
 class MissingColumnError(TopictideError):
     """The message completes a sentence that starts with the file's name."""
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Where a table keeps each field."""
+def choose(sample: Sample, options: ReadOptions, *, sparse: bool = False) -> Layout:
+    """Give each role its columns, of which the first with a value counts.
 
-    collector: str | None
-    roles: tuple[tuple[str, str], ...]
-    fuller_texts: tuple[str, ...]
-    objects: tuple[tuple[str, str], ...]
-    """Each kind of `printed.TWEETS` that is there, with its column."""
-    kept: tuple[tuple[str, str], ...]
-    fault: str | None = field(compare=False)
-    """What is wrong if the ids do not make up for a missing time column."""
-
-    @property
-    def columns(self) -> list[str]:
-        named = (name for _, name in (*self.roles, *self.objects, *self.kept))
-        return list(dict.fromkeys([*named, *self.fuller_texts]))
-
-    def describe(self) -> dict[str, str]:
-        roles = dict(self.roles)
-        roles.setdefault("time", f"from the tweet id in {roles.get('id')}")
-        roles["time"] = " and ".join(
-            roles.pop(part) for part in ("time", *_AFTER_YEAR, "clock") if part in roles
-        )
-        if "author_name" in roles and "author" not in roles:
-            roles["author"] = roles.pop("author_name")
-        return {"format": self.collector or "table"} | {role: roles[role] for role in _NAMES if role in roles}
-
-    def posts(self, table: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
-        """Pick the fields from a table of strings, dropping empty rows and repeats of the header."""
-        roles = dict(self.roles)
-        column = {name: pl.nth(index) for index, name in enumerate(self.columns)}
-        fields = {role: pl.lit(None, pl.String) for role in _NAMES}
-        fields |= {role: column[name] for role, name in roles.items()}
-        fuller = [pl.when(~column[name].is_in(["", "NA"])).then(column[name]) for name in self.fuller_texts]
-        fields["text"] = printed.decoded(pl.coalesce(*fuller, fields["text"]))
-        found = [printed.tweet_fields(kind, table[name]) for kind, name in self.objects]
-        for more in (printed.user_fields(fields["author_name"]), *found):
-            fields |= {role: pl.coalesce(value, fields[role]) for role, value in more.items()}
-        if _key(roles.get("time", "")) == "year":
-            fields["time"] = _from_year(fields)
-        if "clock" in roles:
-            fields["time"] = _with_clock(fields["time"], fields["clock"])
-        fields |= {kept_column(name): column[source] for name, source in self.kept}
-        fields |= {
-            "row": pl.lit(rows, pl.Int64),
-            "from_platform": pl.lit(False),
-            "escaped": pl.lit(True),
-            "timed_by_id": pl.lit("time" not in roles),
-        }
-        if self.collector:
-            fields |= COLLECTORS[self.collector].adjust(fields)
-        header = pl.all_horizontal(
-            column[name].str.strip_chars(' "\ufeff').eq_missing(name.strip()) for name in roles.values()
-        )
-        table = table[self.columns]
-        posts = table.select(**{name: fields[name] for name in post_schema([name for name, _ in self.kept])})
-        return posts.filter(~table.select(header).to_series())
-
-
-def _from_year(fields: Fields) -> pl.Expr:
-    def part(name: str) -> pl.Expr:
-        cell = fields.get(name, pl.lit(None, pl.String)).str.strip_chars().str.strip_suffix(".0")
-        return cell.replace(["", "NA"], None).fill_null(_AFTER_YEAR[name]).str.zfill(2)
-
-    month, day, *clock = map(part, _AFTER_YEAR)
-    time = pl.concat_str(fields["time"].str.extract(r"^\s*(\d{4})(\.0)?\s*$"), month, day, separator="-")
-    if "hour" in fields:
-        time = pl.concat_str(time, pl.concat_str(clock, separator=":"), separator=" ")
-    return pl.coalesce(time, fields["time"])
-
-
-def _with_clock(time: pl.Expr, clock: pl.Expr) -> pl.Expr:
-    day = time.str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", "")
-    clock = clock.str.replace(r"^1899-12-3\d[ T]", "")  # Excel's day zero
-    return (
-        pl.when(clock.str.contains(_CLOCK) & ~day.str.contains(":"))
-        .then(day + " " + clock)
-        .when(~day.str.contains(":") & clock.str.contains(r"\d{4}.*:|^\d{10}"))
-        .then(clock)
-        .otherwise(time)
-    )
-
-
-@lru_cache(maxsize=4096)
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", name).casefold())
-
-
-def names_text(header: Iterable[str]) -> bool:
-    return not set(map(_key, header)).isdisjoint(map(_key, _NAMES["text"].split()))
-
-
-def choose(
-    header: Sequence[str], options: ReadOptions, sample: Sequence[str | None] = (), *, sparse: bool = False
-) -> Layout:
-    """Give each role its column.
-
-    `sample` is a row, from which a message can suggest a column. A `sparse` header is one JSON record's,
-    which leaves out what a table would hold as an empty cell.
+    A `sparse` table is made of JSON records, which may each lack a field or name it otherwise.
     """
-    by_key = {_key(name): name for name in reversed(header)}
-
-    def present(names: str) -> list[str]:
-        return [by_key[key] for key in map(_key, names.split()) if key in by_key]
 
     def named(name: str, flag: str) -> str:
-        if name not in header and _key(name) and _key(name) in by_key:
-            return by_key[_key(name)]
-        if name in header or (sparse and flag not in ("time", "text")):
-            return name
-        raise MissingColumnError(f"has no column {name!r}. {_listed(header)}\nName one with --{flag}.")
+        found = [name] if name in sample.header else sample.present(key(name))
+        if found or (sparse and flag not in ("time", "text")):
+            return next(iter(found), name)
+        raise MissingColumnError(f"has no column {name!r}. {_listed(sample.header)}\nName one with --{flag}.")
 
     given = {role: named(name, role) for role, name in options.named.items()}
-    roles = {
-        role: found[0]
-        for role, names in _NAMES.items()
-        if (found := [name for name in present(names) if name not in given.values()])
-    }
-    if "author" in given and given["author"] not in present(_NAMES["author"]):
-        roles.pop("author", None)
+    if "author" in given and given["author"] not in _user_ids(sample):
         given["author_name"] = given.pop("author")
-    marked = (name for name, one in COLLECTORS.items() if all(_key(mark) in by_key for mark in one.signature))
-    collector = next(marked, None)
+    signed = (name for name, one in COLLECTORS.items() if all(map(sample.present, one.signature)))
+    collector = next(signed, None)
     if collector and not given.keys().isdisjoint(COLLECTORS[collector].roles):
         collector = None
-    for role, name in COLLECTORS[collector].roles.items() if collector else ():
-        roles.pop(role, None)
-        roles |= {role: by_key[_key(name)]} if name else {}
-    roles |= given
-    if _key(roles.get("time", "")) == "year":
-        roles |= {part: by_key[part] for part in takewhile(by_key.__contains__, _AFTER_YEAR)}
-    if roles.get("clock") == roles.get("time") or "time" not in roles:
-        roles.pop("clock", None)
-    if "text" not in roles:
-        raise MissingColumnError(_missing("text", header, sample))
-    fault = None if "time" in roles else _missing("time", header, sample)
-    if fault and "id" not in roles:
-        raise MissingColumnError(fault)
-    fuller_texts = () if "text" in given else tuple(present(_FULLER_TEXTS))
-    objects = (
-        () if "text" in given else tuple((kind, name) for kind in printed.TWEETS for name in present(kind))
+    fixed = COLLECTORS[collector].roles if collector else {}
+
+    found = {role: sample.present(NAMES[role]) for role in _PLAIN_ROLES}
+    found |= {"id": _ids(sample), "author": _user_ids(sample), "author_name": _handles(sample)}
+    found |= {role: [name for name in found[role] if _is_count(sample, name)] for role in COUNTS}
+    if "author_name" in given:
+        found["author"] = []
+    found = {role: [name for name in own if name not in given.values()] for role, own in found.items()}
+    found |= {"text": [given["text"]]} if "text" in given else _texts(sample, found, given)
+    found |= {role: [name] for role, name in given.items()}
+    twitter = _is_twitters(sample, found)
+    if "time" not in fixed:
+        found |= _time(sample, found, given.get("time"), twitter)
+    found |= {role: sample.present(name or "") for role, name in fixed.items()}
+
+    roles = {role: own if sparse else own[:1] for role, own in found.items()}
+    inside = printed.paths(sample)
+    for role in NAMES.keys() - given.keys() - ({"author"} if "author_name" in given else set()):
+        roles[role] = [*filter(inside, NAMES[role].split()), *roles.get(role, ())]
+    if "text" not in given:
+        fuller = ([name] if inside(name) else sample.present(name) for name in names.FULLER_TEXTS.split())
+        roles["fuller"] = [name for own in fuller for name in own]
+    roles = {role: own for role, own in roles.items() if own}
+    kept, notes = _kept(sample, roles)
+    return Layout(
+        collector,
+        roles,
+        {name: named(name, "keep") for name in options.kept} if options.keep else kept,
+        tuple(sample.header),
+        twitter=twitter,
+        ids_repeat="id" in roles and _repeats(sample, roles["id"][0]),
+        zone=None if "zone" in roles or sample.is_zoned(roles.get("time", [""])[0]) else options.tz,
+        notes=() if options.keep else notes,
+        fault=None if "time" in roles else _missing("time", sample),
     )
-    kept = tuple((name, named(name, "keep")) for name in dict.fromkeys(options.keep))
-    return Layout(collector, tuple(roles.items()), fuller_texts, objects, kept, fault)
 
 
-def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, Layout]:
-    """Find the header among a table's first rows, below any title."""
-    for index, row in enumerate(rows):
-        try:
-            return index, choose(row, options, rows[index + 1] if index + 1 < len(rows) else ())
-        except MissingColumnError:
-            continue
-    # No row will do, so the message is about the likeliest: the first that is as full as most.
+def _ids(sample: Sample) -> list[str]:
+    """A column whose values repeat names something else, such as the post that comments are under."""
+    return sorted(sample.present(NAMES["id"]), key=lambda name: _repeats(sample, name))
+
+
+def _repeats(sample: Sample, name: str) -> bool:
+    if name not in sample.cells or sample.mostly(name, ids.FLOAT):
+        return False
+    texts = sample.present(f"{NAMES['text']} {NAMES['title']}") or [max(sample.header, key=sample.length)]
+    pairs = {
+        pair
+        for pair in zip(sample.cells[name], sample.cells[texts[0]], strict=True)
+        if pair[0] not in ids.MISSING
+    }
+    return len(pairs) - len(dict(pairs)) >= max(2, len(pairs) / 10)
+
+
+def _own(sample: Sample, pattern: re.Pattern[str]) -> list[str]:
+    return [name for name in sample.matching(pattern) if not names.ELSEWHERE.search(words(name))]
+
+
+def _user_ids(sample: Sample) -> list[str]:
+    return sample.present(NAMES["author"]) or _own(sample, names.USER_ID)[:1]
+
+
+def _handles(sample: Sample) -> list[str]:
+    def looks_like_handles(name: str) -> bool:
+        values = sample.values(name)
+        marked = sum(bool(re.search(r"[^\W\d].*[\d_]", value)) for value in values)
+        is_code = len(set(map(len, values))) == 1 or names.ID.search(words(name))
+        return sample.mostly(name, r"@[\w.@-]+$") or (
+            sample.mostly(name, r"[^\W\d][\w.-]{2,29}$")
+            and not is_code
+            and marked > len(values) / 4
+            and len(set(values)) > max(4, len(values) / 5)
+        )
+
+    personal = [name for name in _own(sample, names.NAME) if names.PERSON.search(words(name))]
+    return (
+        sample.present(NAMES["author_name"])
+        or _own(sample, names.HANDLE)[:1]
+        or personal[:1]
+        or sample.present("name nombre nome nom имя 名前")
+        or [
+            name
+            for name in _own(sample, re.compile("."))
+            if not _user_ids(sample) and looks_like_handles(name)
+        ][:1]
+    )
+
+
+def _is_count(sample: Sample, name: str) -> bool:
+    return not sample.values(name) or sample.mostly(name, r"-?\d")
+
+
+def _texts(sample: Sample, found: dict[str, list[str]], given: dict[str, str]) -> dict[str, list[str]]:
+    """Find the text, and a title that belongs with it."""
+    taken = {*given.values(), *(own[0] for own in found.values() if own)}
+    free = [name for name in _own(sample, re.compile("")) if name not in taken]
+    bodies = [name for name in sample.present(NAMES["text"]) if name not in given.values()]
+    bodies.sort(key=lambda name: bool(sample.values(name)) and not sample.length(name))
+    titles = [name for name in sample.present(NAMES["title"]) if name in free]
+    if not bodies or (sample.values(bodies[0]) and not sample.length(bodies[0])):
+        prose = [name for name in free if not names.PERSON.search(words(name)) and name not in titles]
+        prose = sorted(filter(sample.length, prose), key=sample.length, reverse=True)
+        likely = [name for name in prose if names.TEXT.search(words(name)) and sample.length(name) > 1]
+        likely += [name for name in prose if names.SUMMARY.search(words(name)) and sample.length(name) > 1]
+        if not likely and not titles and prose:
+            sizes = [*map(sample.length, prose), 0]
+            likely = prose[:1] if sizes[0] >= max(3, 2 * sizes[1]) else []
+        bodies = likely[:1] or bodies
+        if not bodies and not titles:
+            raise MissingColumnError(_missing("text", sample, prose))
+    if not bodies:
+        return {"text": titles}
+    # A title that many rows share is that of their thread or video.
+    own = [value for value in sample.values(titles[0]) if value != "Comment"] if titles else []
+    is_shared = len(set(own)) <= len(own) / 2 and len(own) > 1
+    is_label = bool(own) and sample.length(titles[0]) <= 1 and key(titles[0]) == "subject"
+    return {"text": bodies, "title": [] if is_shared or is_label else titles[:1]}
+
+
+def _is_twitters(sample: Sample, found: dict[str, list[str]]) -> bool:
+    """Other platforms' ids look like Twitter's, and hold other times."""
+    marks = (names.TWITTER.search(words(name)) for role in ("id", "text") for name in found[role][:1])
+    return any(marks) or any(sample.mostly(name, ids.TWITTER_LINK) for name in sample.header)
+
+
+def _time(
+    sample: Sample, found: dict[str, list[str]], given: str | None, twitter: bool
+) -> dict[str, list[str]]:
+    """Find the time's column, and those that complete it. With none, the time comes from a Twitter id."""
+    if given and sample.mostly(given, _SNOWFLAKE) and (given in found["id"] or names.ID.search(words(given))):
+        return {"time": [], "id": [given]}
+    times = [given] if given else _time_columns(sample, found)
+    if not times:
+        if not (twitter and found["id"]):
+            raise MissingColumnError(
+                _missing(
+                    "time",
+                    sample,
+                    [name for name in _dated(sample) if not names.ACCOUNT_TIME.search(words(name))],
+                )
+            )
+        return {}
+    time, parts = times[0], {"time": times}
+    if key(time) == "year":
+        parts |= {part: sample.present(part) for part in takewhile(sample.present, AFTER_YEAR)}
+
+    def readable(role: str, candidates: list[str], test: object, certain: str) -> list[str]:
+        """A column that is surely a clock or a zone must be read, unless the user has named the time."""
+        own = [name for name in candidates if name != time and sample.values(name)]
+        good = [name for name in own if sample.mostly(name, test)]  # type: ignore[arg-type]
+        bad = [name for name in sample.present(certain) if name in own and not sample.times(name)]
+        if bad and not good and not given:
+            raise MissingColumnError(
+                f"has {sample.values(bad[0])[0][:40]!r} in its column {bad[0]!r}, which cannot be read as a {role}.\n"
+                f"Correct that column, or leave it out with --time {_quoted(time)}."
+            )
+        return good[:1]
+
+    if sample.is_days(time) and "hour" not in parts:
+        written = [name for name in sample.header if sample.mostly(name, r"\d\d?:\d\d")]
+        clocks = sample.present(NAMES["clock"])
+        clocks += [name for name in written if not re.search("duration|length|elapsed", words(name))]
+
+        def is_clock(value: str) -> object:
+            return (
+                re.match(CLOCK, value)
+                or ((found := parse_time(value, UTC, "dmy")) and ":" in value and found)
+                or re.fullmatch(r"1\d{9}", value)
+            )
+
+        parts["clock"] = readable("time of day", clocks, is_clock, NAMES["clock"])
+    # In Twitter's tables a zone is that of the author's profile.
+    if not sample.is_zoned(time) and not (twitter and key(time) == "createdat"):
+        zones = sample.present(NAMES["zone"])
+
+        def is_zone(value: str) -> object:
+            return not value.isdigit() and parse_time(f"2020-01-01 00:00 {value}", sample.zone, None)
+
+        parts["zone"] = readable("time zone", zones, is_zone, "timezone tz utc_offset タイムゾーン 时区")
+    return parts
+
+
+def _dated(sample: Sample) -> list[str]:
+    """List the columns whose values are times. Ids and counts can pass for seconds since 1970."""
+
+    def is_dated(name: str) -> bool:
+        if not sample.mostly(name, _NUMBER):
+            return bool(sample.times(name))
+        if names.ID.search(words(name)) or names.PERSON.search(words(name)) or not sample.times(name):
+            return False
+        recent = all(2005 <= time.year <= datetime.now(UTC).year for time in sample.times(name).values())
+        return bool(names.TIME.search(words(name))) or (
+            recent and sample.mostly(name, r"(\d{10}|\d{13})(\.\d+)?$")
+        )
+
+    return list(filter(is_dated, sample.header))
+
+
+def _time_columns(sample: Sample, found: dict[str, list[str]]) -> list[str]:
+    named = sample.present(NAMES["time"])
+    taken = {own[0] for own in found.values() if own}
+    foreign = (names.ACCOUNT_TIME, names.LATER, names.ELSEWHERE)
+    dated = [name for name in named if sample.times(name)]
+    dated += [
+        name
+        for name in _dated(sample)
+        if name not in {*named, *taken} and not any(pattern.search(words(name)) for pattern in foreign)
+    ]
+    if not dated:
+        return named
+    if dated[0] not in named:
+        dated = [name for name in dated if names.POSTING.search(words(name))] or dated
+        if not all(_gap(sample, dated[0], other) <= timedelta(hours=38) for other in dated):
+            raise MissingColumnError(
+                f"has several columns that could be the time: {', '.join(dated)}.\n"
+                f"Name one, as with --time {_quoted(dated[0])}."
+            )
+    # Another column may give the same moments in UTC, or with their time of day.
+    best = dated[0]
+    for other in dated[1:]:
+        gap, days = _gap(sample, best, other), sample.is_days(best)
+        in_utc = sample.is_zoned(other) or re.search("utc|gmt", words(other))
+        offset = gap.total_seconds() % 900
+        is_shifted = (
+            gap > timedelta(minutes=1)
+            and min(offset, 900 - offset) < 60
+            and in_utc
+            and not sample.is_zoned(best)
+        )
+        if gap <= timedelta(hours=38) and not sample.is_days(other) and (days or is_shifted):
+            best = other
+    return [best, *(name for name in named if name != best and sample.times(name))]
+
+
+def _gap(sample: Sample, one: str, other: str) -> timedelta:
+    first, second = sample.times(one), sample.times(other)
+    gaps = [abs(first[row] - second[row]) for row in first.keys() & second.keys()]
+    return median(gaps) if gaps else timedelta.max  # type: ignore[type-var]
+
+
+def _kept(sample: Sample, roles: dict[str, list[str]]) -> tuple[dict[str, str], tuple[str, ...]]:
+    """Keep the other columns, apart from whole objects and other people's words, which no erasure would reach."""
+    used = {name for role, own in roles.items() if role not in COUNTS for name in own}
+    used |= {own[0] for role, own in roles.items() if own[0] == role}
+    others = [name for name in sample.header if key(name) and name not in used]
+    kept = [
+        name
+        for name in others
+        if not sample.mostly(name, r"""\[?\{\s*['"]""")
+        and not (names.OTHERS_WORDS.search(words(name)) and not _is_count(sample, name))
+    ][:MAX_KEPT_COLUMNS]
+    left = [name for name in others if name not in kept and sample.values(name)]
+    more = f" and {len(left) - 5} more" if len(left) > 5 else ""
+    note = (
+        f"These columns are not kept: {', '.join(left[:5])}{more}. The limit is {MAX_KEPT_COLUMNS}, without "
+        "nested objects or other posts. --keep chooses others."
+    )
+    return {name: name for name in kept}, (note,) if left else ()
+
+
+def likeliest_header(rows: Sequence[Sequence[str]]) -> int:
+    """Return the first row that is as full as most, and so is no title."""
     # pandas and R give no name to a first column of row numbers.
     filled = [sum(bool(cell.strip()) for cell in row[1:]) + any(map(str.strip, row)) for row in rows]
     if not any(filled):
         raise MissingColumnError("has no header.\nAdd a first line such as id,time,author,text.")
     usual = median_high(count for count in filled if count)
-    index = next(index for index, count in enumerate(filled) if count >= usual)
-    return index, choose(rows[index], options, rows[index + 1] if index + 1 < len(rows) else ())
+    return next(index for index, count in enumerate(filled) if count >= usual)
 
 
-def _listed(header: Sequence[str]) -> str:
-    names = ["".join(filter(str.isprintable, name.strip()[:40])) for name in header if name.strip()]
-    more = f" and {len(names) - 40} more" if len(names) > 40 else ""
-    return f"Its columns are: {', '.join(names[:40]) or 'none'}{more}."
+def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, Layout]:
+    """Find the header among a table's first rows, below any title."""
+
+    def layout(index: int) -> Layout:
+        if any(looks_like_time(name) or _NO_NAME.search(name) for name in rows[index]):
+            raise MissingColumnError(
+                f"has no header. {_listed(rows[index])}\nAdd a first line that names them, such as id,time,author,text."
+            )
+        return choose(Sample(rows[index], rows[index + 1 :][:SAMPLE_ROWS], options), options)
+
+    likeliest, failures = likeliest_header(rows[:HEADER_ROWS]), []
+    named = [
+        at for at, row in enumerate(rows[:HEADER_ROWS]) if len(row) > 1 and names.names_text(row, timed=True)
+    ]
+    for index in dict.fromkeys([*named[:1], likeliest]):
+        try:
+            return index, layout(index)
+        except MissingColumnError as error:
+            failures.append(error)
+    raise failures[0]
 
 
-def _missing(role: str, header: Sequence[str], sample: Sequence[str | None]) -> str:
-    if any(looks_like_time(name) or _NO_NAME.search(name) for name in header):
-        return f"has no header. {_listed(header)}\nAdd a first line that names them, such as id,time,author,text."
-    values = {name.strip(): value for name, value in zip(header, sample, strict=False) if value}
-    times = [name for name, value in values.items() if looks_like_time(value)]
-    prose = [name for name, value in values.items() if " " in value.strip() or not value.isascii()]
-    texts = sorted((name for name in prose if name not in times), key=lambda name: -len(values[name]))
-    likely = [name for name in (times if role == "time" else texts) if name.isprintable() and len(header) > 1]
-    example = "COLUMN" if not likely else f'"{likely[0]}"' if " " in likely[0] else likely[0]
-    return f"has no {role} column. {_listed(header)}\nName one with --{role} {example}."
+def _listed(header: Iterable[str]) -> str:
+    shown = ["".join(filter(str.isprintable, name.strip()[:200])) for name in header if name.strip()]
+    more = f" and {len(shown) - 100} more" if len(shown) > 100 else ""
+    return f"Its columns are: {', '.join(shown[:100]) or 'none'}{more}."
+
+
+def _quoted(name: str) -> str:
+    return name if re.fullmatch(r"[\w.-]+", name) else f'"{name}"'
+
+
+def _missing(role: str, sample: Sample, likely: Sequence[str] = ()) -> str:
+    """Suggest only a column that would work."""
+    fix = f"Name one with --{role} {_quoted(likely[0]) if likely else 'COLUMN'}."
+    numbered = [name for name in sample.present(NAMES["id"]) if sample.mostly(name, _SNOWFLAKE)]
+    if role == "time" and numbered and not likely:
+        fix += f" If the posts are Twitter's, and only then, --time {_quoted(numbered[0])} reads it from their ids."
+    return f"has no {role} column. {_listed(sample.header)}\n{fix}"

@@ -16,13 +16,14 @@ import polars as pl
 import pyarrow as pa
 from pyarrow import csv
 
-from topictide.readers.columns import Layout, MissingColumnError, find_header
-from topictide.readers.decoding import Block, Text
+from topictide.readers.blocks import Block, Text
+from topictide.readers.columns import HEADER_ROWS, MissingColumnError, find_header
+from topictide.readers.layout import Layout
 from topictide.readers.options import MAX_RECORD_BYTES, RECORD_TOO_LARGE, ReadOptions
-from topictide.readers.raw import Raw
+from topictide.readers.raw import Raw, joined
+from topictide.readers.sample import SAMPLE_ROWS
 
 _DELIMITERS = (b",", b"\t", b";", b"|")
-_HEADER_ROWS = 50
 _MAX_COLUMNS = 16_384  # as in Excel
 
 _DOUBLED = rb'"[^"]*+(?:""[^"]*+)*+'
@@ -103,42 +104,45 @@ def cut(text: Text, options: ReadOptions, size: int) -> Iterator[Callable[[], Ra
     if not text.pending.strip(b' \t\r\n,;|"'):
         return
     dialect, header, layout, end = _header(text.pending, options)
-    replaced = text.take(end).replaced
+    text.take(end)
     while text.pending or not text.ended:
         text.read_lines(size)
         end, irregular = _scan(dialect, text.pending, text.ended)
         if end:
-            block = text.take(end)
-            block, replaced = Block(block.data, block.line, block.replaced + replaced), 0
-            yield partial(_read, block, irregular, dialect, header, layout)
+            yield partial(_read, text.take(end), irregular, dialect, header, layout)
+
+
+def rows(data: bytes, delimiter: bytes) -> Iterator[tuple[list[str], int]]:
+    """Yield the cells and the end of each row that is not empty."""
+    dialect, end = Dialect(delimiter), 0
+    while end < len(data):
+        fields, end, _ = dialect.row(data, end, len(data))
+        if any(field.strip() for field in fields):
+            yield [field.decode().strip() for field in fields], end
+
+
+def delimiters(data: bytes) -> list[bytes]:
+    """List the delimiters, with the one that gives the widest typical row first."""
+
+    def width(delimiter: bytes) -> int:
+        return median_high([len(cells) for cells, _ in islice(rows(data, delimiter), HEADER_ROWS)] or [0])
+
+    return sorted(filter(data[: 2**16].__contains__, _DELIMITERS), key=width, reverse=True) or [b","]
 
 
 def _header(data: bytes, options: ReadOptions) -> tuple[Dialect, list[str], Layout, int]:
     """Find the delimiter and the row that together name the columns."""
-
-    def rows(delimiter: bytes) -> Iterator[tuple[list[str], int]]:
-        dialect, end = Dialect(delimiter), 0
-        while end < len(data):
-            fields, end, _ = dialect.row(data, end, len(data))
-            if any(field.strip() for field in fields):
-                yield [field[:1000].decode(errors="ignore").strip() for field in fields], end
-
-    tables = {delimiter: list(islice(rows(delimiter), _HEADER_ROWS)) for delimiter in _DELIMITERS}
     failures = []
-    # The delimiter that gives the widest typical row comes first, and so explains a failure.
-    for delimiter in sorted(tables, key=lambda one: -_typical_width(tables[one])):
+    for delimiter in delimiters(data):
+        table = list(islice(rows(data, delimiter), HEADER_ROWS + SAMPLE_ROWS))
         try:
-            index, layout = find_header([fields for fields, _ in tables[delimiter]], options)
+            index, layout = find_header([[cell[:1000] for cell in cells] for cells, _ in table], options)
         except MissingColumnError as error:
             failures.append(error)
         else:
-            header, end = tables[delimiter][index]
-            return Dialect(delimiter, len(header)), header, layout, end
+            header = [cell[:1000] for cell in table[index][0]]
+            return Dialect(delimiter, len(header)), header, layout, table[index][1]
     raise failures[0]
-
-
-def _typical_width(rows: list[tuple[list[str], int]]) -> int:
-    return median_high(len(fields) for fields, _ in rows) if rows else 0
 
 
 def _scan(dialect: Dialect, data: bytes, ended: bool) -> tuple[int, list[Span]]:
@@ -164,7 +168,7 @@ def _read(block: Block, irregular: list[Span], dialect: Dialect, header: list[st
     edges = [0, *(edge for span in irregular for edge in span), len(data)]
     runs = list(zip(edges[::2], edges[1::2], strict=True))
 
-    mended, rows, rejected = [], [], []
+    mended, read, rejected = [], [], []
     for row, (start, end) in enumerate(irregular):
         fields, _, fault = dialect.row(data, start, end)
         if not any(field.strip() for field in fields):
@@ -176,15 +180,15 @@ def _read(block: Block, irregular: list[Span], dialect: Dialect, header: list[st
         if fault:
             rejected.append((row, fault))
         else:
-            rows.append(row)
+            read.append(row)
             mended.append([fields[at].decode() if at < len(fields) else None for at in positions])
     table = pl.DataFrame(mended, dict.fromkeys(layout.columns, pl.String), orient="row")
     if regular := b"".join(data[start:end] for start, end in runs):
         parsed = _parse(regular, dialect, positions)
         parsed.columns = layout.columns
         table = table.vstack(parsed)
-    numbers = pl.Series(rows, dtype=pl.Int64).append(
-        pl.int_range(len(irregular), len(irregular) + table.height - len(rows), eager=True)
+    numbers = pl.Series(read, dtype=pl.Int64).append(
+        pl.int_range(len(irregular), len(irregular) + table.height - len(read), eager=True)
     )
 
     def locate(wanted: list[int]) -> list[tuple[int, str]]:
@@ -195,8 +199,8 @@ def _read(block: Block, irregular: list[Span], dialect: Dialect, header: list[st
             for start, end in (spans[row] for row in wanted)
         ]
 
-    posts = layout.posts(table, numbers)
-    return Raw(posts, locate, layout.describe(), rejected, replaced=block.replaced, fault=layout.fault)
+    posts = joined([layout.posts(table, numbers)])
+    return Raw(posts, locate, layout.describe(), rejected, notes=layout.notes, fault=layout.fault)
 
 
 def _parse(regular: bytes, dialect: Dialect, positions: list[int]) -> pl.DataFrame:

@@ -12,12 +12,16 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+import webencodings
+
 from topictide.core.config import SETTINGS_FILE
 from topictide.core.errors import TopictideError
 from topictide.core.own_files import is_rejected
 from topictide.readers import ngrams
-from topictide.readers.columns import names_text
+from topictide.readers.archives import Archive
 from topictide.readers.frames import as_polars, is_workbook
+from topictide.readers.names import names_text
+from topictide.readers.options import ReadOptions
 from topictide.readers.sources import Source, spooled
 
 _COMPRESSED = r"(\.(gz|bz2|xz|zst|zstd))?$"
@@ -25,6 +29,7 @@ _DATA = re.compile(r"\.(csv|tsv|tab|json|jsonl|ndjson|parquet|pq|xlsx|xlsm|xls|o
 # Collectors also write tweets.txt, stream.log, part-00000 and tweets.2013-08-10.
 _PERHAPS_DATA = re.compile(r"(^[^.]+|\.(txt|log|dat|out|[\d_-]+))" + _COMPRESSED, re.I)
 _ARCHIVE_TWEETS = re.compile(r"^((community-)?tweets?(-part\d+)?|\d{4}_\d\d)\.js" + _COMPRESSED, re.I)
+_BESIDE_OUTBOX = ("actor.json", "bookmarks.json", "likes.json")  # in Mastodon's archive
 _HIDDEN = (".", "~$", "__MACOSX", "_SUCCESS")
 _FEW_MEMBERS = 100
 
@@ -63,8 +68,9 @@ def _expand_one(given: Any, may_be_empty: bool) -> list[Source]:
         elif path.is_fifo():
             with path.open("rb") as pipe:
                 found = _unzipped(spooled(str(path), pipe))
-        elif _ARCHIVE_TWEETS.match(path.name) and (account := path.with_name("account.js")).is_file():
-            found = [replace(_file(path), owner=_owner(_file(account)))]
+        elif _ARCHIVE_TWEETS.match(path.name):
+            beside = map(path.with_name, Archive.FILES)
+            found = [_in_archive(_file(path), [_file(one) if one.is_file() else None for one in beside])]
         else:
             found = _unzipped(_file(path))
     except FileNotFoundError as error:
@@ -148,10 +154,11 @@ def _chosen(files: Mapping[PurePosixPath, Source], may_be_unfinished: bool = Fal
         if any(part.startswith(_HIDDEN) for part in path.parts):
             continue
         if _ARCHIVE_TWEETS.match(path.name):
-            account = files.get(path.with_name("account.js"))
-            chosen.append(replace(source, owner=_owner(account)) if account else source)
+            chosen.append(_in_archive(source, [files.get(path.with_name(name)) for name in Archive.FILES]))
         elif path.name == "tweets.csv" and path.parent / "data/js/tweet_index.js" in files:
             continue  # a Grailbird archive's poorer copy of its own tweets
+        elif path.name in _BESIDE_OUTBOX and path.with_name("outbox.json") in files:
+            continue
         else:
             with suppress(TopictideError) if may_be_unfinished else nullcontext():
                 if _DATA.search(path.name) or (_PERHAPS_DATA.search(path.name) and _opens_like_data(source)):
@@ -162,11 +169,11 @@ def _chosen(files: Mapping[PurePosixPath, Source], may_be_unfinished: bool = Fal
 def _opens_like_data(source: Source) -> bool:
     if ngrams.kind(source):
         return True
-    opening = source.opening().decode("utf-8-sig", "replace").lstrip()
+    opening = webencodings.decode(source.opening(), "utf-8")[0].lstrip()
     header = re.split("[,;\t|]", opening.partition("\n")[0])
     return bool(re.match(r'[\[\s]*\{\s*"', opening)) or (len(header) > 1 and names_text(header))
 
 
-def _owner(account: Source) -> tuple[str | None, str | None]:
-    fields = dict(re.findall(r'"(\w+)"\s*:\s*"([^"]*)"', account.opening().decode("utf-8", "replace")))
-    return fields.get("accountId"), fields.get("username")
+def _in_archive(tweets: Source, beside: Iterable[Source | None]) -> Source:
+    scripts = ("".join(file.text(ReadOptions(replace_bad_bytes=True))) if file else "" for file in beside)
+    return replace(tweets, archive=Archive.read(*scripts))

@@ -10,14 +10,15 @@ import polars as pl
 import pyarrow as pa
 
 from topictide.core.errors import TopictideError
-from topictide.readers.columns import Layout, MissingColumnError, choose, find_header
+from topictide.readers.columns import HEADER_ROWS, MissingColumnError, choose, find_header
+from topictide.readers.layout import Layout
 from topictide.readers.options import ReadOptions
-from topictide.readers.raw import Raw
+from topictide.readers.raw import Raw, joined
+from topictide.readers.sample import SAMPLE_ROWS, Sample
 from topictide.readers.sources import Source
 from topictide.readers.texts import without_surrogates
 
 _BYTES_PER_ROW = 200  # of a typical post
-_HEADER_ROWS = 50
 
 
 def as_polars(frame: Any) -> pl.DataFrame:
@@ -39,7 +40,7 @@ def as_polars(frame: Any) -> pl.DataFrame:
 
 def cut_frame(frame: pl.DataFrame, options: ReadOptions, size: int) -> Iterator[Callable[[], Raw]]:
     frame = _flat(frame)
-    layout = choose(frame.columns, options, _sample(frame))
+    layout = _layout(frame, options)
     return _slices(frame, layout, size, first_line=1)
 
 
@@ -49,11 +50,10 @@ def cut_parquet(source: Source, options: ReadOptions, size: int) -> Iterator[Cal
     with source.open_seekable() as stream:
         try:
             file = parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
-            first = next(file.iter_batches(1), None)
+            first = next(file.iter_batches(SAMPLE_ROWS), None)
             if first is None:
                 return
-            flat = _checked(first)
-            layout = choose(flat.columns, options, _sample(flat))
+            layout = _layout(_checked(first), options)
             needed = [
                 name
                 for name in first.schema.names
@@ -94,7 +94,9 @@ def cut_workbook(source: Source, options: ReadOptions, size: int) -> Iterator[Ca
         workbook = fastexcel.read_excel(content)
         for name in workbook.sheet_names:
             cells = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            top = [[(cell or "").strip() for cell in row] for row in cells.head(_HEADER_ROWS).rows()]
+            top = [
+                [(cell or "").strip() for cell in row] for row in cells.head(HEADER_ROWS + SAMPLE_ROWS).rows()
+            ]
             if not any(map(any, top)):
                 continue
             try:
@@ -151,8 +153,9 @@ def _string(value: object) -> str | None:
     return None if value is None else without_surrogates(str(value))
 
 
-def _sample(frame: pl.DataFrame) -> list[str | None]:
-    return [_strings(column)[0] for column in frame.head(1)] if frame.height else []
+def _layout(frame: pl.DataFrame, options: ReadOptions) -> Layout:
+    rows = zip(*map(_strings, frame.head(SAMPLE_ROWS)), strict=True)
+    return choose(Sample(frame.columns, rows, options), options)
 
 
 def _slices(frame: pl.DataFrame, layout: Layout, size: int, first_line: int) -> Iterator[Callable[[], Raw]]:
@@ -167,5 +170,5 @@ def _read(table: pl.DataFrame, layout: Layout, lines: pl.Series, notes: tuple[st
     def locate(rows: list[int]) -> list[tuple[int, str]]:
         return [(lines[row], msgspec.json.encode(table.row(row, named=True)).decode()) for row in rows]
 
-    posts = layout.posts(table, pl.int_range(table.height, eager=True))
-    return Raw(posts, locate, layout.describe(), notes=notes, fault=layout.fault)
+    posts = joined([layout.posts(table, pl.int_range(table.height, eager=True))])
+    return Raw(posts, locate, layout.describe(), notes=(*notes, *layout.notes), fault=layout.fault)

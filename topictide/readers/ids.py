@@ -9,28 +9,51 @@ from graphstore.schema.tables import TIME
 
 # A Twitter id since November 2010 is the milliseconds since this moment, followed by 22 bits.
 _TWITTER_EPOCH_MS = 1_288_834_974_657
-_MISSING = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "nan", "NaN", "\\N"]
+MISSING = [
+    "",
+    "[deleted]",
+    "[removed]",
+    "NA",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "<NA>",
+    "NULL",
+    "null",
+    "None",
+    "nan",
+    "NaN",
+    "\\N",
+]
+TWITTER_LINK = r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:.*/)?status(?:es)?/"
 _SHIELDED = (
     r"""^(?:['"x]|="|(?i:id)[:_ ]?|tag:search\.twitter\.com,2005:"""
-    r"|https?://(?:\w+\.)?(?:twitter|x)\.com/(?:.*/)?status(?:es)?/)"
+    rf"|{TWITTER_LINK})"
     r"""([0-9]{15,19})(?:['"]|[/?].*)?$"""
 )
-_FLOAT = r"^[0-9]([.,][0-9]+)?[eE]\+?[12][0-9]$|^[0-9]{16,}\.0+$"
+FLOAT = r"^[0-9]([.,][0-9]+)?[eE]\+?[12][0-9]$|^[0-9]{16,}\.0+$"
 
 DIGITS = "^[1-9][0-9]*$"
 LONG_ID = r"^[1-9][0-9]{16,18}$"
 """Too long to be a row number, and too long for a spreadsheet or JavaScript to hold exactly."""
+MADE = r"^\d{8}T\d{6}-[0-9a-f]{16}"
+"""How an id from `made` starts."""
+OWN_FILE = "~"
+"""Follows a user id that holds only within its file."""
+_GLOBAL_USER = r"^[0-9]{7,}$|:|^.{16,}$"
 
 
 def tidy(value: pl.Expr) -> pl.Expr:
     """Strip a field, and read the usual spellings of "missing" as null."""
     value = value.str.replace_all("\0", " ", literal=True).str.strip_chars()
-    return pl.when(~value.is_in(_MISSING)).then(value)
+    return pl.when(~value.is_in(MISSING)).then(value)
 
 
-def mend(values: pl.Series, sound: str, mended: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+def mend(
+    values: pl.Series, sound: str, mended: Callable[[pl.Expr], pl.Expr] = lambda value: value
+) -> pl.Series:
     """Tidy and mend the values that do not match `sound`. Most columns have none, and cost one match."""
-    rows = (~values.str.contains(sound)).arg_true()
+    rows = (~values.str.contains(sound)).arg_true() if values.count() else values.clear()
     if rows.is_empty():
         return values
     tidied = values.gather(rows).to_frame("value").select(tidy(pl.col("value")))
@@ -47,11 +70,27 @@ def references(values: pl.Series, zeros: int | None) -> pl.Series:
     return mend(values, DIGITS if zeros is None else "^[1-9][0-9]{0,14}$", lambda value: _exact(value, zeros))
 
 
-def links(values: pl.Series, zeros: int | None) -> pl.Series:
-    """Read ids that point at a tweet, where tables also write 0 or -1 for none, or a list of users."""
+def people(numbers: pl.Series, handles: pl.Series, on_platform: pl.Series, zeros: int | None) -> pl.Series:
+    """Name each person by id, or else by handle. A short id is some forum's or survey's own, and is marked."""
+    if not numbers.count():
+        return handles
+    people = mend(
+        references(numbers, zeros),
+        DIGITS,
+        lambda value: pl.when(value != "-1").then(value.str.strip_prefix("@")),
+    )
+    if not on_platform.all():
+        people = people.zip_with(on_platform | people.str.contains(_GLOBAL_USER), people + OWN_FILE)
+    return people.fill_null(handles)
+
+
+def links(values: pl.Series, own_ids: pl.Series, zeros: int | None) -> pl.Series:
+    """Read ids that point at a tweet, where tables also write 0, -1 or root for none, or a list of users."""
 
     def link(value: pl.Expr) -> pl.Expr:
-        return pl.when(~value.str.contains(r"^(0|-1)$|^\[")).then(value.str.replace(_SHIELDED, "$1"))
+        # Reddit writes the kind of post before a parent's id, and seldom before a post's own.
+        value = value if own_ids.str.contains("^t[13]_").any() else value.str.replace("^t[13]_", "")
+        return pl.when(~value.str.contains(r"^(0|-1|root)$|^\[")).then(value.str.replace(_SHIELDED, "$1"))
 
     return mend(references(values, zeros), DIGITS, link)
 
@@ -72,7 +111,7 @@ def _exact(value: pl.Expr, zeros: int | None) -> pl.Expr:
 
 def is_rounded(value: pl.Expr, zeros: int | None) -> pl.Expr:
     """`zeros` is how many final zeros mark a rounded id in this file, if it has such ids."""
-    pattern = _FLOAT if zeros is None else rf"{_FLOAT}|^[0-9]{{{17 - zeros},}}0{{{zeros}}}$"
+    pattern = FLOAT if zeros is None else rf"{FLOAT}|^[0-9]{{{17 - zeros},}}0{{{zeros}}}$"
     return value.str.contains(pattern).fill_null(False)
 
 
@@ -95,12 +134,13 @@ def are_platform_ids(values: pl.Series, times: pl.Series) -> pl.Series:
     return judged.fill_null(False)
 
 
-def hashed(tweets: pl.DataFrame) -> pl.Series:
-    """Name each tweet by its time and a hash of time, author, text and source id."""
-    parts = [
-        pl.col("time").dt.epoch("us"),
-        *(pl.col(name).fill_null("") for name in ("author", "text", "source_id")),
-    ]
+def made(tweets: pl.DataFrame, salt: pl.Expr | None = None) -> pl.Series:
+    """Name each tweet by its time and a hash of time, author and text, and of `salt` if that is given."""
+    author = pl.col("author")
+    local = pl.concat_str(author, pl.col("author_name")).fill_null(author.str.strip_suffix(OWN_FILE))
+    author = pl.when(author.str.ends_with(OWN_FILE)).then(local).otherwise(author)
+    last = pl.lit("") if salt is None else salt
+    parts = [pl.col("time").dt.epoch("us"), author.fill_null(""), pl.col("text"), last.fill_null("")]
     keys = tweets.select(pl.concat_str(parts, separator="\0").cast(pl.Binary)).to_series()
     digests = pl.Series([blake2b(key, digest_size=8).hexdigest() for key in keys.to_list()], dtype=pl.String)
     return tweets["time"].dt.strftime("%Y%m%dT%H%M%S-") + digests

@@ -3,15 +3,17 @@
 import io
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
+from itertools import pairwise
 
 import msgspec
 import numpy as np
 
 from topictide.core.errors import TopictideError
-from topictide.readers.decoding import Block, Text
-from topictide.readers.json_records import nesting, read_records
-from topictide.readers.options import MAX_RECORD_BYTES, RECORD_TOO_LARGE, ReadOptions
+from topictide.readers.blocks import Block, Text
+from topictide.readers.json_records import first_rows, nesting, read_records
+from topictide.readers.options import MAX_DOCUMENT_BYTES, MAX_RECORD_BYTES, ReadOptions
+from topictide.readers.paths import Record
 from topictide.readers.raw import Raw
 from topictide.readers.sources import Source
 
@@ -22,7 +24,8 @@ _ARRAY = re.compile(rb"%s(?:%s)?\s*(?=\[[\s\[]*+(?:[{\]]|\Z))" % (_COMMENTS, _AS
 _INDENTED = re.compile(rb'\s*\{(?:[^\n]*+(?<!\})(?<!\}\r)\n[ \t]+|\s*\n\s*)"')
 _BETWEEN = b" \t\r\n,[];"
 
-Owner = tuple[str | None, str | None]
+Records = tuple[list[bytes], Callable[[int], int]]
+"""Records, and a way to find the line of each."""
 
 
 def is_json(start: bytes) -> bool:
@@ -42,17 +45,30 @@ def cut(text: Text, source: Source, options: ReadOptions, size: int) -> Iterator
     if array := _ARRAY.match(text.pending):
         text.pending = re.sub(rb"\S", b" ", array[0]) + text.pending[array.end() :]
     if array or _INDENTED.match(text.pending) or _run_together(text.pending):
-        yield from _cut_objects(text, source, options, size)
-        return
+        parts = _cut_objects(text, source, MAX_RECORD_BYTES if array else MAX_DOCUMENT_BYTES, size)
+    else:
+        parts = _cut_lines(text, size)
+    first: list[Record] | None = None
+    for part in parts:
+        yield partial(_read, part, first, options)
+        if first is None and (text.pending or not text.ended):
+            first = first_rows(part()[0])
+
+
+def _read(part: Callable[[], Records], first: list[Record] | None, options: ReadOptions) -> Raw:
+    return read_records(*part(), first or [], options)
+
+
+def _cut_lines(text: Text, size: int) -> Iterator[Callable[[], Records]]:
     while text.pending or not text.ended:
         # Small blocks stay in the processor's cache, and are never copied into one large one.
         blocks, room = [], size
         while room > 0 and (text.pending or not text.ended):
-            text.read_lines(1)
+            text.read_lines(1, MAX_DOCUMENT_BYTES)
             blocks.append(text.take(len(text.pending)))
             room -= len(blocks[-1].data)
         if room < size:
-            yield partial(_read_lines, blocks, options, source.owner)
+            yield partial(_lines, blocks)
 
 
 def _run_together(start: bytes) -> bool:
@@ -61,15 +77,14 @@ def _run_together(start: bytes) -> bool:
     return bool((depths[:-1] == 0).any() and depths.min() == 0)
 
 
-def _read_lines(blocks: list[Block], options: ReadOptions, owner: Owner) -> Raw:
+def _lines(blocks: list[Block]) -> Records:
     lines: list[bytes] = []
     for block in blocks:
         lines += io.BytesIO(block.data)  # several times as fast as bytes.split
-    replaced = sum(block.replaced for block in blocks)
-    return read_records(lines, lambda row: blocks[0].line + row, options, owner, replaced)
+    return lines, lambda row: blocks[0].line + row
 
 
-def _cut_objects(text: Text, source: Source, options: ReadOptions, size: int) -> Iterator[Callable[[], Raw]]:
+def _cut_objects(text: Text, source: Source, limit: int, size: int) -> Iterator[Callable[[], Records]]:
     """Cut after each outermost closing brace, which needs no parsing and ignores the array around it."""
     while text.pending or not text.ended:
         text.read(max(size, len(text.pending)))
@@ -81,17 +96,17 @@ def _cut_objects(text: Text, source: Source, options: ReadOptions, size: int) ->
         rest = text.pending[end:]
         if len(depths) and depths.min() < 0:
             raise _broken(source, text, int(positions[depths.argmin()]))
-        if len(rest) > MAX_RECORD_BYTES:
+        if len(rest) > limit:
             raise TopictideError(
-                f"{source.name}, line {_line(text, end)}: {RECORD_TOO_LARGE}, or its JSON is broken.\n"
-                "Save the posts as one array, or one to a line."
+                f"{source.name}, line {_line(text, end)}: the record is larger than the limit of "
+                f"{limit // 2**20:,} MiB, or its JSON is broken.\nSave the posts as one array, or one to a line."
             )
         if text.ended:
             if not _is_cut_short(rest.lstrip(_BETWEEN)):
                 raise _broken(source, text, end)
             end = len(text.pending)
         if end:
-            yield partial(_read_objects, text.take(end), [0, *edges, end], options, source.owner)
+            yield partial(_objects, text.take(end), [0, *edges, end])
 
 
 def _is_cut_short(rest: bytes) -> bool:
@@ -117,13 +132,13 @@ def _broken(source: Source, text: Text, position: int) -> TopictideError:
     )
 
 
-def _read_objects(block: Block, edges: list[int], options: ReadOptions, owner: Owner) -> Raw:
-    """Read the objects, and whatever else stands between them so that it is rejected and not lost."""
-    records, lines, line = [], [], block.line
-    for index in range(len(edges) - 1):
-        part = block.data[edges[index] : edges[index + 1]]
+def _objects(block: Block, edges: list[int]) -> Records:
+    """Return the objects, and whatever else stands between them so that it is rejected and not lost."""
+    records, starts = [], []
+    for index, (start, end) in enumerate(pairwise(edges)):
+        part = block.data[start:end]
         if record := part if index % 2 else part.strip(_BETWEEN):
             records.append(record)
-            lines.append(line + part.count(b"\n", 0, len(part) - len(part.lstrip(_BETWEEN))))
-        line += part.count(b"\n")
-    return read_records(records, lines.__getitem__, options, owner, block.replaced)
+            starts.append(start if index % 2 else end - len(part.lstrip(_BETWEEN)))
+    breaks = cache(lambda: np.flatnonzero(np.frombuffer(block.data, np.uint8) == ord("\n")))
+    return records, lambda row: block.line + int(np.searchsorted(breaks(), starts[row]))

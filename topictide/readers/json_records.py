@@ -1,8 +1,8 @@
 """Read JSON records, each by its own shape: a platform's, or else a row of a table."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -10,202 +10,175 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from topictide.readers.columns import Layout, MissingColumnError, choose
-from topictide.readers.options import MAX_NESTING, MAX_RECORD_BYTES, RECORD_TOO_LARGE, ReadOptions
-from topictide.readers.platforms import SHAPES, twitter_v1, unwrap
-from topictide.readers.platforms.fields import Record, as_string, pick
-from topictide.readers.raw import Notice, Post, Raw, post_schema
-from topictide.readers.texts import without_surrogates
+from topictide.readers.columns import MissingColumnError, choose
+from topictide.readers.options import MAX_DOCUMENT_BYTES, MAX_NESTING, ReadOptions
+from topictide.readers.paths import INVALID, Record, as_string, decode, pick
+from topictide.readers.platforms import Found, is_posts, twitter, unwrap
+from topictide.readers.platforms.shape import Shape, strings
+from topictide.readers.raw import Notice, Raw, joined
+from topictide.readers.sample import SAMPLE_ROWS, Sample
 
-
-class _RejectedError(Exception):
-    """The message is the reason."""
+_TRIES = 50  # records that may fail as v1.1 tweets before any has been one
 
 
 def nesting(data: bytes, openers: bytes, closers: bytes) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
     """Return the positions of the brackets outside strings, and the depth after each."""
-    codes = np.frombuffer(data.replace(b"\\\\", b"  ").replace(b'\\"', b"  "), np.uint8)
-    positions = np.flatnonzero(np.logical_or.reduce([codes == bracket for bracket in openers + closers]))
-    positions = positions[np.searchsorted(np.flatnonzero(codes == ord('"')), positions) % 2 == 0]
+    codes = np.frombuffer(data, np.uint8)
+    quotes = codes == ord('"')
+    # A quote is escaped if an odd number of backslashes stand before it.
+    after = np.flatnonzero(quotes[1:] & (codes[:-1] == ord("\\"))) + 1
+    run = 1
+    while len(after):
+        quotes[after] = run % 2 == 0
+        run += 1
+        after = after[after >= run]
+        after = after[codes[after - run] == ord("\\")]
+    marks = codes == openers[0]
+    for bracket in openers[1:] + closers:
+        marks |= codes == bracket
+    positions = np.flatnonzero(marks)
+    if len(positions):
+        between = np.add.reduceat(quotes.view(np.uint8), np.append(0, positions), dtype=np.uint8)[:-1]
+        positions = positions[np.cumsum(between) % 2 == 0]
     return positions, np.cumsum(np.where(np.isin(codes[positions], list(openers)), 1, -1))
 
 
+def first_rows(records: list[bytes]) -> list[Record]:
+    """Return a file's first rows, from which every piece of it chooses the same columns."""
+    found = (one for record in records[:SAMPLE_ROWS] for one in _unwrapped(record))
+    rows = (dict(_flat(record)) for kind, record in found if kind is None and isinstance(record, dict))
+    return list(islice(rows, SAMPLE_ROWS))
+
+
 def read_records(
-    records: list[bytes],
-    line_of: Callable[[int], int],
-    options: ReadOptions,
-    owner: tuple[str | None, str | None],
-    replaced: int,
+    records: list[bytes], line_of: Callable[[int], int], first: list[Record], options: ReadOptions
 ) -> Raw:
-    found = _Found(options, len(records))
-    # Most of a v1.1 tweet is never used, and decoding straight into its struct skips all that.
-    shortcut = not options.named and not options.keep
-    decode_status = twitter_v1.DECODER.decode
-    for row, record in enumerate(records):
-        if shortcut and len(record) <= MAX_RECORD_BYTES:
-            try:
-                status = decode_status(record)
-            except (msgspec.DecodeError, RecursionError):
-                pass  # another shape, or a fault that the general path explains
-            else:
-                if status.text or status.full_text:
-                    found.statuses[row] = status
-                    continue
-        if record.strip(b" \t\r\n,"):
-            found.add(row, record)
+    statuses = {} if options.named or options.kept else _statuses(records)
+    inner: list[tuple[int, object]] = []  # each record of a page has a row of its own, after the last
+    groups: defaultdict[Shape | None, dict[int, Record]] = defaultdict(dict)
 
     def locate(rows: list[int]) -> list[tuple[int, str]]:
+        own = ((row, None) if row < len(records) else inner[row - len(records)] for row in rows)
         return [
-            (line_of(row), records[row].decode().strip())
-            if row < len(records)
-            else (line_of(found.inner[row][0]), msgspec.json.encode(found.inner[row][1]).decode())
-            for row in rows
+            (line_of(row), (records[row] if record is None else msgspec.json.encode(record)).decode().strip())
+            for row, record in own
         ]
 
-    frame = found.frame()
-    if any(owner):
-        anonymous = pl.col("author").is_null() & pl.col("author_name").is_null()
-        frame = frame.with_columns(
-            pl.when(anonymous).then(pl.lit(value, pl.String)).otherwise(name).alias(name)
-            for name, value in zip(("author", "author_name"), owner, strict=True)
-        )
-    return Raw(frame, locate, found.columns(), found.rejected, found.notices, replaced, fault=found.fault)
-
-
-class _Found:
-    """What the records of one piece have turned out to be."""
-
-    def __init__(self, options: ReadOptions, rows: int) -> None:
-        self.options = options
-        self.inner: dict[int, tuple[int, object]] = {}
-        """Each record of a page has a row of its own, after the last: the page's row, and the record."""
-        self._rows = rows
-        self.statuses: dict[int, twitter_v1.Status] = {}
-        self.posts: list[tuple[Any, ...]] = []
-        self.notices: list[Notice] = []
-        self.rejected: list[tuple[int, str]] = []
-        self.formats: dict[str, None] = {}
-        self.fault: str | None = None
-        self._tables: defaultdict[Layout, list[list[Any]]] = defaultdict(list)
-        self._layouts: dict[tuple[str, ...], tuple[list[str], list[list[Any]]] | str] = {}
-
-    def add(self, row: int, data: bytes) -> None:
-        try:
-            records = list(unwrap(_decode(data)))
-        except _RejectedError as reason:
-            self.rejected.append((row, str(reason)))
-            return
-        for record in records:
+    raw = Raw(pl.DataFrame(), locate, dict(options.named))
+    for row, data in enumerate(records):
+        if row in statuses or not data.strip(b" \t\r\n,"):
+            continue
+        found = _unwrapped(data)
+        for kind, record in found:
             own_row = row
-            if len(records) > 1:
-                own_row = self._rows + len(self.inner)
-                self.inner[own_row] = (row, record)
-            try:
-                self._add_record(own_row, record)
-            except _RejectedError as reason:
-                self.rejected.append((own_row, str(reason)))
+            if len(found) > 1:
+                own_row = len(records) + len(inner)
+                inner.append((row, record))
+            if isinstance(kind, Notice):
+                raw.notices.append(kind)
+            elif isinstance(record, dict):
+                groups[kind][own_row] = record
+            else:
+                raw.rejected.append(
+                    (
+                        own_row,
+                        str(record) if isinstance(record, _Fault) else "the record is not a JSON object",
+                    )
+                )
 
-    def _add_record(self, row: int, record: object) -> None:
-        if not isinstance(record, dict):
-            raise _RejectedError("the record is not a JSON object")
-        for name, read in SHAPES:
-            if (found := read(record)) is None:
-                continue
-            if isinstance(found, Notice):
-                self.notices.append(found)
-                return
-            named = {
-                role: value for role, path in self.options.named.items() if (value := pick(record, path))
-            }
-            if named:
-                found = _overridden(found, named)
-            if found.text is None:
-                raise _RejectedError("there is no text")
-            self.formats[name] = None
-            self.posts.append(
-                (row, *found, *(pick(record, path) for path in dict.fromkeys(self.options.keep)))
-            )
-            return
-        self._add_row(row, dict(_flat(record)))
-
-    def _add_row(self, row: int, cells: Record) -> None:
-        header = tuple(cells)
-        if header not in self._layouts:
-            try:
-                sample = [as_string(cell) for cell in cells.values()]
-                layout = choose(header, self.options, sample, sparse=True)
-                self._layouts[header] = (layout.columns, self._tables[layout])
-                self.fault = self.fault or layout.fault
-            except MissingColumnError as error:
-                self._layouts[header] = f"the record {str(error).partition('. ')[0]}"
-                self.fault = self.fault or str(error)
-        if isinstance(chosen := self._layouts[header], str):
-            raise _RejectedError(chosen)
-        columns, rows = chosen
-        rows.append([row, *(as_string(cells.get(column)) for column in columns)])
-
-    def frame(self) -> pl.DataFrame:
-        schema = post_schema(self.options.keep)
-        columns = zip(*self.posts, strict=True) if self.posts else None
-        frames = [pl.DataFrame(columns and dict(zip(schema, columns, strict=True)), schema)]
-        if self.statuses:
-            fields: dict[str, list[Any]] = {
-                "row": list(self.statuses),
-                **twitter_v1.columns(list(self.statuses.values())),
-            }
-            series = [pl.Series(name, values, schema[name]) for name, values in fields.items()]
-            flags = [name for name in schema if name not in fields]
-            series += [
-                pl.Series(name, np.full(len(self.statuses), Post._field_defaults[name])) for name in flags
-            ]
-            frames.append(pl.DataFrame(series))
-        for layout, rows in self._tables.items():
-            numbers, *cells = zip(*rows, strict=True)
-            table = pl.DataFrame(
-                dict(zip(layout.columns, cells, strict=True)), dict.fromkeys(layout.columns, pl.String)
-            )
-            frames.append(layout.posts(table, pl.Series(numbers)))
-        filled = [frame for frame in frames if frame.height] or frames[:1]
-        return pl.concat(filled).sort("row") if len(filled) > 1 else filled[0]
-
-    def columns(self) -> dict[str, str]:
-        tables = [layout.describe() for layout in self._tables]
-        quick = [twitter_v1.NAME] if self.statuses else []
-        formats = dict.fromkeys([*quick, *self.formats, *(table["format"] for table in tables)])
-        return (
-            (tables[0] if tables else self.options.named) | {"format": ", ".join(formats)} if formats else {}
-        )
+    table = groups.pop(None, {})
+    frames = [_overridden(shape, own, options) for shape, own in groups.items()]
+    formats = [shape.name for shape in groups]
+    if statuses:
+        frames.append(twitter.V1.posts(list(statuses.values()), list(statuses), None))
+        formats.insert(0, twitter.V1.name)
+    if table:
+        frames += _table(table, first, options, raw)
+    if formats := [*formats, *filter(None, [raw.columns.get("format")])]:
+        raw.columns = {"format": ""} | raw.columns | {"format": ", ".join(dict.fromkeys(formats))}
+    raw.posts = joined(frames)
+    return raw
 
 
-def _overridden(post: Post, named: dict[str, Any]) -> Post:
-    if "id" in named and named["id"] != post.id:
-        named["from_platform"] = False
-    if "author" in named and named["author"] != post.author:
-        named["author_name"] = named["author"]
-    return post._replace(**named)
+def _statuses(records: list[bytes]) -> dict[int, Any]:
+    """Decode the records that are v1.1 tweets just as the API writes them, which is far quicker."""
+    statuses, decode_status = {}, twitter.V1_DECODER.decode
+    for row, record in enumerate(records):
+        if row > _TRIES and not statuses:
+            break
+        try:
+            status = decode_status(record)
+        except (msgspec.DecodeError, RecursionError):
+            continue  # another shape, or a fault that `_unwrapped` explains
+        if (
+            status.id_str
+            and status.user
+            and status.user.id_str
+            and status.created_at
+            and (status.text or status.full_text)
+        ):
+            statuses[row] = status
+    return statuses
 
 
-def _decode(data: bytes) -> object:
-    if len(data) > MAX_RECORD_BYTES:
-        raise _RejectedError(RECORD_TOO_LARGE)
+class _Fault(str):
+    """Why some bytes are no record."""
+
+
+def _unwrapped(data: bytes) -> list[Found]:
+    if len(data) > MAX_DOCUMENT_BYTES:
+        return [(None, _Fault(f"the record is larger than the limit of {MAX_DOCUMENT_BYTES // 2**20:,} MiB"))]
     if (
         len(data) > 2 * MAX_NESTING
         and data.count(b"{") + data.count(b"[") > MAX_NESTING
         and nesting(data, b"{[", b"}]")[1].max(initial=0) > MAX_NESTING
     ):
-        raise _RejectedError(f"the record is nested deeper than the limit of {MAX_NESTING} levels")
+        return [(None, _Fault(f"the record is nested deeper than the limit of {MAX_NESTING} levels"))]
+    value = decode(data)
+    return [(None, _Fault("the record is not valid JSON"))] if value is INVALID else unwrap(value)
+
+
+def _overridden(shape: Shape, records: dict[int, Record], options: ReadOptions) -> pl.DataFrame:
+    """Read a platform's records, with any paths that the user has named in place of the usual ones."""
+    posts = joined(
+        [shape.posts(list(records.values()), list(records), options.kept if options.keep else None)]
+    )
+    for role, path in options.named.items():
+        named = pl.lit(strings([pick(record, path) or None for record in records.values()]))
+        differs = named.is_not_null() & named.ne_missing(pl.col(role))
+        changes = {role: pl.coalesce(named, role)}
+        if role == "id":
+            changes["from_platform"] = ~differs
+        if role == "author":
+            changes["author_name"] = pl.when(differs).then(named).otherwise("author_name")
+        posts = posts.with_columns(**changes)
+    return posts
+
+
+def _table(
+    records: dict[int, Record], first: list[Record], options: ReadOptions, raw: Raw
+) -> list[pl.DataFrame]:
+    """Read the records of no known shape as one table, and enter in `raw` what became of them."""
+    rows = [dict(_flat(record)) for record in records.values()]
+    first = first or rows[:SAMPLE_ROWS]
+    header = list({name: None for row in (*first, *rows) for name in row})
+    cells = ([as_string(row.get(name)) for name in header] for row in first)
     try:
-        return msgspec.json.decode(data)
-    except msgspec.DecodeError:
-        pass
-    # Python and JavaScript also write NaN, lone surrogates and control characters, which msgspec refuses.
-    try:
-        value = json.loads(
-            data.decode().strip("\ufeff\x1e, \t\r\n"), strict=False, parse_constant=lambda _: None
-        )
-    except ValueError:
-        raise _RejectedError("the record is not valid JSON") from None
-    return json.loads(without_surrogates(json.dumps(value, ensure_ascii=False)))
+        layout = choose(Sample(header, cells, options), options, sparse=True)
+    except MissingColumnError as error:
+        raw.fault = str(error)
+        raw.rejected += [(row, f"the record {str(error).partition('. ')[0]}") for row in records]
+        return []
+    lists = sorted(
+        {name for row in rows for name, value in row.items() if type(value) is list and is_posts(value)}
+    )
+    nested = (
+        f"The posts inside each record's {name!r} are not read. Save them as records of their own."
+        for name in lists
+    )
+    raw.columns, raw.notes, raw.fault = layout.describe(), (*layout.notes, *nested), layout.fault
+    table = pl.DataFrame({name: strings([row.get(name) for row in rows]) for name in layout.columns})
+    return [layout.posts(table, pl.Series(list(records)))]
 
 
 def _flat(record: Record, prefix: str = "") -> Iterator[tuple[str, object]]:
@@ -214,7 +187,5 @@ def _flat(record: Record, prefix: str = "") -> Iterator[tuple[str, object]]:
         if isinstance(value, dict):
             yield from _flat(value, f"{prefix}{name}.")
         else:
-            yield (
-                (prefix[:-1] if prefix and name.startswith("$") and len(record) == 1 else prefix + name),
-                value,
-            )
+            is_wrapper = prefix and name.startswith("$") and len(record) == 1
+            yield (prefix[:-1] if is_wrapper else prefix + name), value

@@ -56,7 +56,7 @@ def chosen(sources: Sequence[Source], around: Sequence[str] = ()) -> bool:
 def records(source: Source, counts: Counter[str]) -> Iterator[pl.DataFrame]:
     """Yield blocks of `text`, `year`, `matches` and `volumes`, and count what is read, rejected and ignored."""
     from topictide.readers import ReadOptions
-    from topictide.readers.decoding import Text
+    from topictide.readers.blocks import Text
 
     layout, text, warned = kind(source), Text(source, ReadOptions()), False
     while text.pending or not text.ended:

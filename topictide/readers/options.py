@@ -9,6 +9,10 @@ from topictide.core.options import DateOrder
 from topictide.core.zones import zone
 
 MAX_RECORD_BYTES = 16 * 2**20
+MAX_DOCUMENT_BYTES = 2**30
+"""Of one JSON object that holds many posts, such as a chat's export. It is read whole."""
+MAX_KEY_CHARACTERS = 1_000
+MAX_KEPT_COLUMNS = 40
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_NESTING = 100
 
@@ -32,7 +36,7 @@ class ReadOptions:
     date_order: DateOrder | None = None
     """How to read 01/02/03. By default the whole column settles it."""
     keep: tuple[str, ...] = ()
-    """The user's own columns, which stay on the tweet."""
+    """The only columns that stay on the tweet; "" for none. By default a table's other columns all do."""
 
     def __post_init__(self) -> None:
         zone(self.tz)
@@ -44,6 +48,10 @@ class ReadOptions:
             ) from None
         if self.date_order not in (None, *get_args(DateOrder)):
             raise TopictideError(f"--date-order is dmy, mdy or ymd, not {self.date_order!r}.")
+
+    @property
+    def kept(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, self.keep)))
 
     @property
     def named(self) -> dict[str, str]:

@@ -1,37 +1,57 @@
 """Cells that hold a value as Python prints it: an API's nested fields saved through pandas, or encoded text."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable
+from contextlib import suppress
 
 import polars as pl
 
-from topictide.readers.platforms.fields import pick
+from topictide.readers.paths import pick
+from topictide.readers.sample import Sample
 from topictide.readers.texts import without_surrogates
 
-# A user may be printed with calls in it, such as datetime(…), so it is searched and not parsed.
-_USER = r"^\s*(\{|User\()"
-_USER_KEYS = {"author": "id|did", "author_name": "screen_name|username|handle"}
+_USERS = ("user", "author")
+_TWEETS = ("extended_tweet", "retweeted_status", "quoted_status")
+_OBJECT = r"^\s*(\{|User\()"
 _ESCAPE = r"""\\[nrt'\\]|\\x[0-9a-f]{2}"""
 _BYTES = rf"""^ *b(?:'(?:[ -~&&[^'\\]]|{_ESCAPE})*'|"(?:[ -~&&[^"\\]]|{_ESCAPE})*")$"""
 
-TWEETS: dict[str, dict[str, tuple[str, ...]]] = {
-    "extended_tweet": {"text": ("full_text",)},
-    "retweeted_status": {
-        "text": ("extended_tweet.full_text", "full_text", "text"),
-        "retweet_of": ("id_str", "id"),
-        "retweeted_author": ("user.id_str", "user.id"),
-    },
-}
-"""For each column that may hold part of a tweet, the paths of its fields. The later column wins."""
+
+def paths(sample: Sample) -> Callable[[str], bool]:
+    """Return a test of whether a dotted name leads into a column of printed objects."""
+    users = [
+        name
+        for name in _USERS
+        for own in sample.present(name)
+        if any(value.startswith(("{", "User(")) for value in sample.values(own))
+    ]
+    starts = tuple(f"{name}." for name in (*users, *filter(sample.present, _TWEETS)))
+    return lambda name: name.startswith(starts) and not sample.present(name)
 
 
-def user_fields(cell: pl.Expr) -> dict[str, pl.Expr]:
-    """Return the id and handle of a printed user, which are null for any other cell."""
-    user = pl.when(cell.str.contains(_USER)).then(cell)
+def unfolded(cells: pl.Series, paths: list[str]) -> dict[str, pl.Series]:
+    """Make a column of each dotted name, which is null where a cell holds no such field."""
+    cells = cells.set(~cells.str.contains(_OBJECT).fill_null(False), None)
+    inner = {path: path.partition(".")[2] for path in paths}
+    if paths[0].startswith(_USERS):
+        # A user may be printed with calls in it, such as datetime(…), so it is searched and not parsed.
+        return {
+            path: cells.str.extract(rf"""['"]{name}['"]: *u?['"]?([^'",}}]+)""")
+            for path, name in inner.items()
+        }
+    records = [_parsed(cell) for cell in cells]
+    found = {path: [pick(record, name) for record in records] for path, name in inner.items()}
     return {
-        role: user.str.extract(rf"""['"](?:{keys})['"]: *u?['"]?([^'",}}]+)""")
-        for role, keys in _USER_KEYS.items()
+        path: pl.Series([one and without_surrogates(one) for one in own], dtype=pl.String)
+        for path, own in found.items()
     }
+
+
+def _parsed(cell: str | None) -> object:
+    # A spreadsheet cuts long cells short. The row's own text then stands.
+    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return cell and ast.literal_eval(cell.strip())
+    return None
 
 
 def decoded(cell: pl.Expr) -> pl.Expr:
@@ -39,20 +59,3 @@ def decoded(cell: pl.Expr) -> pl.Expr:
     encoded = pl.when(cell.str.contains(_BYTES)).then(cell)
     text = encoded.map_elements(lambda own: ast.literal_eval(own).decode(errors="replace"), pl.String)
     return pl.coalesce(text, cell)
-
-
-def tweet_fields(kind: str, cells: pl.Series) -> dict[str, pl.Expr]:
-    roles = TWEETS[kind]
-    rows = [_picked(cell, roles.values()) or [None] * len(roles) for cell in cells.str.strip_chars()]
-    found = pl.DataFrame(rows, dict.fromkeys(roles, pl.String), orient="row")
-    return {role: pl.lit(found[role]) for role in roles}
-
-
-def _picked(cell: str | None, fields: Iterable[tuple[str, ...]]) -> list[str | None] | None:
-    if not cell or not cell.startswith("{"):
-        return None
-    try:
-        record = ast.literal_eval(cell)
-        return [(value := pick(record, *paths)) and without_surrogates(value) for paths in fields]
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return None  # A spreadsheet cuts long cells short. The row's own text then stands.

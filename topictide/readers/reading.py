@@ -8,11 +8,13 @@ import polars as pl
 
 from topictide.core.errors import TopictideError
 from topictide.readers import csv_files, frames, json_files
+from topictide.readers.archives import Archive
 from topictide.readers.batch import Batch, finish
+from topictide.readers.blocks import Text
 from topictide.readers.columns import MissingColumnError
-from topictide.readers.decoding import Text
+from topictide.readers.identity import FileIds
 from topictide.readers.options import ReadOptions
-from topictide.readers.raw import Raw, kept_column
+from topictide.readers.raw import KEPT, Raw
 from topictide.readers.sources import Source
 from topictide.readers.survey import Settled, Survey
 
@@ -36,17 +38,30 @@ _OTHER_FILES = {
 
 
 def pieces(source: Source, options: ReadOptions, size: int = PIECE_BYTES) -> Iterator[Callable[[], Batch]]:
-    """Yield picklable calls that each read about `size` bytes of the source, in any process and order."""
+    """Yield picklable calls that each read about `size` bytes of the source, in any process and order.
+
+    A `FileIds` must then settle the ids of their tweets, in order.
+    """
     try:
         settled = _settle(source, options)
         for read in _cut(source, options, size):
-            yield partial(_batch, read, options, settled)
+            yield partial(_batch, read, options, settled, source.archive)
     except MissingColumnError as error:
         raise TopictideError(f"{source.name} {error}") from None
 
 
-def _batch(read: Callable[[], Raw], options: ReadOptions, settled: Settled) -> Batch:
-    return finish(read(), options, settled)
+def batches(source: Source, options: ReadOptions, size: int = PIECE_BYTES) -> Iterator[Batch]:
+    """Read a source in this process. For a data frame, `rows` are its own."""
+    ids, start = FileIds(), 0
+    for piece in pieces(source, options, size):
+        batch = piece()
+        yield replace(batch, tweets=ids.settle(batch.tweets), rows=batch.rows + start)
+        start += batch.tweets.height + batch.rejected.height + batch.ignored
+
+
+def _batch(read: Callable[[], Raw], options: ReadOptions, settled: Settled, archive: Archive | None) -> Batch:
+    batch = finish(read(), options, settled)
+    return replace(batch, tweets=archive.complete(batch.tweets)) if archive else batch
 
 
 def _cut(source: Source, options: ReadOptions, size: int) -> Iterator[Callable[[], Raw]]:
@@ -83,14 +98,14 @@ def _settle(source: Source, options: ReadOptions) -> Settled:
     survey.add(first.posts)
     if survey.is_needed:
         survey = Survey()
-        for read in _cut(source, options, PIECE_BYTES):
+        for read in _cut(source, replace(options, keep=("",)), PIECE_BYTES):
             survey.add(read().posts)
     return replace(survey.settle(source.name, options.date_order), notes=_unused(first.posts, options))
 
 
 def _unused(posts: pl.DataFrame, options: ReadOptions) -> tuple[str, ...]:
     """Warn of a likely slip in a name. A JSON file has no header to check it against."""
-    named = [(f"--keep {name}", pl.col(kept_column(name))) for name in options.keep]
+    named = [(f"--keep {name}", pl.col(KEPT + name)) for name in options.kept]
     if options.id:
         named.append((f"--id {options.id}", pl.col("id")))
     if options.author:

@@ -1,7 +1,6 @@
 """Series files: a column of times, and one or more columns of numbers."""
 
-import csv
-import io
+import sys
 from typing import Any
 
 import polars as pl
@@ -10,7 +9,8 @@ from graphstore.schema.tables import TIME
 from topictide.core.errors import TopictideError
 from topictide.core.options import Texts, listed
 from topictide.readers import ReadOptions, expand
-from topictide.readers.decoding import Text
+from topictide.readers.blocks import Text
+from topictide.readers.csv_files import delimiters, rows
 from topictide.readers.options import DateOrder
 from topictide.readers.survey import Survey
 from topictide.readers.times import looks_like_time, parse_times
@@ -74,38 +74,32 @@ def read_cells(source: Any, options: ReadOptions | None = None) -> tuple[str, pl
         cells = found.content.select(pl.exclude(pl.List, pl.Struct).cast(pl.String))
     else:
         text = Text(found, options or ReadOptions())
-        while not text.ended:
-            text.read(2**20)
-        cells = _table(found.name, text.pending.decode())
+        text.read_lines(sys.maxsize)
+        cells = _table(found.name, text.pending)
     if cells.is_empty():
         raise TopictideError(f"{found.name} has no rows.\nIt needs a header, and a row or more below it.")
     return found.name, cells.select(pl.all().str.strip_chars().fill_null(""))
 
 
-def _table(name: str, text: str) -> pl.DataFrame:
-    opening = text.lstrip().split("\n", 20)[:20]
-    delimiter = max("\t;,|", key=lambda mark: sum(mark in line for line in opening))
-    try:
-        rows = [row for row in csv.reader(io.StringIO(text), delimiter=delimiter) if "".join(row).strip()]
-    except csv.Error as error:
-        raise TopictideError(f"{name} is not a CSV file ({error}).\nSave it as CSV.") from None
-    if not rows:
+def _table(name: str, data: bytes) -> pl.DataFrame:
+    delimiter = delimiters(data)[0].decode()
+    table = [cells for cells, _ in rows(data, delimiter.encode())]
+    if not table:
         return pl.DataFrame()
     # A title above the header fills only the first cell of its row.
-    rows = rows[next((at for at, row in enumerate(rows) if "".join(row[1:]).strip()), 0) :]
-    header = [cell.strip() for cell in rows[0]]
+    header, *body = table[next((at for at, row in enumerate(table) if any(row[1:])), 0) :]
     if looks_like_time(header[0]) or not _numbers(pl.Series(header)).has_nulls():
         raise TopictideError(f"{name} has no header.\nAdd a first line such as time,value.")
     if twice := [column for column in header if column and header.count(column) > 1]:
         raise TopictideError(f"{name} has two columns named {twice[0]!r}.\nRename one.")
-    if long := [row for row in rows if "".join(row[len(header) :]).strip()]:
+    if long := [row for row in body if any(row[len(header) :])]:
         raise TopictideError(
             f"{name} has more fields than its header in the row {delimiter.join(long[0])[:80]!r}.\n"
             "Put quotes around any value that holds the delimiter."
         )
     places = {column: header.index(column) for column in header}
     cells = pl.DataFrame(
-        {column: [row[at] if at < len(row) else "" for row in rows[1:]] for column, at in places.items()},
+        {column: [row[at] if at < len(row) else "" for row in body] for column, at in places.items()},
         dict.fromkeys(places, pl.String),
     )
     # Spreadsheets part fields with semicolons where the comma is the decimal mark.
@@ -139,7 +133,7 @@ def read_times(name: str, cells: pl.Series, options: ReadOptions) -> pl.Series:
         times = numbers
     else:
         survey = Survey()
-        survey.add(cells.to_frame("time").with_columns(id=pl.lit(""), from_platform=True))
+        survey.add_times(cells)
         days = cells.str.replace(r"^(\d{4})[-/](\d\d?)$", "$1-$2-01")
         for quarter in range(4):
             days = days.str.replace(rf"^(\d{{4}})[- ]?[Qq]{quarter + 1}$", f"$1-{3 * quarter + 1}-01")

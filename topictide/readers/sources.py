@@ -1,6 +1,7 @@
 """One file or data frame, which can be read more than once whatever it came from."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -11,13 +12,20 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import IO, Any
 
 import polars as pl
-import pyarrow as pa
+import webencodings
+from backports import zstd
 
 from topictide.core.errors import TopictideError
+from topictide.readers.archives import Archive
+from topictide.readers.identity import FileIds
+from topictide.readers.options import ReadOptions
+
+_STEP = 2**17  # small enough to stay in the processor's cache
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
@@ -26,11 +34,12 @@ _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     (b"\x1f\x8b",): gzip.open,
     tuple(b"BZh%d" % level for level in range(1, 10)): bz2.open,
     (b"\xfd7zXZ\0",): lzma.open,
-    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): lambda stream: pa.CompressedInputStream(
-        _Borrowed(stream), "zstd"
+    # Reddit's dumps are compressed with a window of 2 GiB, above the decoder's usual limit.
+    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): partial(
+        zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}
     ),
 }
-_DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+_DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, zstd.ZstdError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +48,9 @@ class Source:
     size: int | None
     """Bytes as stored; None for a data frame."""
     content: Opener | pl.DataFrame
-    owner: tuple[str | None, str | None] = (None, None)
-    """The id and handle of a personal archive's account, which its tweets do not repeat."""
+    archive: Archive | None = None
+    ids: FileIds | None = None
+    """What its earlier lines left, where this is the next part of a growing file."""
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -60,6 +70,32 @@ class Source:
                 f"{self.name} is damaged or cut short ({error}).\n"
                 "Copy it again, or decompress what is left of it and ingest that."
             ) from error
+
+    def text(self, options: ReadOptions) -> Iterator[str]:
+        """Yield the text a step at a time. A byte-order mark overrules the stated encoding."""
+        encoding = webencodings.Encoding(options.encoding, codecs.lookup(options.encoding))
+        errors = "replace" if options.replace_bad_bytes else "strict"
+        with self.open() as stream:
+            try:
+                yield from webencodings.iter_decode(iter(partial(stream.read, _STEP), b""), encoding, errors)[
+                    0
+                ]
+            except UnicodeError as error:
+                where = "" if options.replace_bad_bytes else f" (line {self._first_bad_line(options)})"
+                raise TopictideError(
+                    f"{self.name} is not valid {options.encoding} text{where}.\nName its "
+                    "encoding with --encoding: usually cp932 for Japanese, gb18030 for Chinese or cp1252 for "
+                    "Western European. If none fits, --replace-bad-bytes reads the rest."
+                ) from error
+
+    def _first_bad_line(self, options: ReadOptions) -> int:
+        line = 1
+        for step in self.text(replace(options, replace_bad_bytes=True)):
+            before, bad, _ = step.partition("\ufffd")
+            line += before.count("\n")
+            if bad:
+                break
+        return line
 
     def opening(self) -> bytes:
         """Return enough of the first bytes to tell what kind of file this is."""
@@ -94,13 +130,3 @@ def _copied(stream: IO[bytes]) -> IO[bytes]:
     shutil.copyfileobj(stream, copy)
     copy.seek(0)
     return copy
-
-
-class _Borrowed(io.RawIOBase):
-    """A stream that survives Arrow, which closes whatever it has read from."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        self.read = stream.read  # type: ignore[method-assign]
-
-    def readable(self) -> bool:
-        return True

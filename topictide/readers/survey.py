@@ -34,8 +34,13 @@ class Survey:
         long_ids = ids.tweet_ids(posts["id"].filter(~posts["from_platform"]))
         long_ids = long_ids.filter(long_ids.str.contains(ids.LONG_ID))
         self.long_ids.update({zeros: int(long_ids.str.ends_with("0" * zeros).sum()) for zeros in (0, 2, 3)})
+        self.add_times(posts["time"])
 
-        times = posts["time"].filter(posts["time"].str.contains(NUMERIC_DATE))
+    def add_times(self, times: pl.Series) -> None:
+        # A dotted clock after a date that starts with its year is no date.
+        times = times.filter(
+            times.str.contains(NUMERIC_DATE) & ~times.str.contains(r"^\W*\d{4}|[^\W\d]{3}.*\d{4}\b.*\d\.\d")
+        )
         dates = times.str.extract_groups(NUMERIC_DATE).struct.unnest().with_columns(times)
         for first, second, third, value in dates.unique(
             ["1", "2", "3"], keep="first", maintain_order=True

@@ -6,13 +6,15 @@ from html.entities import html5
 
 import polars as pl
 
+from topictide.words import language_code
+
 # The semicolon is required, since html.unescape alone would also rewrite "&copy=1" in a link.
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});")
 _COMMON = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
-
-# Twitter's q codes mean "only hashtags", "only media" and the like.
-_UNDETERMINED = {"und", "zxx", "art", "mul", "unk", "xx", "na", "nan", "qam", "qct", "qht", "qme", "qst"}
-_RENAMED = {"in": "id", "iw": "he", "ji": "yi", "jp": "ja", "eng": "en", "jpn": "ja", "spa": "es"}
+# Servers sanitise their HTML, so every "<" that is left opens a tag.
+_BREAK = re.compile(r"<br\s*/?>|</(?:p|li|blockquote|pre|h\d)>", re.IGNORECASE)
+_TAG = re.compile(r"<[^<>]*>")
+_WITHDRAWN = ["[deleted]", "[removed]"]
 
 
 def _character(entity: re.Match[str]) -> str:
@@ -39,14 +41,21 @@ def clean_texts(texts: pl.Series, escaped: pl.Series) -> pl.Series:
     return texts.str.strip_chars()
 
 
-def language(stated: str) -> str | None:
-    """Reduce a language tag to its primary subtag; None if it names no language."""
-    tag = re.fullmatch(r"([a-z]{2,3})([-_].*)?", stated.strip().lower())
-    return None if not tag or tag[1] in _UNDETERMINED else _RENAMED.get(tag[1], tag[1])
+def titled(titles: pl.Series, bodies: pl.Series) -> pl.Series:
+    """Join each title to its body. Reddit's marks for a withdrawn text mean that there is none."""
+    title, body = (pl.lit(part).replace(_WITHDRAWN, "") for part in (titles, bodies))
+    # Tables that mix Reddit's posts and comments give each comment this title.
+    idle = body.str.starts_with(title) | ((title == "Comment") & (body != ""))
+    joined = pl.when(idle).then(body).otherwise((title + "\n" + body).str.strip_chars())
+    return pl.select(joined).to_series()
+
+
+def from_html(markup: str | None) -> str | None:
+    return markup and html.unescape(_TAG.sub("", _BREAK.sub("\n", markup)))
 
 
 def languages(stated: pl.Series) -> pl.Series:
-    changes = {tag: language(tag) for tag in stated.unique().drop_nulls() if language(tag) != tag}
+    changes = {tag: language_code(tag) for tag in stated.unique().drop_nulls() if language_code(tag) != tag}
     return stated.replace(changes) if changes else stated
 
 

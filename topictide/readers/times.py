@@ -1,7 +1,7 @@
 """Read times in the spellings that platforms, spreadsheets and people use.
 
 `parse_time` reads any one value. `parse_times` reads the commonest spellings a column at a time, and leaves
-the rest to it.
+the rest to it. Clocks, zones and numbers are read here, and the words of other languages by dateparser.
 """
 
 import re
@@ -9,6 +9,8 @@ import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
+from functools import cache, lru_cache
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -20,40 +22,43 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 _FIRST_YEAR, _LAST_YEAR = 1000, 2199
 
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december",
-    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-)
+_MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {"sept": 9} | {
-    spelling: number
-    for names in _MONTH_NAMES
-    for number, name in enumerate(names.split(), 1)
-    for spelling in (name, name[:3])
+    spelling: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])
 }
+_LANGUAGES = "en es pt fr de it nl sv da nb fi pl cs ro hu el tr ru uk ar he hi id vi th ja ko zh"
 # Hours east of UTC. CST, IST and BST each name several zones, so only --tz can explain them.
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "jst": 9, "kst": 9, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3}
-_ZONES |= {
-    "est": -5,
-    "edt": -4,
-    "cdt": -5,
-    "mst": -7,
-    "mdt": -6,
-    "pst": -8,
-    "pdt": -7,
-    "aest": 10,
-    "aedt": 11,
+_ZONES |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_ZONES |= {"aest": 10, "aedt": 11, "mez": 1, "mesz": 2, "wib": 7, "brt": -3, "sgt": 8, "hkt": 8}
+_REGIONS = {
+    "et": "America/New_York",
+    "ct": "America/Chicago",
+    "mt": "America/Denver",
+    "pt": "America/Los_Angeles",
 }
+_REGION = re.compile(r"[ \[]([A-Z][a-z]+(?:/[A-Z][\w+-]+)+)\]?$")
 
+# 10h30, 10.30 beside a whole date, and 10 pm, as people write clocks without a colon.
+_OTHER_CLOCKS = (
+    (re.compile(r"\b(\d\d?) ?(?:h|uhr) ?(\d\d)?(?:min)?\b"), lambda at: f"{at[1]}:{at[2] or '00'}"),
+    (
+        re.compile(r"(?<=[ t])(\d\d?)\.(\d\d)(?:\.(\d\d))?(?![\d.])|^(\d\d?)\.(\d\d)(?=,? )"),
+        lambda at: ":".join(filter(None, at.groups())),
+    ),
+    (re.compile(r"\b(\d\d?)(?= ?[ap]\.?m\b)"), lambda at: f"{at[1]}:00"),
+)
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|(?<![\d:]))(?P<hour>\d{1,2}):(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?)?"
     r" ?(?:(?P<half>[ap])\.? ?m\b\.?)?"
     r" ?(?:(?:utc|gmt)? ?(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?![\d/-]))?"
 )
 _FILLER = re.compile(
-    r"\(.*\)|\[.*\]|(?<=\d)(?:st|nd|rd|th)\b|\b(?:at|of|de)\b"
-    r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b|[月火水木金土日]曜日?"
+    r"\(.*\)|\[.*\]|(?<=\d)(?:st|nd|rd|th)\b|\b(?:at|of|uhr|um|a las?|às?|alle|om|kl|klo|в)\b|(?<=\d\d:\d\d) ?h\b"
+    r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b|[月火水木金土日]曜日?|(?:星期|周).|.요일"
 )
-_JAPANESE = str.maketrans({"年": "-", "月": "-", "日": " ", "時": ":", "分": ":", "秒": " ", "−": "-"})
+_EAST_ASIAN = str.maketrans("年년月월日일秒초時时点시分분−", "----    ::::::-")
+_HALF_DAY = re.compile(r"(?:(午前|上午|오전)|午後|下午|晚上|오후) ?([\d:]+)")
 _NUMBER = re.compile(r"(-?\d{1,19}(?:\.\d+)?)|(\d\.\d{9,}e\+?\d\d?)")
 _COMPACT = re.compile(r"(1[5-9]\d\d|20\d\d)(\d\d)(\d\d)(?:[t _]?(\d\d)(\d\d)(\d\d)?(z|[+-]\d{4})?)?")
 
@@ -68,6 +73,11 @@ def parse_time(value: str, zone: tzinfo, order: DateOrder | None) -> datetime | 
     """
     if len(value) > 100:
         return None
+    if region := _REGION.search(value):
+        try:
+            value, zone = value[: region.start()], ZoneInfo(region[1])
+        except (KeyError, ValueError, OSError):
+            return None
     text = " ".join(unicodedata.normalize("NFKC", value).lower().split()).strip("'\"=")
     with suppress(ValueError, OverflowError):  # numbers that make no date, such as 31 February
         if compact := _COMPACT.fullmatch(text):
@@ -95,10 +105,14 @@ def _counted(text: str) -> datetime | None:
 
 
 def _spelt(text: str, zone: tzinfo, order: DateOrder | None) -> datetime | None:
+    if ":" not in text:
+        for pattern, colons in _OTHER_CLOCKS:
+            text = text if ":" in text else pattern.sub(colons, text, count=1)
     text = _FILLER.sub(" ", text)
     if not text.isascii():
-        text = re.sub(r":(?!\d)", " ", text.translate(_JAPANESE))
-        text = re.sub(r"午([前後]) ?([\d:]+)", lambda at: f" {at[2]} {'am' if at[1] == '前' else 'pm'}", text)
+        text = re.sub(r"(?<=[時时点시분分]) (?=\d)", "", re.sub(r"(\d[時时点시])(?! ?\d)", r"\g<1>0", text))
+        text = re.sub(r":(?!\d)", " ", text.translate(_EAST_ASIAN))
+        text = _HALF_DAY.sub(lambda at: f" {at[2]} {'am' if at[1] else 'pm'}", text)
     hour = minute = second = microsecond = 0
     stated: tzinfo | None = None
     if clock := _CLOCK.search(text):
@@ -111,9 +125,18 @@ def _spelt(text: str, zone: tzinfo, order: DateOrder | None) -> datetime | None:
             offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
             stated = timezone(-offset if clock["sign"] == "-" else offset)
 
-    parts = re.findall(r"\d+|[^\W\d_]+", text)
-    zone_names = [part for part in parts if not part.isdigit() and part not in _MONTHS]
-    date = _date([part for part in parts if part not in zone_names], order)
+    parts = re.findall(r"\d+|[^\d\s!-@\[-`·]+", text)
+    is_zone = {*_ZONES, *_REGIONS, *_local_names(zone)}.__contains__ if clock else _ZONES.__contains__
+    zone_names, parts = list(filter(is_zone, parts)), [part for part in parts if not is_zone(part)]
+    if (
+        len(parts) == 4
+        and not parts[0].isdigit()
+        and all(map(str.isdigit, parts[1:]))
+        and parts[0] not in _MONTHS
+    ):
+        parts = parts[1:]  # a weekday, in any language
+    in_english = all(part.isdigit() or part in _MONTHS for part in parts)
+    date = _date(parts, order) if in_english else _worded(" ".join(parts))
     if date is None or len(zone_names) > 1:
         return None
     midnight_after = (hour, minute, second) == (24, 0, 0)
@@ -123,10 +146,46 @@ def _spelt(text: str, zone: tzinfo, order: DateOrder | None) -> datetime | None:
         folds = (time.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
         if not stated and (local := next((one for one in folds if one.tzname() == name.upper()), None)):
             return local
+        if not stated and name in _REGIONS:
+            return time.replace(tzinfo=ZoneInfo(_REGIONS[name]))
         if not stated and name not in _ZONES:
             return None
         stated = stated or timezone(timedelta(hours=_ZONES[name]))
     return time.replace(tzinfo=stated)
+
+
+@cache
+def _local_names(zone: tzinfo) -> set[str]:
+    return {(datetime(2020, month, 1, tzinfo=zone).tzname() or "").lower() for month in (1, 7)} - {""}
+
+
+@cache
+def _dateparser() -> Any:
+    from dateparser.date import DateDataParser  # a third of a second, and few files need it
+
+    return DateDataParser(_LANGUAGES.split(), settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
+
+
+@lru_cache(maxsize=2**16)
+def _worded(text: str) -> tuple[int, int, int] | None:
+    """Read a day with words in it. Clocks are left out, so a column has few of these to read."""
+    numbers = [int(number) for number in re.findall(r"\d+", text)]
+    found = (
+        _dateparser().get_date_data(text).date_obj if len(numbers) == 2 and len(text.split()) <= 7 else None
+    )
+    # The library also reads zones and "2 days ago", and may fill a gap from today's date.
+    if (
+        not found
+        or found.tzinfo
+        or sorted(numbers) not in (sorted([found.day, year]) for year in (found.year, found.year % 100))
+    ):
+        return None
+    return _full_year(max(numbers) if max(numbers) > 99 else found.year % 100), found.month, found.day
+
+
+def _full_year(year: int) -> int:
+    """Give two digits their century. Posts are not from the future."""
+    return year if year > 99 else 2000 + year - 100 * (2000 + year > datetime.now(UTC).year)
 
 
 def _date(parts: list[str], order: DateOrder | None) -> tuple[int, int, int] | None:
@@ -144,10 +203,11 @@ def _date(parts: list[str], order: DateOrder | None) -> tuple[int, int, int] | N
             return None
         day_first = order == "dmy" if order else first > 12
         year, month, day = numbers[2], second if day_first else first, numbers[0 if day_first else 1]
-    if len(year) not in (2, 4):
-        return None
-    century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900  # as POSIX does
-    return century + int(year), month, int(day)
+    return (
+        (_full_year(int(year)), month, int(day))
+        if len(year) in (2, 4) and not year.startswith("00", 0, len(year) - 2)
+        else None
+    )
 
 
 def _common_spellings(tz: str) -> dict[str, pl.Expr]:
@@ -170,6 +230,7 @@ def _common_spellings(tz: str) -> dict[str, pl.Expr]:
         rf"{day}[T ]{clock}{offset}": read(iso, "%Y-%m-%dT%H:%M:%S%.f%z"),
         rf"{day}[T ]{clock}": local(read(iso, "%Y-%m-%dT%H:%M:%S%.f")),
         r"1\d{9}": (value.cast(pl.Int64, strict=False) * 10**6).cast(TIME),
+        r"1\d{15}": value.cast(pl.Int64, strict=False).cast(TIME),
         r"1\d{12}": (value.cast(pl.Int64, strict=False) * 10**3).cast(TIME),
     }
 
@@ -177,6 +238,8 @@ def _common_spellings(tz: str) -> dict[str, pl.Expr]:
 def parse_times(values: pl.Series, tz: str, order: DateOrder | None) -> pl.Series:
     """Return each value's time in UTC, or null."""
     times = pl.Series("time", dtype=TIME).extend_constant(None, len(values))
+    if not values.count():
+        return times
     left = values.to_frame("value").with_row_index().drop_nulls()
     for pattern, reading in _common_spellings(tz).items():
         if left.is_empty():

@@ -1,59 +1,119 @@
-"""The shapes of platforms' JSON records.
+"""The shapes of platforms' JSON records, and the pages and envelopes around them.
 
-A shape is a function from a record to a `Post`, to a `Notice`, or to None if the record is not of that
-shape. To add a format, write one and list it in `SHAPES`.
+To add a format, declare a `Shape` and list it in `SHAPES`. Its records are found at any depth.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
-from topictide.readers.platforms import bluesky, mastodon, snscrape, twitter_v1, twitter_v2
-from topictide.readers.platforms.fields import Record
-from topictide.readers.raw import Notice, Post
+from topictide.readers.names import names_text
+from topictide.readers.paths import Record, dig
+from topictide.readers.platforms import bluesky, fediverse, others, twitter
+from topictide.readers.platforms.shape import Shape
+from topictide.readers.raw import Notice
 
-SHAPES: list[tuple[str, Callable[[Record], Post | Notice | None]]] = [
-    (twitter_v1.NAME, twitter_v1.read),
-    ("Twitter v2", twitter_v2.read),
-    ("snscrape", snscrape.read),
-    ("Bluesky", bluesky.read),
-    ("Mastodon", mastodon.read),
-]
+SHAPES = (
+    others.TELEGRAM,
+    others.YT_DLP,
+    others.WEIBO,
+    twitter.V1,
+    twitter.V2,
+    twitter.GRAPHQL,
+    twitter.SNSCRAPE,
+    bluesky.EVENT,
+    bluesky.REPOST,
+    bluesky.VIEW,
+    fediverse.MASTODON,
+    fediverse.OUTBOX,
+    fediverse.MISSKEY,
+    others.REDDIT,
+    others.YOUTUBE,
+    others.TIKTOK,
+)
+"""The first that fits a record reads it."""
 
-_LISTS = ("data", "statuses", "results", "tweets", "posts", "feed", "items", "records", "messages")
-_TEXTS = ("text", "full_text", "content", "body")
+_PAGES = ("data", "statuses", "results", "tweets", "posts", "feed", "items", "records", "messages", "videos")
+
+Found = tuple[Shape | Notice | None, Any]
+"""What a record is, and the record. None stands for a row of a table."""
 
 
-def unwrap(value: object) -> Iterator[object]:
-    """Yield the records in an API's page of results, or else the value itself."""
+def unwrap(value: object) -> list[Found]:
+    """List the records in a value: itself, or those of the page or envelope that it is."""
     if isinstance(value, list):
-        for item in value:
-            yield from unwrap(item)
-    elif not isinstance(value, dict) or _is_bare(value):
-        yield value
-    elif (rows := _pandas_rows(value)) is not None:
-        yield from rows
-    elif (tweets := twitter_v2.flatten(value)) is not None:
-        yield from tweets
-    elif isinstance(value.get("tweet"), dict) and len(value) == 1:  # a personal archive
-        yield value["tweet"]
-    elif (status := mastodon.streamed(value)) is not None:
-        yield status
-    else:
-        pages = (value[name] for name in _LISTS if isinstance(value.get(name), list))
-        page = next((page for page in pages if all(isinstance(item, dict) for item in page)), None)
-        yield from [value] if page is None else unwrap(page)
+        return [found for item in value for found in unwrap(item)]
+    if not isinstance(value, dict):
+        return [(None, value)]
+    if (known := _known(value)) is not None:
+        return known
+    if any(isinstance(cell, str) and names_text([name], titles=False) for name, cell in value.items()):
+        return [(None, value)]
+    pages = (value[name] for name in _PAGES if isinstance(value.get(name), list))
+    page = next((page for page in pages if all(isinstance(item, dict) for item in page)), None)
+    return unwrap(page) if page is not None else list(_inside(value)) or [(None, value)]
 
 
-def _is_bare(record: Record) -> bool:
-    return "delete" in record or any(isinstance(record.get(name), str) for name in _TEXTS)
+def _known(record: Record) -> list[Found] | None:
+    for shape in SHAPES:
+        if shape.fits(record):
+            found: list[Found] = [(Notice() if shape.ignores and shape.ignores(record) else shape, record)]
+            for path in shape.nested:
+                if isinstance(inner := dig(record, path), list | dict):
+                    found += unwrap(inner)
+            return found
+    for read in (twitter.notice, bluesky.notice, fediverse.notice):
+        if (notice := read(record)) is not None:
+            return [(notice, record)]
+    for opened in _ENVELOPES:
+        if (inner := opened(record)) is not None:
+            return unwrap(inner)
+    return None
+
+
+def _inside(value: object) -> Iterator[Found]:
+    """Search a record that is no post for platforms' records, and for lists of rows that have a text."""
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        if isinstance(inner, dict) and (known := _known(inner)) is not None:
+            yield from known
+        elif is_posts(inner):
+            yield from unwrap(inner)
+        else:
+            yield from _inside(inner)
+
+
+def is_posts(value: object) -> bool:
+    """Tell a list of records that each have a text and a time."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and names_text(first, timed=True)
+
+
+def _captured(record: Record) -> Any:
+    """Open what Zeeschuimer puts around each item, and a personal archive around each tweet."""
+    if "source_platform" in record and "data" in record:
+        return record["data"]
+    return record["tweet"] if len(record) == 1 and isinstance(record.get("tweet"), dict) else None
 
 
 def _pandas_rows(table: Record) -> list[Record] | None:
-    """Read what DataFrame.to_json writes by default, and with orient="split"."""
+    """Read what DataFrame.to_json writes by default, and with orient="split" or "index"."""
     if isinstance(names := table.get("columns"), list) and isinstance(rows := table.get("data"), list):
         if all(isinstance(row, list) for row in rows):
             return [dict(zip(map(str, names), row, strict=False)) for row in rows]
     elif len(table) > 1 and all(isinstance(column, dict) for column in table.values()):
-        first, *others = (column.keys() for column in table.values())
-        if first and all(key.isdigit() for key in first) and all(keys == first for keys in others):
+        first, *rest = (column.keys() for column in table.values())
+        if first and all(key.isdigit() for key in first) and all(keys == first for keys in rest):
             return [{name: column[key] for name, column in table.items()} for key in first]
+        if all(is_posts([row]) for row in table.values()):
+            return list(table.values())
     return None
+
+
+_ENVELOPES = (
+    bluesky.message,
+    fediverse.streamed,
+    others.telegram_chat,
+    others.yt_dlp_comments,
+    _captured,
+    _pandas_rows,
+    twitter.v2_page,
+)
