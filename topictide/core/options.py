@@ -52,7 +52,7 @@ class PostOptions(FileOptions, total=False):
     text: Annotated[str | None, Help("The column of texts.", "COLUMN")]
     author: Annotated[str | None, Help("The column of authors.", "COLUMN")]
     id: Annotated[str | None, Help("The column of ids.", "COLUMN")]
-    keep: Annotated[Texts, Help("A column to keep on each tweet. May be repeated.", "COLUMN")]
+    keep: Annotated[Texts, Help("Keep only this column on each tweet, or '' for none. May be repeated.", "COLUMN")]
     lang: Annotated[str | None, Help("The language of every tweet. Decided for each one by default.", "CODE")]
     replace_bad_bytes: Annotated[bool | None, Help("Replace and count bytes that fit no character.")]
     slot: Annotated[

@@ -28,15 +28,30 @@ TWEET_FIELDS = (
 )
 
 
-def kept_columns(workspace: Stores) -> dict[str, str]:
-    """Map each column that the user kept to its name in results, which must not hide one of ours."""
+class Kept(dict[str, str]):
+    """Maps each column that the user kept to its name in results, which must not hide one of ours."""
+
+    numeric: dict[str, type[pl.DataType]]
+    """The type of each column whose values are all numbers."""
+
+
+def kept_columns(workspace: Stores) -> Kept:
     ours = {"id", "key", "topic", "weight", "rank", "tweets", *TWEET_FIELDS}
-    return {name: f"kept_{name}" if name in ours else name for name in workspace.catalog.fact("kept") or ()}
+    names, kinds = workspace.catalog.fact("kept") or (), workspace.catalog.fact("kept_types") or {}
+    kept = Kept({name: f"kept_{name}" if name in ours else name for name in names})
+    types = {"integer": pl.Int64, "number": pl.Float64}
+    kept.numeric = {name: types[kind] for name, kind in kinds.items() if kind in types}
+    return kept
 
 
 def kept_values(columns: dict[str, str]) -> list[pl.Expr]:
+    """Decode kept columns. They are text, unless `columns` is what `kept_columns` gave."""
     decoded = pl.col("kept").str.json_decode(pl.Struct(dict.fromkeys(columns, pl.String)))
-    return [decoded.struct[place].alias(shown) for place, shown in enumerate(columns.values())]
+    types = columns.numeric if isinstance(columns, Kept) else {}
+    return [
+        decoded.struct[place].cast(types.get(name, pl.String), strict=False).alias(shown)
+        for place, (name, shown) in enumerate(columns.items())
+    ]
 
 
 def presented(rows: pl.DataFrame, kept: dict[str, str], *more: str) -> pl.DataFrame:
@@ -89,5 +104,7 @@ def breakdown(workspace: Stores, id: str, by: str) -> pl.DataFrame:
         raise TopictideError(f"No column {by!r} was kept.\n{known}")
     rows = with_tweets(workspace, about(workspace, members(workspace, id)), ["kept"])
     return (
-        rows.group_by("slot", *kept_values({name: kept[name]})).agg(tweets=pl.len()).sort("slot", kept[name])
+        rows.group_by("slot", kept_values(kept)[list(kept).index(name)])
+        .agg(tweets=pl.len())
+        .sort("slot", kept[name])
     )
