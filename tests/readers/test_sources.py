@@ -116,7 +116,7 @@ def test_a_folder_or_zip_gives_only_its_data(tmp_path):
 def test_a_folder_that_is_itself_the_workspace_still_gives_its_data(tmp_path):
     for name in ("topictide.toml", "posts.csv", "rejected/posts.csv-0a1b2c.jsonl", "stopwords.txt"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text('{"line":1,"reason":"there is no text"}')
+        (tmp_path / name).write_text('{"line":1,"reason":"there is no text"}' * ("/" in name))
     assert [source.name for source in expand(tmp_path)] == [str(tmp_path / "posts.csv")]
 
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import math
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 
 import polars as pl
 
@@ -15,6 +18,7 @@ from topictide.core.zones import zone
 
 UP_TO_AN_HOUR = ("1m", "2m", "5m", "10m", "15m", "30m", "1h")
 LADDER = (*UP_TO_AN_HOUR, "2h", "3h", "6h", "12h", "1d", "1w", "1mo", "3mo", "1y", "5y", "10y")
+_LEAST_FOR_OUTLIERS = 20
 SPELLINGS = {"60m": "1h", "24h": "1d", "7d": "1w", "1q": "3mo", "12mo": "1y"}
 
 
@@ -101,6 +105,25 @@ def count_minutes(times: pl.Series, so_far: pl.DataFrame | None = None) -> pl.Da
     """Count the `tweets` of each minute of `time`, on top of earlier counts. Every slot is whole minutes."""
     counts = times.dt.truncate("1m").alias("time").value_counts(name="tweets").cast({"tweets": pl.Int64})
     return counts if so_far is None else pl.concat([so_far, counts]).group_by("time").sum()
+
+
+def without_outliers(sizes: Mapping[datetime, int]) -> dict[datetime, int]:
+    """Drop the few tweets, counted by time, that lie far before or after all others, as a date of 1970 does.
+
+    Few is one, or 1% on each side. Far is 20 times the span of the others, and at least 30 days.
+    """
+    times = sorted(sizes)
+    totals = list(accumulate(sizes[time] for time in times))
+    if not totals or totals[-1] < _LEAST_FOR_OUTLIERS:
+        return dict(sizes)
+    few = max(totals[-1] // 100, 1)
+    first, last = bisect_right(totals, few), bisect_left(totals, totals[-1] - few)
+    far = max((times[last] - times[first]) * 20, timedelta(days=30))
+    while first > 0 and times[first] - times[first - 1] <= far:
+        first -= 1
+    while last + 1 < len(times) and times[last + 1] - times[last] <= far:
+        last += 1
+    return {time: sizes[time] for time in times[first : last + 1]}
 
 
 def choose_width(minutes: pl.DataFrame, tz: str) -> str:

@@ -17,6 +17,7 @@ from topictide.core.files import needing_room
 from topictide.core.own_files import rejected_path
 from topictide.core.progress import log, progress
 from topictide.core.workers import Workers
+from topictide.corpus.redaction import redacted
 from topictide.corpus.suppression import Suppression
 from topictide.readers import Batch, ReadOptions, Source, expand, pieces
 from topictide.readers.batch import KINDS, Kind
@@ -149,7 +150,7 @@ def read_all(
     with progress("Reading", "tweets") as advance:
         for batch in workers.map(tasks(), few=FEW_PIECES):
             account, ids = owners.popleft()
-            tweets = suppression.admitted(ids.settle(batch.tweets))
+            tweets = redacted(suppression.admitted(ids.settle(batch.tweets)), suppression)
             if options.replace_bad_bytes:
                 account.counts["replaced"] += int(batch.tweets["text"].str.count_matches("\ufffd").sum())
             account.enter(batch, tweets.height)

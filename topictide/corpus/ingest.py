@@ -123,6 +123,7 @@ def store_files(
         # Profiles take a pass over the whole corpus, which a small addition leaves to the next analysis.
         if 10 * stored > before:
             store_profiles(workspace)
+        _report_outliers(workspace, stored)
     total = sum((account.counts for account in accounts), Counter[str]())
     return Ingested(
         read=sum(account.read for account in accounts),
@@ -132,6 +133,18 @@ def store_files(
         ignored=total["ignored"],
         suppressed=total["suppressed"],
     )
+
+
+def _report_outliers(workspace: Stores, stored: int) -> None:
+    sizes, usual = workspace.slot_sizes(), workspace.usual_sizes()
+    if stored and (far := sorted(sizes.keys() - usual.keys())):
+        days = list(dict.fromkeys(f"{slot:%Y-%m-%d}" for slot in far))
+        log.warning(
+            "Outliers: %s of the tweets are dated far from all the others, on %s. They are stored, and left out "
+            "of the span and of analyses unless --since or --until takes them in.",
+            f"{sum(sizes[slot] for slot in far):,}",
+            ", ".join(days if len(days) < 5 else [days[0], "…", days[-1]]),
+        )
 
 
 def read_options(workspace: Stores, options: Mapping[str, Any]) -> ReadOptions:

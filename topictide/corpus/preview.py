@@ -9,7 +9,14 @@ import polars as pl
 
 from topictide.core.options import IngestOptions, listed
 from topictide.core.results import Result
-from topictide.core.slots import Calendar, Timescale, choose_width, count_minutes, ladder_width
+from topictide.core.slots import (
+    Calendar,
+    Timescale,
+    choose_width,
+    count_minutes,
+    ladder_width,
+    without_outliers,
+)
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.corpus import ngrams
@@ -67,6 +74,7 @@ def preview(
     )
     assert minutes is not None and sample is not None
     sample = sample.sort(pl.col("id").hash())
+    minutes = minutes.filter(pl.col("time").is_in(list(without_outliers(dict(minutes.rows())))))
     lexicon = Lexicon.stored(workspace) if recorded else Lexicon.load(workspace.folder)
     one_slot = pl.zeros(sample.height, eager=True)
     sample = sample.hstack(tokenise(sample["text"], sample["source_lang"], lexicon, one_slot))
