@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS
 from topictide.core.errors import TopictideError
-from topictide.core.slots import Calendar, slot_id, slot_of_id
+from topictide.core.slots import Calendar, slot_id, slot_of_id, without_outliers
 from topictide.core.stores import Stores
 
 P = ParamSpec("P")
@@ -73,12 +73,15 @@ def run_name(workspace: Stores, run: str | None) -> str:
 def slots_in_range(
     slots: Iterable[dict[str, Any]], calendar: Calendar, since: datetime | None, until: datetime | None
 ) -> dict[datetime, str]:
-    """Return the digest of each of the catalog's slots that reaches into a range of time."""
-    first = since and calendar.slot(since)
+    """Return the digest of each of the catalog's slots in a range of time. An open end leaves out outliers."""
+    rows = list(slots)
+    usual = without_outliers({row["slot"]: row["tweets"] for row in rows})
+    first = calendar.slot(since) if since else min(usual, default=None)
+    last = max(usual, default=None)
     return {
         row["slot"]: row["digest"]
-        for row in slots
-        if (not first or row["slot"] >= first) and (not until or row["slot"] < until)
+        for row in rows
+        if row["slot"] >= first and (row["slot"] < until if until else row["slot"] <= last)
     }
 
 

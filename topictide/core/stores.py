@@ -22,7 +22,7 @@ from topictide.core.config import SETTINGS_FILE, STORE_FILE, Config
 from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
-from topictide.core.slots import Calendar, Timescale
+from topictide.core.slots import Calendar, Timescale, without_outliers
 
 CLEARING, REPLACING, WRITING = "clearing", "replacing", "writing"
 """The states of a job. The first two are those of a new slot width, in which the workspace cannot be read."""
@@ -130,13 +130,17 @@ class Stores:
 
     def timescale(self) -> Timescale:
         """Return what a figure needs to draw the workspace's time: its slots, span and event markers."""
-        slots, calendar = self.slot_sizes() or [datetime.now(UTC)], self.calendar
+        slots, calendar = self.usual_sizes() or [datetime.now(UTC)], self.calendar
         end = calendar.ends(pl.Series([max(slots)], dtype=TIME)).item()
         events = tuple((row["time"], row["text"]) for row in self.catalog.rows(EVENTS))
         return Timescale(calendar, min(slots), end, events)
 
     def slot_sizes(self) -> dict[datetime, int]:
         return {row["slot"]: row["tweets"] for row in self.catalog.rows(SLOTS)}
+
+    def usual_sizes(self) -> dict[datetime, int]:
+        """Return the slots that make up the workspace's span: all but those of a few far-off tweets."""
+        return without_outliers(self.slot_sizes())
 
     def tweets_digest(self) -> str:
         """Fingerprint all the stored tweets, as they lie in their slots."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from graphstore.catalog.tables import RUN_SLOTS, RUNS, SLOTS, SOURCES
+from graphstore.catalog.tables import RUN_SLOTS, RUNS, SOURCES
 from graphstore.schema.tables import TIME
 from topictide.core.results import Result
 from topictide.core.runs import stale_slots
@@ -43,15 +43,15 @@ def status(workspace: Stores) -> Status:
     'complete'
     """
     catalog, sizes = workspace.catalog, workspace.slot_sizes()
-    calendar = catalog.fact("calendar") or {}
+    calendar, usual = catalog.fact("calendar") or {}, workspace.usual_sizes()
     summary = {
         "store": workspace.config.graph or "embedded",
         "tweets": sum(sizes.values()),
         "slots": len(sizes),
         "width": calendar.get("width"),
         "tz": calendar.get("tz"),
-        "first": min(sizes, default=None),
-        "last": max(sizes, default=None),
+        "first": min(usual, default=None),
+        "last": max(usual, default=None),
         "state": "being written, or interrupted" if workspace.unfinished else "complete",
     }
     files = pl.DataFrame(catalog.rows(SOURCES), {"name": pl.String, "records": pl.Int64, "ingested": TIME})
@@ -81,9 +81,11 @@ def runs(workspace: Stores) -> pl.DataFrame:
 
 
 def volume(workspace: Stores) -> pl.DataFrame:
-    """Return each stored `slot` with its `end` and its `tweets`.
+    """Return each `slot` with its `end` and its `tweets`, apart from those of a few far-off tweets.
 
     >>> busiest = workspace.volume().top_k(1, by="tweets")
     """
-    rows = pl.DataFrame(workspace.catalog.rows(SLOTS), {"slot": TIME, "tweets": pl.Int64})
+    rows = pl.DataFrame(
+        list(workspace.usual_sizes().items()), {"slot": TIME, "tweets": pl.Int64}, orient="row"
+    )
     return rows.select("slot", workspace.calendar.ends(rows["slot"]), "tweets")

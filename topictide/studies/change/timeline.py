@@ -39,7 +39,9 @@ class Timeline:
             log.warning(
                 "Storing the n-grams has not finished. If it was interrupted, run that command again."
             )
-        stored = pl.Series(list(workspace.slot_sizes()), dtype=TIME)
+        stored = pl.Series(
+            list(workspace.slot_sizes() if ngrams or since or until else workspace.usual_sizes()), dtype=TIME
+        )
         cost = pl.max_horizontal("tweets", pl.col("tokens") // WORDS_IN_A_TWEET)
         slots = (
             workspace.store.read(SLOT, columns=["slot", "tweets", "texts", "tokens"])

@@ -78,14 +78,14 @@ def _counted(
     workspace: Stores, slots: pl.Series, times: Callable[[list[datetime]], pl.Series], **names: Any
 ) -> Counts:
     """Count the `times` in some slots, in the shortest steps that the workspace's length and clock allow."""
-    sizes, calendar = workspace.slot_sizes(), workspace.calendar
+    sizes, calendar = workspace.usual_sizes(), workspace.calendar
     filled = sorted(slot for slot, size in sizes.items() if size)
     ends = workspace.store.read(TWEET, slots={filled[0], filled[-1]}, columns=["time"])["time"].dt.epoch("s")
     first, last = ends[0], ends[-1]
     step = next((step for step in WINDOWS if (last - first) / step <= MOST_STEPS), WINDOWS[-1])
     origin = first // step * step
     values, tick = np.zeros((last - origin) // step + 1), 0
-    for bundle in bundles({slot: sizes.get(slot, 0) for slot in slots}):
+    for bundle in bundles({slot: sizes[slot] for slot in slots if slot in sizes}):
         seconds = times(bundle).dt.epoch("s").to_numpy()
         values += np.bincount((seconds - origin) // step, minlength=len(values))[: len(values)]
         tick = np.gcd.reduce(np.append(seconds - first, [tick, last - first]))

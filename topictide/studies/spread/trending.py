@@ -74,7 +74,7 @@ def trending(
         raise TopictideError(f"There is no kind {kind!r}.\nChoose one of {', '.join(KINDS)}.")
     calendar, limit = workspace.calendar, limit or LIMIT
     slots = workspace.store.read(SLOT, columns=["slot", "texts", "tokens", "authors"]).filter(
-        pl.col("tokens") > 0
+        pl.col("tokens") > 0, pl.col("slot").is_in(list(workspace.usual_sizes()))
     )
     if slots.height < LEAST_SLOTS:
         raise TopictideError(
@@ -101,7 +101,7 @@ def trending(
 def _word_bursts(workspace: Stores, slots: pl.DataFrame) -> pl.DataFrame:
     def occurrences() -> Iterator[pl.DataFrame]:
         # A word is one row of a slot however many tweets hold it, so these bundles can be larger than most.
-        for bundle in bundles({slot: size // 8 for slot, size in workspace.slot_sizes().items()}):
+        for bundle in bundles({slot: size // 8 for slot, size in workspace.usual_sizes().items()}):
             rows = workspace.store.read(
                 OCCURS, slots=bundle, columns=["slot", "word", "texts", "tweets", "count"]
             )
