@@ -1,0 +1,1 @@
+"""Stories: lineages joined across the corpus, and the texts that are about each."""

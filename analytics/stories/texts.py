@@ -1,0 +1,88 @@
+"""What the story model reads, and sums of it by group."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from analytics.compiling import kernel
+
+
+@dataclass(frozen=True)
+class Texts:
+    """The distinct texts of each slot, in order of slot."""
+
+    words: csr_array
+    """Texts × words: 1 where a text holds a word."""
+    slot: NDArray[np.int64]
+    """Slot widths since the first slot, so that empty slots count as time."""
+    weight: NDArray[np.float64]
+    """How much a text says about a story. The copies of one text in all slots add up to at most 1."""
+    tweets: NDArray[np.float64]
+    """The tweets that go where the text goes: its copies, and the replies to them."""
+    denies: NDArray[np.bool_]
+    """Whether a text calls something false."""
+
+    @cached_property
+    def share(self) -> NDArray[np.float64]:
+        """The share of the corpus that holds each word."""
+        return (self.weight @ self.words + 0.5) / (self.weight.sum() + 1)
+
+    @cached_property
+    def holders(self) -> csr_array:
+        """Words × texts, for one copy of each text that has weight."""
+        counted = np.flatnonzero(np.diff(np.floor(self.weight.cumsum() + 1e-6), prepend=0))
+        holders = self.words[counted].T.tocsr()
+        holders.indices = counted.astype(holders.indices.dtype)[holders.indices]
+        return holders
+
+    def members(self, group: NDArray[np.int64]) -> csr_array:
+        """Return groups × texts, with the texts' weights."""
+        return indicator(group, self.weight)
+
+
+def indicator(group: NDArray[np.int64], weight: NDArray | None = None) -> csr_array:
+    """Return the matrix that sums rows by group. A row of group −1 is left out."""
+    rows = np.flatnonzero(group >= 0).astype(np.int32)
+    values = np.ones(len(rows), np.float32) if weight is None else weight[rows].astype(np.float32)
+    shape = (group.max(initial=-1) + 1, len(group))
+    return csr_array((values, (group[rows].astype(np.int32), rows)), shape)
+
+
+def renumbered(group: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Close the gaps in the numbers of groups. −1 stays."""
+    used = np.bincount(group + 1, minlength=1)[1:] > 0
+    return np.append(used.cumsum() - 1, -1)[group]
+
+
+def row_of(matrix: csr_array) -> NDArray[np.int64]:
+    """Return the row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def largest(scores: NDArray[np.float64], matrix: csr_array, count: int) -> csr_array:
+    """Keep the values of a matrix that have the `count` highest positive scores of their row."""
+    kept = _largest(matrix.indptr.astype(np.int64), scores.astype(np.float64), count)
+    starts = np.append(0, kept.cumsum())[matrix.indptr]
+    return csr_array((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
+
+
+@kernel
+def _largest(starts: NDArray[np.int64], scores: NDArray[np.float64], count: int) -> NDArray[np.bool_]:
+    kept = np.zeros(len(scores), np.bool_)
+    best = np.empty(count + 1, np.int64)
+    for row in range(len(starts) - 1):
+        held = 0
+        for entry in range(starts[row], starts[row + 1]):
+            if scores[entry] > 0:
+                place = held
+                while place and scores[best[place - 1]] < scores[entry]:
+                    best[place] = best[place - 1]
+                    place -= 1
+                best[place] = entry
+                held = min(held + 1, count)
+        for place in range(held):
+            kept[best[place]] = True
+    return kept

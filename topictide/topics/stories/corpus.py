@@ -1,0 +1,120 @@
+"""Reading a run's tweets into the arrays that the story model works on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from analytics.stories.texts import Texts
+from analytics.stories.threads import sources, without_forums
+from graphstore.schema.corpus import TWEET
+from graphstore.schema.topics import ABOUT
+from topictide.core.bundles import bundles
+from topictide.core.settings import RunSettings
+from topictide.core.stores import Stores
+from topictide.queries.relays import IDS, REFERENCES, trace
+from topictide.topics.draft import Draft
+from topictide.topics.rivals.denial import denies
+from topictide.topics.selection import passing
+from topictide.words import Lexicon
+from topictide.words.emoji import is_emoji
+
+LINKS = [name for name in (*IDS, *REFERENCES.values()) if name in TWEET.columns]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    tweets: pl.DataFrame
+    """`id`, `slot`, `time`, `author` and `lineage`, in order of time. `text` is the row in `texts`.
+
+    Tweets of one `wording` have the same words. `follows` is the row of the tweet that one relays, or −1.
+    """
+    texts: Texts
+    vocabulary: pl.Series
+
+
+def read_corpus(workspace: Stores, draft: Draft, settings: RunSettings, chained: pl.DataFrame) -> Corpus:
+    """Read the tweets that pass a run's filters. `chained` gives the `lineage` of each `topic` that has a subject."""
+    sizes, lexicon = workspace.slot_sizes(), Lexicon.stored(workspace)
+    frames, held, spellings, texts = [], [], [], 0
+    for slots in bundles({slot: sizes.get(slot, 0) for slot in draft.slots}):
+        rows = passing(workspace.store, slots, settings, lexicon, LINKS)
+        about = draft.read(workspace.store, ABOUT, slots, ["tweet", "topic"]).join(chained, on="topic")
+        rows = rows.with_columns(wording=pl.col("words").list.join("\x1f").hash())
+        distinct = rows.unique(["slot", "wording"], keep="first", maintain_order=True).with_row_index(
+            "text", texts
+        )
+        frames.append(
+            rows.select("slot", "time", "author", "wording", *LINKS)
+            .join(distinct.select("slot", "wording", "text"), on=["slot", "wording"], maintain_order="left")
+            .join(about.select("lineage", id="tweet"), on="id", how="left", maintain_order="left")
+        )
+        words = distinct.select("text", word="words").explode("word").drop_nulls()
+        spellings.append(words["word"].unique())
+        held.append(words.with_columns(pl.col("word").hash()))
+        texts += distinct.height
+    tweets = _with_threads(pl.concat(frames))
+    matrix, vocabulary = _matrix(pl.concat(held), pl.concat(spellings), texts)
+    return Corpus(tweets, _texts(tweets, matrix, vocabulary, workspace), vocabulary)
+
+
+def _matrix(held: pl.DataFrame, spellings: pl.Series, texts: int) -> tuple[csr_array, pl.Series]:
+    """Return texts × words and the sorted words, given each `text` with the hash of each `word`.
+
+    A word of one text joins it to nothing, and is left out.
+    """
+    repeated = held["word"].value_counts().filter(pl.col("count") > 1)
+    words = spellings.unique().to_frame("spelled").with_columns(word=pl.col("spelled").hash())
+    words = words.join(repeated, on="word", how="semi").filter(~is_emoji(pl.col("spelled"))).sort("spelled")
+    held = held.join(
+        words.with_row_index("column").select("word", "column"), on="word", maintain_order="left"
+    )
+    starts = np.append(0, np.bincount(held["text"].to_numpy(), minlength=texts).cumsum()).astype(np.int32)
+    columns = held["column"].to_numpy().astype(np.int32)
+    matrix = csr_array((np.ones(held.height, np.float32), columns, starts), (texts, words.height))
+    matrix.sum_duplicates()
+    matrix.data[:] = 1
+    return matrix, words["spelled"]
+
+
+def _with_threads(tweets: pl.DataFrame) -> pl.DataFrame:
+    tweets = tweets.with_columns(
+        pl.lit(None, pl.String).alias(name) for name in (*IDS, *REFERENCES.values()) if name not in tweets
+    )
+    reference = tweets.select(pl.coalesce(*REFERENCES.values())).to_series()
+    named = reference.drop_nulls().unique().implode()
+    linked = tweets.with_row_index("place").filter(
+        reference.is_not_null() | pl.any_horizontal(pl.col(IDS).is_in(named))
+    )
+    # Copies are found by the model itself, so only stated references are traced.
+    unknown = pl.lit(None, pl.UInt64)
+    traced = trace(linked.with_columns(wording=unknown, opening=unknown, is_retweet=False)).drop_nulls(
+        "parent"
+    )
+    follows = np.full(tweets.height, -1)
+    follows[traced["place"].to_numpy()] = linked["place"].gather(traced["parent"]).to_numpy()
+    retweet = tweets["retweet_of"].is_not_null()
+    follows = pl.Series(without_forums(follows, retweet.to_numpy()))
+    return tweets.select(
+        "id", "slot", "time", "author", "lineage", "text", "wording", follows=follows, retweet=retweet
+    )
+
+
+def _texts(tweets: pl.DataFrame, matrix: csr_array, vocabulary: pl.Series, workspace: Stores) -> Texts:
+    """A text has weight if some tweet with it follows no other: a thread is about what its source says."""
+    text, follows = tweets["text"].to_numpy(), tweets["follows"].to_numpy()
+    distinct = tweets.filter(pl.col("text").is_first_distinct()).select(
+        "slot", "wording", free=pl.Series(np.bincount(text, follows < 0) > 0)
+    )
+    weight = distinct.select(pl.col("free") / pl.sum("free").over("wording").clip(1)).to_series().to_numpy()
+    followed = np.bincount(text[sources(follows)], minlength=distinct.height).astype(np.float64)
+    denying = matrix @ pl.select(denies(pl.lit(vocabulary))).to_series().to_numpy() > 0
+    return Texts(matrix, _slot_numbers(distinct["slot"], workspace), weight, followed, denying)
+
+
+def _slot_numbers(slots: pl.Series, workspace: Stores) -> NDArray[np.int64]:
+    starts = slots.unique(maintain_order=True)
+    widths = starts.diff() / (workspace.calendar.ends(starts) - starts)
+    return widths.round().clip(1).fill_null(0).cum_sum().cast(pl.Int64).gather(slots.rle_id()).to_numpy()

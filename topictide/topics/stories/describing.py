@@ -1,0 +1,84 @@
+"""Stories as rows of the graph: their spans, counts, kinds, salience and labels."""
+
+import numpy as np
+import polars as pl
+
+from analytics.stories.traits import describe, kinds, salience
+from graphstore.schema.stories import STORY
+from topictide.core.stores import Stores
+from topictide.queries.stories import MAIN_KINDS
+from topictide.topics.stories.corpus import Corpus
+from topictide.topics.stories.naming import name_stories
+
+SHOWN_WORDS = 10
+LOUDEST = 3
+ONSET = 0.05
+"""A story's onset is its first tweet in the first slot that reaches this share of its busiest."""
+
+
+def describe_stories(
+    workspace: Stores, corpus: Corpus, told: pl.DataFrame, ids: pl.Series, topicality: np.ndarray
+) -> pl.DataFrame:
+    """Return the STORY rows but for `lineage`, given the corpus's tweets that have a `story` number and a `fit`."""
+    distinct = told.unique(["story", "wording"], keep="first", maintain_order=True)
+    sources = told.filter(pl.col("follows") < 0)
+    story = np.full(corpus.texts.words.shape[0], -1)
+    story[sources["text"].to_numpy()] = sources["story"].to_numpy()
+    traits = describe(corpus.texts, story, len(ids), topicality)
+    rows = _counts(told).join(_voices(distinct), on="story").join(_peaks(told), on="story").sort("story")
+    counts = {name: rows[name].cast(pl.Float64).to_numpy() for name in ("texts", "voices", "loudest")}
+    rows = rows.with_columns(
+        id=ids,
+        kind=pl.Series(kinds(traits, counts["texts"], counts["loudest"])),
+        salience=salience(traits, counts["voices"]).round(6),
+        hidden=False,
+        merged=False,
+    )
+    rows = rows.sort(pl.col("kind").is_in(MAIN_KINDS), "salience", "id", descending=[True, True, False])
+    spelled, values = corpus.vocabulary.to_list(), []
+    for number in rows["story"]:
+        own = slice(*traits.values.indptr[number : number + 2])
+        weighed = sorted(zip(-traits.values.data[own], traits.values.indices[own], strict=True))
+        values.append({spelled[word]: float(-value) ** 0.5 for value, word in weighed})
+    places = rows.select("story").with_row_index("place")
+    rows = rows.hstack(name_stories(workspace, told.join(places, on="story", maintain_order="left"), values))
+    words = pl.Series([list(own)[:SHOWN_WORDS] for own in values], dtype=STORY.columns["words"])
+    return rows.with_columns(label="phrase", words=words)
+
+
+def _counts(told: pl.DataFrame) -> pl.DataFrame:
+    return told.group_by("story").agg(
+        start=pl.min("time"),
+        end=pl.max("time"),
+        tweets=pl.len(),
+        authors=pl.col("author").drop_nulls().n_unique(),
+    )
+
+
+def _voices(distinct: pl.DataFrame) -> pl.DataFrame:
+    """Count the distinct `texts`, the people who wrote them, and the texts of the loudest few.
+
+    A text with no known author counts as another person's.
+    """
+    written, known = pl.col("len"), pl.col("author").is_not_null()
+    return (
+        distinct.group_by("story", "author")
+        .len()
+        .group_by("story")
+        .agg(
+            texts=written.sum(),
+            voices=pl.when(known).then(1).otherwise(written).sum(),
+            loudest=written.filter(known).top_k(LOUDEST).sum(),
+        )
+    )
+
+
+def _peaks(told: pl.DataFrame) -> pl.DataFrame:
+    slots = told.group_by("story", "slot", maintain_order=True).agg(
+        pl.len(), first=pl.first("time"), middle=pl.col("time").get(pl.len() // 2)
+    )
+    size = pl.col("len")
+    return slots.group_by("story").agg(
+        peak=pl.col("middle").get(size.arg_max()),
+        onset=pl.col("first").filter(size >= ONSET * size.max()).first(),
+    )

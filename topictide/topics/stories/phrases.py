@@ -1,0 +1,88 @@
+"""Naming a story by a phrase that many of its authors used, in their order and spelling."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from topictide.topics.labels import label
+from topictide.words import Lexicon, tokenise
+from topictide.words.spelling import UNSPACED
+
+SPACED_WORD = re.compile(
+    rf"(?<![@/])\b[^\W{UNSPACED}]+(?:[-'][^\W{UNSPACED}]+)*|(?<=[{UNSPACED}])[A-Za-z0-9]+"
+)
+UNSPACED_WORD = re.compile(f"[{UNSPACED}]")
+BREAK = re.compile(r"[^\w\s'&%$-]|\n|\s-|-\s")
+"""A phrase does not run across punctuation, a hashtag's sign or a mention."""
+MOST_WORDS, MOST_LETTERS, MOST_UNSPACED = 6, 48, 18
+SUPPORT = 0.5
+"""A phrase scores the value of its words, times the number of authors who used it to this power."""
+FEWEST_AUTHORS = 2
+
+
+@dataclass(frozen=True)
+class Sample:
+    texts: Sequence[str]
+    """Distinct, cleaned, and each by another author where that can be."""
+    values: Mapping[str, float]
+    """How much each word says about the story, the best first."""
+
+
+def word_forms(texts: pl.DataFrame, lexicon: Lexicon) -> dict[str, str]:
+    """Return the stored word of each spelling in some rows of `text` and `lang`, where it differs from lower case."""
+    spelled = sorted({word for text in texts["text"] for word in SPACED_WORD.findall(text.lower())})
+    langs = texts["lang"].drop_nulls().value_counts().sort("count", "lang")["lang"]
+    lang = pl.repeat(langs[-1] if len(langs) else None, len(spelled), dtype=pl.String, eager=True)
+    words = tokenise(pl.Series(spelled, dtype=pl.String), lang, lexicon)["words"].list.last()
+    return {form: word for form, word in zip(spelled, words, strict=True) if word and word != form}
+
+
+def phrase(sample: Sample, forms: Mapping[str, str], taken: Container[str]) -> str:
+    """Return the best phrase whose lower case is not `taken`, or else the story's main words."""
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    worth: dict[str, float] = {}
+    searched = [word for word in sample.values if UNSPACED_WORD.search(word) or " " in word]
+    for text in sample.texts:
+        for spelled, value in dict(_phrases(text, sample.values, forms, searched)).items():
+            spellings[spelled.lower()][spelled] += 1
+            worth[spelled.lower()] = value
+    scores = {
+        key: worth[key] * (used.total() - 1) ** SUPPORT
+        for key, used in spellings.items()
+        if used.total() >= FEWEST_AUTHORS and key not in taken
+    }
+    if not scores:
+        return label(word for word in sample.values if not word.startswith("@")) or "(mentions only)"
+    return spellings[max(scores, key=scores.__getitem__)].most_common(1)[0][0]
+
+
+def _phrases(
+    text: str, values: Mapping[str, float], forms: Mapping[str, str], searched: Sequence[str]
+) -> Iterator[tuple[str, float]]:
+    """Yield the stretches of a text that begin and end with one of the story's words, and their value."""
+    lower = text.lower()
+    if len(lower) != len(text):
+        text = lower
+    spans = [
+        (*found.span(), word)
+        for found in SPACED_WORD.finditer(lower)
+        if (word := found[0]) in values or (word := forms.get(word, "")) in values
+    ]
+    spans += [(start, start + len(word), word) for word in searched if (start := lower.find(word)) >= 0]
+    spans.sort()
+    for first, (start, _, _) in enumerate(spans):
+        words: set[str] = set()
+        value = 0.0
+        for _, end, word in spans[first:]:
+            stretch = text[start:end]
+            longest = MOST_UNSPACED if searched and UNSPACED_WORD.search(stretch) else MOST_LETTERS
+            if word in words or len(stretch) > longest or BREAK.search(stretch):
+                break
+            if len(parts := stretch.split()) > MOST_WORDS:
+                break
+            words.add(word)
+            value += values[word]
+            yield " ".join(parts), value
