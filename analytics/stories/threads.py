@@ -38,7 +38,7 @@ def without_forums(parent: NDArray[np.int64], retweet: NDArray[np.bool_]) -> NDA
 def follow(own: Members, parent: NDArray[np.int64], retweet: NDArray[np.bool_]) -> Members:
     """Return each tweet's story, given the one that its `own` words tell.
 
-    A retweet always follows. A reply or quote keeps its own story if it fits that very well, or if it has none to follow.
+    A retweet always follows. A reply or quote keeps its own story if it fits very well, or has none to follow.
     """
     keeps = ~retweet & (own.fit >= LEAVING)
     keeps |= ~retweet & (own.story >= 0) & (own.story[sources(parent, keeps)] < 0)

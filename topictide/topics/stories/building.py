@@ -1,5 +1,7 @@
 """The stories of a run, from its lineages and tweets."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -10,48 +12,88 @@ from analytics.stories.texts import renumbered
 from analytics.stories.threads import follow
 from graphstore.catalog.tables import RUNS
 from graphstore.schema import stories
+from graphstore.schema.edits import EDIT
 from graphstore.schema.stories import LINEAGE_PART_OF, STORY, TELLS
 from graphstore.schema.tables import Table
+from graphstore.schema.topics import PART_OF, TOPIC
+from topictide.core.runs import find_run
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.topics.describing import UNRELATED
 from topictide.topics.draft import Draft
 from topictide.topics.stories.corpus import Corpus, read_corpus
 from topictide.topics.stories.describing import describe_stories
+from topictide.topics.stories.editing import place_edits
 from topictide.topics.stories.ids import story_ids
 
 LEAST_PART = 0.25
 """A lineage is part of the story that holds most of its tweets, if that is at least this share."""
 
 
+Rows = dict[Table, pl.DataFrame]
+
+
 def build_stories(
-    workspace: Stores, draft: Draft, settings: RunSettings, topics: pl.DataFrame, parts: pl.DataFrame
-) -> dict[Table, pl.DataFrame]:
-    """Return a run's STORY, TELLS and LINEAGE_PART_OF rows, given its TOPIC and PART_OF rows."""
-    nothing: dict[Table, pl.DataFrame] = {table: table.empty() for table in stories.TABLES}
-    related = parts.join(
-        topics.filter(pl.col("label") != UNRELATED), left_on="topic", right_on="id", how="semi"
-    )
-    if related.is_empty():
+    workspace: Stores, draft: Draft, settings: RunSettings, topics: pl.DataFrame, lineages: Rows
+) -> Rows:
+    """Return a run's STORY, TELLS and LINEAGE_PART_OF rows as the user has edited them, and all its EDIT rows.
+
+    `topics` are its TOPIC rows, and `lineages` is what `edited_lineages` returned.
+    """
+    nothing: Rows = {table: table.empty() for table in stories.TABLES}
+    subjects = topics.filter(pl.col("label") != UNRELATED).select(topic="id")
+    if (parts := lineages[PART_OF].join(subjects, on="topic")).is_empty():
         return nothing
-    chained = related.select("topic", pl.col("lineage").cast(pl.Enum(related["lineage"].unique().sort())))
+    chained = parts.select("topic", pl.col("lineage").cast(pl.Enum(parts["lineage"].unique().sort())))
     corpus = read_corpus(workspace, draft, settings, chained)
     found = find_stories(corpus.texts, _lineage_of_texts(corpus), StorySettings(count=settings.stories))
     tweets = _with_stories(corpus.tweets, found.members)
-    if (told := tweets.drop_nulls("story")).is_empty():
+    if not tweets["story"].count():
         return nothing
+    earlier = _earlier(workspace, draft.run, settings)
+    ids = story_ids(draft.run, tweets.drop_nulls("story"), _lineage_shares(tweets).filter("part"), earlier)
+    placement = place_edits(workspace, _tells(tweets, ids))
+    becomes = ids.replace(placement.merges)
+    ids = becomes.unique().sort()
+    tweets = tweets.with_columns(story=ids.search_sorted(becomes).cast(pl.Int64).gather(tweets["story"]))
     shares = _lineage_shares(tweets)
-    ids = story_ids(draft.run, told, shares.filter("part"), _earlier(workspace, draft.run, settings))
     main = shares.sort("part", "len", "lineage").group_by("story").agg(pl.last("lineage"))
-    rows = describe_stories(workspace, corpus, told, ids, found.topicality).join(main, on="story", how="left")
-    named, fit = pl.lit(ids).gather("story").alias("story"), pl.col("fit")
+    rows = describe_stories(workspace, corpus, tweets.drop_nulls("story"), ids, found.topicality)
+    rows = rows.join(main, on="story", how="left").with_columns(
+        merged=pl.col("id").is_in(list(placement.merges.values()))
+    )
     return {
-        STORY: STORY.conform(rows),
-        TELLS: TELLS.conform(
-            told.select(named, "time", "author", tweet="id", weight=(fit / (1 + fit)).round(3))
+        STORY: STORY.conform(placement.applied(rows)),
+        TELLS: TELLS.conform(_tells(tweets, ids)),
+        LINEAGE_PART_OF: LINEAGE_PART_OF.conform(
+            shares.filter("part").with_columns(story=pl.lit(ids).gather("story"))
         ),
-        LINEAGE_PART_OF: LINEAGE_PART_OF.conform(shares.filter("part").with_columns(named)),
+        EDIT: EDIT.conform(pl.concat([lineages[EDIT], placement.rows])),
     }
+
+
+def edited_stories(workspace: Stores, run: str, lineages: Rows) -> Rows:
+    """Return the rows of a published run's stories that change with the edits, as `build_stories` would make them.
+
+    Names and hidings are only applied again. A merge changes counts, kinds and labels, so then all is rebuilt.
+    """
+    read = partial(workspace.store.read, run=run)
+    rows, placement = read(STORY), place_edits(workspace, read(TELLS, columns=["tweet", "story", "time"]))
+    if placement.merges or rows["merged"].any() or not read(PART_OF).equals(lineages[PART_OF]):
+        topics, settings = read(TOPIC), RunSettings.restore(find_run(workspace, run)["settings"])
+        draft = Draft(run, topics["slot"].unique().sort().to_list(), frozenset())
+        return build_stories(workspace, draft, settings, topics, lineages)
+    return {
+        STORY: STORY.conform(placement.applied(rows.with_columns(label="phrase"))),
+        EDIT: EDIT.conform(pl.concat([lineages[EDIT], placement.rows])),
+    }
+
+
+def _tells(tweets: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
+    weight = (pl.col("fit") / (1 + pl.col("fit"))).round(3)
+    return tweets.drop_nulls("story").select(
+        "time", "author", tweet="id", story=pl.lit(ids).gather("story"), weight=weight
+    )
 
 
 def _lineage_of_texts(corpus: Corpus) -> np.ndarray:

@@ -31,8 +31,6 @@ def describe_stories(
         id=ids,
         kind=pl.Series(kinds(traits, counts["texts"], counts["loudest"])),
         salience=salience(traits, counts["voices"]).round(6),
-        hidden=False,
-        merged=False,
     )
     rows = rows.sort(pl.col("kind").is_in(MAIN_KINDS), "salience", "id", descending=[True, True, False])
     spelled, values = corpus.vocabulary.to_list(), []
