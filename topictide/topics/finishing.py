@@ -8,7 +8,8 @@ import polars as pl
 
 from graphstore.schema.rivals import RESEMBLES, RIVALS, TURNS
 from graphstore.schema.tables import Table
-from graphstore.schema.topics import ABOUT, BECOMES, TOPIC
+from graphstore.schema.topics import ABOUT, BECOMES, PART_OF, TOPIC
+from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.queries.topics import topic_clusters
@@ -20,16 +21,23 @@ from topictide.topics.placing import edited_lineages
 from topictide.topics.rivals.ranking import rank_rivals
 from topictide.topics.rivals.resembling import resemblances
 from topictide.topics.rivals.turning import find_turns
+from topictide.topics.stories.building import build_stories
 
 
-def finish(workspace: Stores, draft: Draft, workers: Workers) -> dict[Table, pl.DataFrame]:
-    """Return the rows that belong to the run as a whole."""
+def finish(
+    workspace: Stores, draft: Draft, settings: RunSettings, workers: Workers, *, stored: bool = False
+) -> dict[Table, pl.DataFrame]:
+    """Return the rows that belong to the run as a whole. Stories are built on the `stored` lineages, if so told."""
     read = partial(draft.read, workspace.store)
     topics = read(TOPIC)
     links = transitions(workspace.config, workspace.store, draft, topics, workers)
     lineages, members = build_lineages(topics, links, topic_clusters(read))
     alike = resemblances(workspace.store, draft, topics)
     chained = topics.join(members, left_on="id", right_on="topic", maintain_order="left")
+    edited = edited_lineages(workspace, partial(read, ABOUT), topics, lineages, members)
+    if stored:
+        edited[PART_OF] = workspace.store.read(PART_OF, run=draft.run)
+    stories = build_stories(workspace, draft, settings, topics, edited)
     camps = find_camps(workspace, draft, chained.with_columns(story="lineage"), alike)
     rivals = rank_rivals(alike, chained, held_topics(workspace.store, draft, alike, camps))
     return {
@@ -38,5 +46,6 @@ def finish(workspace: Stores, draft: Draft, workers: Workers) -> dict[Table, pl.
         RIVALS: rivals,
         TURNS: find_turns(workspace.store, draft, chained, links, rivals),
         **camps,
-        **edited_lineages(workspace, partial(read, ABOUT), topics, lineages, members),
+        **edited,
+        **stories,
     }

@@ -16,7 +16,7 @@ from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.queries.relays import IDS, REFERENCES, trace
 from topictide.topics.draft import Draft
-from topictide.topics.rivals.denial import denies
+from topictide.topics.rivals.cues import denies
 from topictide.topics.selection import passing
 from topictide.words import Lexicon
 from topictide.words.emoji import is_emoji
