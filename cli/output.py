@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 """A tweet must not be able to move the cursor or turn the line around."""
 LINEAGE_COLUMNS = ("lineage", "label", "start", "end", "tweets", "kind")
+STORY_COLUMNS = ("story", "label", "kind", "onset", "peak", "tweets", "authors")
 PIPE_WIDTH = 200
 TABLE_ROWS = 40
 """How many rows of a long list a person gets without asking. JSON and CSV get all."""
@@ -110,7 +111,10 @@ def _print_table(frame: pl.DataFrame, tz: str, title: str) -> None:
         header = f"{name} ({tz})" if dtype.is_temporal() else name
         justify: Any = "right" if dtype.is_numeric() else "left"
         table.add_column(
-            Text(_cell(header, tz)), justify=justify, overflow="fold", no_wrap=name in ("topic", "lineage")
+            Text(_cell(header, tz)),
+            justify=justify,
+            overflow="fold",
+            no_wrap=name in ("topic", "lineage", "story"),
         )
     for row in frame.iter_rows():
         table.add_row(*(Text(_cell(value, tz)) for value in row))

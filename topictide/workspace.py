@@ -26,6 +26,7 @@ from topictide.queries.cypher import cypher
 from topictide.queries.mirror import neo4j_start, neo4j_status, neo4j_stop
 from topictide.queries.show import show
 from topictide.queries.status import runs, status, volume
+from topictide.queries.stories import stories
 from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import breakdown, tweets
 from topictide.queries.words import lifecycle
@@ -77,6 +78,7 @@ class Workspace(Stores):
     runs = public(runs)
     methods = public(methods)
     volume = public(volume)
+    stories = public(stories)
     topics = public(topics)
     lineages = public(lineages)
     transitions = public(transitions)

@@ -52,7 +52,9 @@ class PostOptions(FileOptions, total=False):
     text: Annotated[str | None, Help("The column of texts.", "COLUMN")]
     author: Annotated[str | None, Help("The column of authors.", "COLUMN")]
     id: Annotated[str | None, Help("The column of ids.", "COLUMN")]
-    keep: Annotated[Texts, Help("Keep only this column on each tweet, or '' for none. May be repeated.", "COLUMN")]
+    keep: Annotated[
+        Texts, Help("Keep only this column on each tweet, or '' for none. May be repeated.", "COLUMN")
+    ]
     lang: Annotated[str | None, Help("The language of every tweet. Decided for each one by default.", "CODE")]
     replace_bad_bytes: Annotated[bool | None, Help("Replace and count bytes that fit no character.")]
     slot: Annotated[
@@ -72,6 +74,10 @@ class TopicOptions(TypedDict, total=False):
     preset: Annotated[Preset | None, Help("Use the settings of the method's source paper.")]
     seed: Seed
     topics: Annotated[int | None, Help("How many topics to look for. The data decide by default.", "N")]
+    stories: Annotated[
+        int | None,
+        Help("How many stories to make, without redoing the slots. The data decide by default.", "N"),
+    ]
     alpha: Annotated[float | None, Help("The weight of the random walk: the larger, the fewer topics.", "X")]
     copies: Annotated[bool | None, Help("Let retweets and repeated texts count in full.")]
     level: Annotated[

@@ -17,7 +17,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 DEFAULT_RUN = "main"
-ID = re.compile(r"(?P<run>[\w.-]+)/(?P<slot>\d{8}T\d{4})/(?P<lineage>L?)\d+")
+ID = re.compile(r"(?P<run>[\w.-]+)/(?P<slot>\d{8}T\d{4})/(?:(?P<story>S)|(?P<lineage>L?))\d+")
 
 
 def check_run_name(run: str) -> str:
@@ -42,12 +42,20 @@ def topic_id(run: str, slot: datetime, rank: int) -> str:
     return f"{run}/{slot_id(slot)}/{rank}"
 
 
+def story_id(run: str, slot: datetime, number: int) -> str:
+    return f"{run}/{slot_id(slot)}/S{number}"
+
+
+def is_story(id: str) -> bool:
+    return bool((match := ID.fullmatch(id)) and match["story"])
+
+
 def parse_id(id: str) -> tuple[str, datetime, bool]:
-    """Return the run and slot of a topic's or lineage's id, and whether it names a lineage."""
+    """Return the run and slot of a story's, lineage's or topic's id, and whether it names a lineage."""
     if not (match := ID.fullmatch(id)):
         raise TopictideError(
-            f"{id!r} is not the id of a topic or a lineage.\n"
-            "Ids look like main/20110311T0530/2. `topictide topics` and `topictide lineages` list them."
+            f"{id!r} is not the id of a topic, a lineage or a story.\n"
+            "Ids look like main/20110311T0530/S2. `topictide stories`, `lineages` and `topics` list them."
         )
     return match["run"], slot_of_id(match["slot"]), bool(match["lineage"])
 

@@ -47,6 +47,8 @@ class RunSettings:
     """For multislice: the larger, the more topics."""
     coupling: float | None = None
     """For multislice: how strongly a word or author keeps its community from slot to slot."""
+    stories: int | None = None
+    """How many stories to make. By default the data decide."""
     stability: int = 0
     """How many other seeds to try, to say how often each topic comes back."""
     thesaurus: str | None = None
@@ -73,6 +75,8 @@ class RunSettings:
             raise TopictideError(f"There is no preset {self.preset!r}.\nThe only one is `paper`.")
         if self.topics is not None and self.topics < 1:
             raise TopictideError("--topics must be at least 1.")
+        if self.stories is not None and self.stories < 1:
+            raise TopictideError("--stories must be at least 1.")
         if self.alpha is not None and not 0 <= self.alpha < float("inf"):
             raise TopictideError("--alpha must be a number of at least 0.")
         if not 0 <= self.seed < 2**31:
@@ -154,7 +158,8 @@ class RunSettings:
     @property
     def recipe(self) -> str:
         """A fingerprint of all that decides a slot's topics, other than its tweets."""
-        return digest([self.record(), version("topictide")])
+        of_topics = {name: value for name, value in self.record().items() if name != "stories"}
+        return digest([of_topics, version("topictide")])
 
 
 def _listed(value: Texts) -> tuple[str, ...]:

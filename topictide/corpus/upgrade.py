@@ -119,16 +119,16 @@ def _complete_runs(workspace: Stores, state: Mapping[str, Any]) -> None:
         refresh_derived(workspace, Workers())
     elif not catalog.fact("erasing"):  # An interrupted erase goes on to redo every run.
         for row in catalog.rows(RUNS):
-            _add_tables(workspace, row["run"])
+            _add_tables(workspace, row["run"], RunSettings.restore(row["settings"]))
     catalog.record(upgrade=None)
 
 
-def _add_tables(workspace: Stores, run: str) -> None:
+def _add_tables(workspace: Stores, run: str, settings: RunSettings) -> None:
     from topictide.topics.finishing import finish
 
     store = workspace.store
     if slots := store.read(TOPIC, run=run, columns=["slot"])["slot"].unique().sort().to_list():
-        whole = finish(workspace, Draft(run, slots, frozenset()), Workers())
+        whole = finish(workspace, Draft(run, slots, frozenset()), settings, Workers(), stored=True)
         added = {table: table.conform(rows) for table, rows in whole.items() if table not in KEPT}
         store.publish(draft_of(run), run, [], Part(added, run=run))
 

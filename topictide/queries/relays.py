@@ -25,7 +25,7 @@ def fingerprints() -> list[pl.Expr]:
 
 
 def trace(tweets: pl.DataFrame) -> pl.DataFrame:
-    """Add `row`, `via`, `origin` and `source` to tweets that are in order of time.
+    """Add `row`, `via`, `parent`, `origin` and `source` to tweets that are in order of time.
 
     `via` says how a tweet relays another: retweet, reply, quote or copy. `origin` is the row that first had its
     text, and `source` the row at the head of its whole tree. Where the tweet at the head is not stored, its
@@ -66,7 +66,7 @@ def trace(tweets: pl.DataFrame) -> pl.DataFrame:
         source=_heads(tweets["parent"]),
         origin=_heads(tweets.select(pl.when(repeats).then("parent")).to_series()),
         missing=pl.when(pl.col("target").is_null()).then(reference),
-    ).drop("reference", "target", "parent")
+    ).drop("reference", "target")
 
 
 def _heads(parent: pl.Series) -> pl.Series:

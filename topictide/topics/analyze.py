@@ -151,7 +151,7 @@ def update_run(
     outdated = (
         {table: table.empty() for table in TABLES if table.by_run and not table.by_slot} if changed else {}
     )
-    whole = outdated | tables | finish(workspace, draft, workers)
+    whole = outdated | tables | finish(workspace, draft, settings, workers)
     with catalog.transaction():
         # Until the catalog is switched, nothing says what these slots hold, so a crash makes them be redone.
         catalog.remove(RUN_SLOTS, [{"run": draft_of(run)}])

@@ -22,8 +22,9 @@ from graphstore.schema.corpus import TWEET
 from graphstore.schema.topics import ABOUT, PART_OF, TOPIC
 from topictide.core.bundles import bundles
 from topictide.core.digests import digest
-from topictide.core.runs import find_run, parse_id
+from topictide.core.runs import find_run, is_story, parse_id
 from topictide.core.stores import Stores
+from topictide.queries.stories import ranked_tweets
 from topictide.queries.topics import members
 from topictide.queries.tweets import about
 
@@ -105,12 +106,14 @@ def _summed(counts: Mapping[str, int], merges: Mapping[str, str]) -> Counter[str
 
 
 def level_of(id: str) -> Level:
-    return "lineage" if parse_id(id)[2] else "topic"
+    return "story" if is_story(id) else "lineage" if parse_id(id)[2] else "topic"
 
 
 def anchor(workspace: Stores, id: str) -> Anchor:
     """Sample the tweets of a story, lineage or topic."""
-    tweets = about(workspace, members(workspace, id))["tweet"]
+    tweets = (ranked_tweets(workspace, id) if is_story(id) else about(workspace, members(workspace, id)))[
+        "tweet"
+    ]
     return Anchor.of(level_of(id), tweets.to_list(), analysed_span(workspace, parse_id(id)[0]))
 
 

@@ -13,13 +13,15 @@ import polars as pl
 
 from graphstore.catalog.tables import LABELS, RUNS
 from graphstore.schema.edits import EDIT
+from graphstore.schema.stories import STORY
 from graphstore.schema.tables import TIME
 from graphstore.schema.topics import ABOUT, BECOMES, LINEAGE, TOPIC
 from graphstore.store import Part
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
-from topictide.core.runs import consistent, draft_of, parse_id, run_name
+from topictide.core.runs import consistent, draft_of, is_story, parse_id, run_name
 from topictide.core.stores import Stores
+from topictide.queries.stories import story_row
 from topictide.queries.topics import members, topic_clusters
 from topictide.topics.anchors import Anchor, anchor, locate
 from topictide.topics.placing import edited_lineages, recorded_edits
@@ -107,7 +109,10 @@ def edits(workspace: Stores, *, run: str | None = None) -> pl.DataFrame:
     """
     run = run_name(workspace, run)
     targets = dict(workspace.store.read(EDIT, run=run).iter_rows())
-    labels = dict(workspace.store.read(LINEAGE, run=run, columns=["id", "label"]).iter_rows())
+    named = pl.concat(
+        workspace.store.read(table, run=run, columns=["id", "label"]) for table in (STORY, LINEAGE)
+    )
+    labels = dict(named.iter_rows())
     rows = [
         {
             "edit": edit["id"],
@@ -163,7 +168,7 @@ def found_lineages(workspace: Stores, run: str) -> tuple[pl.DataFrame, pl.DataFr
 
 
 def _target(workspace: Stores, id: str) -> str:
-    return members(workspace, id)["lineage"][0]
+    return story_row(workspace, id)["story"][0] if is_story(id) else members(workspace, id)["lineage"][0]
 
 
 def _edits_of(workspace: Stores, target: str, kind: str | None = None) -> list[str]:
@@ -177,6 +182,10 @@ def _merge(workspace: Stores, one: str, other: str) -> str:
         raise TopictideError(f"Both ids point to {one}.\nName two that differ.")
     if parse_id(one)[0] != parse_id(other)[0]:
         raise TopictideError(f"{one} and {other} belong to different runs.\nName two of one run.")
+    if is_story(one) != is_story(other):
+        raise TopictideError(
+            f"One of {one} and {other} is a story, and one is not.\nName two stories or two lineages."
+        )
     _edit(workspace, "merge", [one, other])
     return min(one, other)
 
@@ -204,6 +213,8 @@ def _take_back(workspace: Stores, ids: Sequence[str]) -> None:
 
 def _republish(workspace: Stores) -> None:
     """Apply the edits to every run again. No slot is analysed, so this is quick even if a run is stale."""
+    from topictide.topics.stories.building import edited_stories
+
     for run in (row["run"] for row in workspace.catalog.rows(RUNS)):
         read = partial(workspace.store.read, run=run)
         rows = edited_lineages(
@@ -212,4 +223,5 @@ def _republish(workspace: Stores) -> None:
             read(TOPIC),
             *found_lineages(workspace, run),
         )
+        rows |= edited_stories(workspace, run, rows)
         workspace.store.publish(draft_of(run), run, [], Part(rows, run=run))

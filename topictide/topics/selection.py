@@ -1,6 +1,6 @@
 """Pulling the tweets that a run looks at out of the store."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -43,14 +43,25 @@ def select(
     store: GraphStore, slots: Collection[datetime], settings: RunSettings, lexicon: Lexicon
 ) -> pl.DataFrame:
     """Return the tweets that pass the run's filters, with their `units`."""
+    more = ["text"] if settings.thesaurus or settings.method == "embedding" else []
+    return with_units(store, passing(store, slots, settings, lexicon, more), settings, lexicon)
+
+
+def passing(
+    store: GraphStore,
+    slots: Collection[datetime],
+    settings: RunSettings,
+    lexicon: Lexicon,
+    more: Sequence[str],
+) -> pl.DataFrame:
+    """Return COLUMNS and some `more` of the tweets that pass the run's filters."""
     filters = list(_filters(settings, lexicon))
     if settings.within:
         inside = tweets_within(store, settings.within, slots)
         slots = set(inside["slot"])
         filters.append(pl.col("id").is_in(inside["tweet"].implode()))
-    columns = [*COLUMNS, "text"] if settings.thesaurus or settings.method == "embedding" else COLUMNS
-    tweets = store.read(TWEET, slots=slots, columns=columns).filter(True, *filters)
-    return with_units(store, tweets, settings, lexicon)
+    columns = list(dict.fromkeys([*COLUMNS, *more]))
+    return store.read(TWEET, slots=slots, columns=columns).filter(True, *filters)
 
 
 def with_units(
