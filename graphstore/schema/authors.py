@@ -39,8 +39,15 @@ APPEARS = Edge(
 
 REFERS_TO = Edge(
     name="REFERS_TO",
-    columns={"tweet": pl.String, "time": TIME, "author": pl.String, "target": pl.String, "kind": pl.String},
-    order=("time", "tweet", "kind", "target"),
+    columns={
+        "tweet": pl.String,
+        "time": TIME,
+        "author": pl.String,
+        "target": pl.String,
+        "kind": pl.String,
+        "handle": pl.String,  # as the tweet spells it, where the file gives no id with it
+    },
+    order=("time", "tweet", "kind", "target", "handle"),
     source=End(TWEET, "tweet"),
     target=End(AUTHOR, "target"),
     by_slot=True,

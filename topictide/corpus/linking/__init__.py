@@ -1,5 +1,1 @@
-"""The pass that follows the writing of slots: who is who, and who refers to whom."""
-
-from topictide.corpus.linking.linking import link_slots
-
-__all__ = ["link_slots"]
+"""The author tables: `rows` derives them as a slot is written, and `linking` settles what lies in other slots."""

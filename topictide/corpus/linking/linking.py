@@ -1,51 +1,50 @@
-"""Writing the author tables of the slots that changed, and of those whose handles now mean someone else."""
+"""The pass after slots are written, which settles what a slot cannot know alone. It may be repeated."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
 import polars as pl
 
 from graphstore.catalog.tables import SLOTS
-from graphstore.schema.authors import APPEARS
+from graphstore.schema.authors import APPEARS, REFERS_TO, SHARES
 from graphstore.schema.corpus import TWEET
 from graphstore.store import GraphStore, Part
 from topictide.core.bundles import bundles, by_slot
-from topictide.core.progress import log, progress
+from topictide.core.progress import log
 from topictide.core.stores import Stores
 from topictide.corpus.linking import identity
-from topictide.corpus.linking.rows import COLUMNS, People, author_rows
+from topictide.corpus.linking.rows import Tables, author_rows, in_slots, with_sums
 from topictide.corpus.merging import slot_digest
 from topictide.queries.authors import references
 from topictide.words import Lexicon
 
-Bundles = Sequence[Sequence[datetime]]
-COUNTS = (*identity.KEYS, "tweets", "named")
+REFERENCES = [column for tweet, author, _ in references.KINDS.values() for column in (tweet, author)]
 
 
-def link_slots(stores: Stores, changed: Collection[datetime] | None = None) -> None:
-    """Bring the author tables into line with the tweets of the `changed` slots, or of all. May be repeated."""
-    store, sizes = stores.store, stores.slot_sizes()
-    slots = sizes.keys() & (sizes if changed is None else changed)
-    if not slots:
-        return
-    if slots != sizes.keys():
-        slots |= _referring(store, slots)
-    groups = list(bundles({slot: sizes[slot] for slot in slots}))
-    originals = _originals(store, groups)
-    counts = pl.concat(People.of(tweets, originals).appearances() for tweets in _read(store, groups))
-    directory = identity.directory(counts)
-    if slots != sizes.keys():
-        directory, stale = _with_other_slots(store, slots, counts)
-        # These go first: once the changed slots are written, nothing tells which handles they used to hold.
-        if stale := list(bundles({slot: sizes[slot] for slot in stale})):
-            _write(stores, stale, _originals(store, stale), _stored_directory(store, stale, directory))
-    _write(stores, groups, originals, directory)
+def handles_in(store: GraphStore, slots: Collection[datetime]) -> pl.Series:
+    return store.read(APPEARS, slots=slots, columns=["handle"])["handle"].unique()
 
 
-def _read(
-    store: GraphStore, groups: Bundles, columns: Sequence[str] = references.COLUMNS
-) -> Iterator[pl.DataFrame]:
-    return (store.read(TWEET, slots=slots, columns=columns) for slots in groups)
+def link_slots(stores: Stores, changed: Collection[datetime], held: pl.Series) -> None:
+    """Settle the `changed` slots, which `held` these handles before, and the others that this affects."""
+    store, slots = stores.store, stores.slot_sizes().keys()
+    if slots <= set(changed):
+        _attribute(stores, slots)
+        _identify(stores, store.read(APPEARS, columns=["slot", *identity.COLUMNS]))
+    elif changed:
+        referring = _referring(store, changed) - set(changed)
+        held = pl.concat([held, handles_in(store, referring)])
+        _attribute(stores, touched := slots & {*changed, *referring})
+        handles = pl.concat([held, handles_in(store, touched)]).unique().to_list()
+        _identify(stores, store.read(APPEARS, columns=["slot", *identity.COLUMNS], where={"handle": handles}))
+
+
+def _bundles(stores: Stores, slots: Collection[datetime]) -> Iterator[list[datetime]]:
+    return bundles({slot: size for slot, size in stores.slot_sizes().items() if slot in slots})
+
+
+def _write(store: GraphStore, parts: dict[datetime, Tables]) -> None:
+    store.write([Part(rows, slot) for slot, rows in parts.items()])
 
 
 def _referring(store: GraphStore, slots: Collection[datetime]) -> set[datetime]:
@@ -59,84 +58,70 @@ def _referring(store: GraphStore, slots: Collection[datetime]) -> set[datetime]:
     return found
 
 
-def _originals(store: GraphStore, groups: Bundles) -> pl.DataFrame:
-    columns = [column for tweet, author, _ in references.KINDS.values() for column in (tweet, author)]
-    return references.stored_tweets(
-        store, pl.concat(map(references.unattributed, _read(store, groups, columns)))
-    )
+def _attribute(stores: Stores, slots: Collection[datetime]) -> None:
+    """Derive again the slots whose tweets refer to others without saying whose those are."""
+    store = stores.store
+    wanted = [
+        references.unattributed(store.read(TWEET, slots=group, columns=["slot", *REFERENCES]))
+        for group in _bundles(stores, slots)
+    ]
+    if not any(rows.height for rows in wanted):
+        return
+    unattributed = pl.concat(wanted)
+    originals = references.stored_tweets(store, unattributed["reference"])
+    if not stores.catalog.fact("erasing"):  # which alone takes stored tweets away
+        unattributed = unattributed.join(originals, on="reference", how="semi")
+    for group in _bundles(stores, set(unattributed["slot"].unique())):
+        _write(store, in_slots(author_rows(store.read(TWEET, slots=group), originals), group))
 
 
-def _with_other_slots(
-    store: GraphStore, slots: set[datetime], counts: pl.DataFrame
-) -> tuple[pl.DataFrame, set[datetime]]:
-    """Return the directory of the handles that these slots hold or held, and the other slots that it outdates."""
-    before = store.read(APPEARS, slots=slots, columns=["handle"])["handle"]
-    handles = pl.concat([before, counts["handle"]]).unique().to_list()
-    others = store.read(APPEARS, columns=["slot", *COUNTS], where={"handle": handles})
-    others = others.filter(~pl.col("slot").is_in(list(slots)))
-    directory = identity.directory(pl.concat([counts, others.select(COUNTS)]))
-    stale = others.filter(~pl.col("identified")).join(directory, on=["name", "author"], how="anti")
-    return directory, set(stale["slot"].unique())
+def _identify(stores: Stores, appearances: pl.DataFrame) -> None:
+    """Rewrite the slots in which a name has the wrong author, given every appearance of some handles."""
+    store, directory = stores.store, identity.directory(appearances)
+    wrong = appearances.filter(~pl.col("identified")).join(directory, on=["name", "author"], how="anti")
+    right = directory.join(wrong, on="name", how="semi")
 
+    def corrected(name: pl.Expr, author: str) -> pl.Expr:
+        return name.replace_strict(right["name"], right["author"], default=pl.col(author)).alias(author)
 
-def _stored_directory(store: GraphStore, groups: Bundles, newer: pl.DataFrame) -> pl.DataFrame:
-    """Add to a directory what these slots already make of their other handles."""
-    slots = [slot for group in groups for slot in group]
-    stored = store.read(APPEARS, slots=slots, columns=identity.KEYS).filter(~pl.col("identified"))
-    return pl.concat([newer, stored.select("name", "author")]).unique("name", keep="first")
-
-
-def _write(stores: Stores, groups: Bundles, originals: pl.DataFrame, directory: pl.DataFrame) -> None:
-    matched: set[str] = set()
-    with progress("Linking authors", "slots", sum(map(len, groups))) as advance:
-        for slots, stored in zip(groups, _read(stores.store, groups, COLUMNS), strict=True):
-            people = People.of(stored, originals).resolved(directory)
-            authors = stored["author"].clone().scatter(people.posters["row"], people.posters["author"])
-            tweets = stored.with_columns(authors)
-            renamed = tweets.filter(authors != stored["author"])
-            matched.update(renamed["author_name"].drop_nulls())
-            graphs = _renamed_graphs(stores, tweets, set(renamed["slot"]))
-            tables = {
-                table: by_slot(
-                    rows.sort("slot", *table.order).select("slot", *table.columns).cast(table.schema), slots
+    posting = wrong.filter(pl.col("tweets") > 0)
+    for group in _bundles(stores, set(wrong["slot"].unique())):
+        appears, refers = (store.read(table, slots=group) for table in (APPEARS, REFERS_TO))
+        appears = appears.with_columns(corrected(pl.when(~pl.col("identified")).then("name"), "author"))
+        tables = {APPEARS: appears, REFERS_TO: refers.with_columns(corrected(pl.col("handle"), "target"))}
+        graphs: dict[datetime, Tables] = {}
+        if posting["slot"].is_in(group).any():
+            given = pl.coalesce("stated_author", "author")
+            author = corrected(pl.when(given == pl.coalesce("author_name", given)).then(given), "author")
+            tweets = store.read(TWEET, slots=group)
+            tweets = tweets.with_columns(author, stated_author=pl.when(given != author).then(given))
+            graphs = _graphs(stores, tweets, group)
+            tables[SHARES] = store.read(SHARES, slots=group)
+            for table in (REFERS_TO, SHARES):
+                tables[table] = (
+                    tables[table].drop("author").join(tweets.select("author", tweet="id"), on="tweet")
                 )
-                for table, rows in author_rows(tweets, people).items()
-            }
-            stores.store.write(
-                [
-                    Part(
-                        {
-                            **graphs.get(slot, {}),
-                            **{table: rows[slot].drop("slot") for table, rows in tables.items()},
-                        },
-                        slot,
-                    )
-                    for slot in slots
-                ]
-            )
-            advance(len(slots))
-    if matched:
-        log.info("Matched %s handles to the ids that other records give them.", f"{len(matched):,}")
+        parts = in_slots(tables | with_sums(tables[REFERS_TO]), group)
+        _write(store, {slot: graphs.get(slot, {}) | rows for slot, rows in parts.items()})
+    if (
+        matched := right.join(posting, on="name", how="semi")
+        .filter(pl.col("name") != pl.col("author"))
+        .height
+    ):
+        log.info("Matched %s handles to the ids that other records give them.", f"{matched:,}")
 
 
-def _renamed_graphs(stores: Stores, linked: pl.DataFrame, slots: set[datetime]) -> dict[datetime, dict]:
-    """Return the graphs of the slots in which a tweet's author changes, and record their new digests."""
-    if not slots:
-        return {}
+def _graphs(stores: Stores, tweets: pl.DataFrame, slots: Collection[datetime]) -> dict[datetime, Tables]:
+    """Return the graphs of slots whose tweets have new authors, and record their digests.
+
+    The catalog goes first, since after a crash the slots' old rows still show that they are outdated.
+    """
     from topictide.corpus.slot_graph import slot_graph
 
-    given, lexicon = pl.coalesce("stated_author", "author"), Lexicon.stored(stores)
-    authors = linked.filter(pl.col("slot").is_in(list(slots)))["author"]
-    tweets = stores.store.read(TWEET, slots=slots).with_columns(
-        authors, stated_author=pl.when(given != authors).then(given)
-    )
     parts = {slot: own.drop("slot") for slot, own in by_slot(tweets, slots).items()}
-    # The catalog goes first. After a crash, the slot's old rows still show that it is outdated.
-    stores.catalog.put(
-        SLOTS,
-        [
-            {"slot": slot, "tweets": own.height, "digest": slot_digest(own, lexicon.digest)}
-            for slot, own in parts.items()
-        ],
-    )
+    words = Lexicon.stored(stores).digest
+    rows = [
+        {"slot": slot, "tweets": own.height, "digest": slot_digest(own, words)} for slot, own in parts.items()
+    ]
+    stores.catalog.put(SLOTS, rows)
     return {slot: dict(slot_graph(slot, own).rows) for slot, own in parts.items()}

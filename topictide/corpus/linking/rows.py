@@ -1,91 +1,79 @@
-"""The author tables of some slots, from their tweets."""
+"""The author tables of some slots, from their tweets alone. A handle that is referred to stands for itself."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from datetime import datetime
 
 import polars as pl
 
-from graphstore.schema.authors import APPEARS, INTERACTIONS, NUMBERS, REFERS_TO, SHARES
+from graphstore.schema.authors import APPEARS, INTERACTIONS, REFERS_TO, SHARES
 from graphstore.schema.tables import Table
+from topictide.core.bundles import by_slot
 from topictide.core.slots import slot_id
-from topictide.corpus.linking import identity
 from topictide.corpus.linking.signatures import signatures
 from topictide.queries.authors import references
 
-COLUMNS = (*references.COLUMNS, "words", "hashtags", "follower_count")
+Tables = dict[Table, pl.DataFrame]
+IDENTIFIED = pl.col("name") != pl.col("given")
 
 
-@dataclass(frozen=True)
-class People:
-    """Who wrote some tweets and whom those refer to, as `identity.spellings` with each tweet's `row`."""
-
-    posters: pl.DataFrame
-    targets: pl.DataFrame
-
-    @classmethod
-    def of(cls, tweets: pl.DataFrame, originals: pl.DataFrame) -> "People":
-        posters = tweets.with_row_index("row").select(
-            "row", given=pl.coalesce("stated_author", "author"), name="author_name"
-        )
-        targets = references.references(tweets, originals).unique()
-        return cls(identity.spellings(posters.drop_nulls("given")), identity.spellings(targets))
-
-    def appearances(self) -> pl.DataFrame:
-        """Return what `identity.directory` takes."""
-        both = [self.posters.with_columns(tweets=1, named=0), self.targets.with_columns(tweets=0, named=1)]
-        counts = pl.concat(both, how="diagonal").rename({"given": "author"}).group_by(identity.KEYS)
-        return counts.agg(pl.col("tweets", "named").sum().cast(pl.Int64))
-
-    def resolved(self, directory: pl.DataFrame) -> "People":
-        return People(identity.resolved(self.posters, directory), identity.resolved(self.targets, directory))
-
-
-def author_rows(tweets: pl.DataFrame, people: People) -> dict[Table, pl.DataFrame]:
-    """Return each table's rows, with their `slot`. `people` are resolved, and so is the tweets' `author`."""
-    tweets = tweets.with_row_index("row").rename({"id": "tweet"})
-    heads = tweets.select("row", "slot", "tweet", "time", "author")
-    targets = people.targets.rename({"author": "target"}).join(heads, on="row")
-    # Platforms list the author who is answered among the mentions too.
-    answered = targets.filter(kind="reply").select("row", "target", kind=pl.lit("mention"))
-    refers = targets.unique(["row", "kind", "target"]).join(
-        answered, on=["row", "target", "kind"], how="anti"
-    )
-    counts = refers.drop_nulls("author").group_by("slot", "kind", "target", source="author").len("count")
+def author_rows(tweets: pl.DataFrame, originals: pl.DataFrame = references.NO_ORIGINALS) -> Tables:
+    """Return each table's rows with their `slot`, given whole tweets with theirs."""
+    tweets = tweets.with_row_index("row").with_columns(retweet=references.IS_RETWEET)
+    heads = tweets.select("slot", "time", "author", tweet="id")
+    targets = references.references(tweets, originals)
+    targets = targets.hstack(heads[targets["row"]]).with_columns(target="given", identified=IDENTIFIED)
+    refers = targets.with_columns(handle=pl.when(~pl.col("identified")).then("name"))
     links = references.links(tweets)
     first_links = links.unique("row", keep="first").select("row", "url")
     return {
-        APPEARS: _appears(tweets.join(first_links, on="row", how="left"), people.posters, targets),
-        REFERS_TO: refers,
-        **{table: counts.filter(kind=kind) for kind, table in INTERACTIONS.items()},
-        SHARES: links.join(heads, on="row"),
+        APPEARS: _appears(tweets.join(first_links, on="row", how="left", maintain_order="left"), targets),
+        **with_sums(refers),
+        SHARES: links.hstack(heads[links["row"]]),
     }
 
 
-def _appears(tweets: pl.DataFrame, posters: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
-    keys = ["slot", *identity.KEYS]
-    posts = tweets.drop("author").join(posters, on="row").sort("row")
-    posts = posts.with_columns(retweet=references.IS_RETWEET, times=pl.col("time").dt.epoch("s"))
-    own = posts.filter(~pl.col("retweet"))
-    marks = signatures(own)
-    parts = [
-        posts.group_by(keys).agg(
-            tweets=pl.len(),
-            retweets=pl.sum("retweet"),
+def with_sums(refers: pl.DataFrame) -> Tables:
+    """Return rows of REFERS_TO, and the edges between authors that sum them up."""
+    counts = refers.drop_nulls("author").group_by("slot", "kind", "target", source="author").len("count")
+    return {REFERS_TO: refers, **{table: counts.filter(kind=kind) for kind, table in INTERACTIONS.items()}}
+
+
+def in_slots(tables: Mapping[Table, pl.DataFrame], slots: Collection[datetime]) -> dict[datetime, Tables]:
+    """Part rows by slot, in the form in which they are written."""
+    parted = {
+        table: by_slot(rows.select(table.schema.names()).cast(table.schema).sort("slot", *table.order), slots)
+        for table, rows in tables.items()
+    }
+    return {slot: {table: rows[slot].drop("slot") for table, rows in parted.items()} for slot in slots}
+
+
+def _appears(tweets: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
+    given = pl.coalesce("stated_author", "author")
+    posts = tweets.drop_nulls("author").with_columns(given=given, name=pl.coalesce("author_name", given))
+    posts = posts.with_columns(identified=IDENTIFIED)
+    keys, second = ["slot", "author", "name", "identified"], pl.col("time").dt.epoch("s")
+    own, columns = posts.filter(~pl.col("retweet")), [*keys, "time", "follower_count"]
+    marks = signatures(own).with_columns(own.select(times=second))
+    entries = [
+        own.select(columns).hstack(marks),
+        posts.filter("retweet").select(*columns, retweet_times=second),
+        targets.select("slot", "name", "identified", author="target"),
+    ]
+    rows = (
+        pl.concat(entries, how="diagonal")
+        .group_by(keys)
+        .agg(
+            pl.col("retweet_times", *marks.columns).drop_nulls(),
+            named=pl.col("time").null_count(),
+            tweets=pl.count("time"),
+            retweets=pl.count("retweet_times"),
             first=pl.min("time"),
             last=pl.max("time"),
             followers=pl.max("follower_count"),
-        ),
-        posts.filter("retweet").group_by(keys).agg(retweet_times="times"),
-        own.select(*keys, "times").hstack(marks).group_by(keys).agg("times", *marks.columns),
-        targets.drop("author").rename({"target": "author"}).group_by(keys).len("named"),
-    ]
-    rows = parts[0]
-    for part in parts[1:]:
-        rows = rows.join(part, on=keys, how="full", coalesce=True)
-    slots = rows["slot"].unique()
+        )
+    )
+    slots = tweets["slot"].unique()
+    ids = pl.Series([slot_id(slot) for slot in slots], dtype=pl.String)
     return rows.with_columns(
-        pl.col("tweets", "retweets", "named").fill_null(0),
-        pl.col(NUMBERS).fill_null([]),
-        slot_id=pl.col("slot").replace_strict(
-            slots, [slot_id(slot) for slot in slots], return_dtype=pl.String
-        ),
+        handle=pl.col("name").str.to_lowercase(), slot_id=pl.col("slot").replace_strict(slots, ids)
     )

@@ -20,4 +20,5 @@ def author_edges(
 
 def interactions(stores: Stores, slots: Collection[datetime] | None = None) -> pl.DataFrame:
     """Return `slot`, `tweet` (its key), `time`, `source`, `target` and `kind`, in order of time."""
-    return stores.store.read(REFERS_TO, slots=slots).rename({"author": "source"})
+    columns = ["slot", "tweet", "time", "author", "target", "kind"]
+    return stores.store.read(REFERS_TO, slots=slots, columns=columns).rename({"author": "source"})

@@ -13,11 +13,7 @@ KINDS = {
 }
 """The columns that hold the other tweet, its author and that author's handle."""
 IDS = ("id", "source_id", "local_id")
-COLUMNS = (
-    *("slot", "id", "time", "author", "author_name", "stated_author", "text", "lang"),
-    *(column for columns in KINDS.values() for column in columns),
-    *("mentions", "mention_names", "links"),
-)
+NO_ORIGINALS = pl.DataFrame(schema=dict.fromkeys(("id", "reference", "author", "name"), pl.String))
 
 # Bluesky's handles are domains and Mastodon's end in one. Capitals after a full stop begin a sentence.
 _HOST = r"[a-z0-9-]+(?:\.[a-z0-9-]+)+"
@@ -44,9 +40,10 @@ RETWEET_COLUMNS = ("text", "retweet_of", "retweeted_author", "mentions")
 
 
 def stored_tweets(store: GraphStore, references: pl.Series) -> pl.DataFrame:
-    """Return `reference`, `id`, `author` and `name` for the references that name exactly one stored tweet.
+    """Return `id`, `reference`, `author` and `name` for the references that name a stored tweet.
 
-    A reference is matched against each of IDS in turn. The author is as the file gave it.
+    A reference is matched against each of IDS in turn. If it names several tweets, the rest of its row is
+    null. The author is as the file gave it.
     """
     columns, found = [*IDS, "author", "author_name", "stated_author"], []
     for column in IDS:
@@ -55,13 +52,14 @@ def stored_tweets(store: GraphStore, references: pl.Series) -> pl.DataFrame:
         given = pl.coalesce("stated_author", "author")
         found.append(rows.select("id", reference=column, author=given, name="author_name"))
         references = references.filter(~references.is_in(rows[column].implode()))
-    return pl.concat(found).filter(pl.col("reference").is_unique())
+    single = pl.when(pl.col("reference").is_unique()).then(pl.exclude("reference"))
+    return pl.concat(found).with_columns(single).unique("reference")
 
 
-def unattributed(tweets: pl.DataFrame) -> pl.Series:
-    """Return the tweets that these refer to without saying whose they are."""
+def unattributed(tweets: pl.DataFrame) -> pl.DataFrame:
+    """Return `slot` and `reference` for the tweets that these refer to without saying whose they are."""
     return pl.concat(
-        tweets.filter(pl.col(author).is_null())[tweet].drop_nulls().unique().alias("reference")
+        tweets.filter(pl.col(author).is_null()).select("slot", reference=tweet).drop_nulls().unique()
         for tweet, author, _ in KINDS.values()
     )
 
@@ -69,29 +67,31 @@ def unattributed(tweets: pl.DataFrame) -> pl.Series:
 def references(tweets: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:
     """Return `row`, `kind`, `given` (an id or a handle) and `name` for each person that a tweet refers to.
 
-    The file's field comes first, then the author of the tweet among the stored `originals`, then the text.
-    A retweet refers only to its original's author, since the rest of its text is not the retweeter's.
+    Tweets have a `row` and say whether they are a `retweet`. The file's field comes first, then the author of
+    the tweet among the stored `originals`, then the text. A retweet refers only to its original's author, since
+    the rest of its text is not the retweeter's. The author who is answered is not also mentioned.
     """
-    tweets = tweets.with_row_index("row").with_columns(retweet=IS_RETWEET)
-    own = tweets.filter(~pl.col("retweet"))
+    own, mention = tweets.filter(~pl.col("retweet")), pl.lit("mention")
     typed = _typed_mentions(own.filter(_untyped))
     leading = typed.filter("leading").select("row", typed="given")
     retweets = tweets.filter("retweet").with_columns(typed=_text.str.extract(rf"^\s*RT\s*@({HANDLE})"))
-    found = [
-        _targets(retweets, "retweet", originals),
-        _targets(own.with_columns(typed=pl.lit(None, pl.String)), "quote", originals),
-        _targets(own.join(leading, on="row", how="left"), "reply", originals),
-        own.filter(pl.col("mentions").list.len() > 0)
-        .select("row", kind=pl.lit("mention"), given="mentions", name="mention_names")
-        .explode("given", "name"),
-        # The handle that opens a reply is its address, and no mention.
-        typed.join(leading, left_on=["row", "given"], right_on=["row", "typed"], how="anti").select(
-            "row", kind=pl.lit("mention"), given="given", name="given"
-        ),
-    ]
-    return pl.concat(found).filter(
-        pl.col("given").str.len_bytes() + pl.col("name").str.len_bytes() <= LONGEST_KEY
+    replies = _targets(own.join(leading, on="row", how="left"), "reply", originals)
+    listed = own.filter(pl.col("mentions").list.len() > 0).select(
+        "row", kind=mention, given="mentions", name="mention_names"
     )
+    mentions = pl.concat(
+        [listed.explode("given", "name"), typed.select("row", kind=mention, given="given", name="given")]
+    )
+    handle = pl.col("name").str.to_lowercase()
+    answered = pl.concat([replies.select("row", "name"), leading.rename({"typed": "name"})])
+    mentions = (
+        mentions.filter(pl.struct("row", pl.col("given").str.to_lowercase()).is_first_distinct())
+        .join(answered, on=["row", handle], how="anti")
+        .join(replies, on=["row", "given"], how="anti")
+    )
+    quotes = _targets(own.with_columns(typed=pl.lit(None, pl.String)), "quote", originals)
+    found = pl.concat([_targets(retweets, "retweet", originals), quotes, replies, mentions])
+    return found.filter(pl.col("given").str.len_bytes() + pl.col("name").str.len_bytes() <= LONGEST_KEY)
 
 
 def _targets(tweets: pl.DataFrame, kind: str, originals: pl.DataFrame) -> pl.DataFrame:
@@ -128,7 +128,7 @@ def _typed_mentions(tweets: pl.DataFrame) -> pl.DataFrame:
 
 def links(tweets: pl.DataFrame) -> pl.DataFrame:
     """Return `row`, `url` and `domain` for each link of each tweet, in the order of the text."""
-    rows = tweets.select("text", "links").with_row_index("row")
+    rows = tweets.select("row", "text", "links")
     url = pl.col("url")
     trimmed = url.str.strip_chars_end(".,;:!?'")
     typed = (
