@@ -24,7 +24,6 @@ from topictide.corpus.create import created
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import Suppression
 from topictide.corpus.word_lists import adopt_word_lists
-from topictide.queries.authors.profiles import store_profiles
 from topictide.readers import ReadOptions
 from topictide.words import Lexicon
 
@@ -120,9 +119,6 @@ def store_files(
         stored = sum(workspace.slot_sizes().values()) - before
         if stored:
             workspace.store.write([Part({BREAKPOINT: BREAKPOINT.empty()})])
-        # Profiles take a pass over the whole corpus, which a small addition leaves to the next analysis.
-        if 10 * stored > before:
-            store_profiles(workspace)
         _report_outliers(workspace, stored)
     total = sum((account.counts for account in accounts), Counter[str]())
     return Ingested(

@@ -22,7 +22,7 @@ from topictide.core.progress import log, progress
 from topictide.core.slots import Calendar
 from topictide.core.stores import CLEARING, REPLACING, WRITING, Stores
 from topictide.core.workers import Workers
-from topictide.corpus.linking import link_slots
+from topictide.corpus.linking.linking import handles_in, link_slots
 from topictide.corpus.merging import RECORD, merge
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import Suppression
@@ -116,6 +116,7 @@ def _write(workspace: Stores, staging: Staging, workers: Workers) -> None:
     if catalog.fact("job") == CLEARING:
         _clear(workspace)
     sizes = dict(staging.load("plan").iter_rows())
+    held = handles_in(workspace.store, sizes)
     with progress("Storing", "slots", len(sizes)) as advance:
         for rows in workers.map(_tasks(workspace, staging, sizes)):
             with catalog.transaction():
@@ -123,7 +124,7 @@ def _write(workspace: Stores, staging: Staging, workers: Workers) -> None:
                 catalog.remove(SLOTS, [{"slot": row["slot"]} for row in rows if not row["tweets"]])
             advance(len(rows))
     # An erased tweet no longer says who referred to it, or whose id it gave.
-    link_slots(workspace, None if catalog.fact("erasing") else sizes)
+    link_slots(workspace, workspace.slot_sizes() if catalog.fact("erasing") else sizes, held)
     catalog.record(job=None)
     staging.clear()
 

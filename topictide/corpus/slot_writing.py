@@ -9,8 +9,10 @@ from typing import Any
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
+from graphstore.store import Part
 from topictide.core.config import Config
 from topictide.core.slots import Calendar
+from topictide.corpus.linking.rows import author_rows, in_slots
 from topictide.corpus.merging import RECORD, merge, slot_digest
 from topictide.corpus.old_ids import adopted
 from topictide.corpus.redaction import redacted
@@ -57,9 +59,11 @@ class WriteSlots:
                 tweets = pl.concat(changed.values(), rechunk=True)
                 slots = self.calendar.slots(tweets["time"])
                 tweets = tweets.hstack(tokenise(tweets["text"], tweets["source_lang"], self.lexicon, slots))
+                authors = in_slots(author_rows(tweets.with_columns(slot=slots)), changed)
                 parts, start = [], 0
                 for slot, own in changed.items():
-                    parts.append(slot_graph(slot, tweets.slice(start, own.height)))
+                    graph = slot_graph(slot, tweets.slice(start, own.height))
+                    parts.append(Part({**graph.rows, **authors[slot]}, slot))
                     start += own.height
                 store.write(parts)
             if emptied := self.digests.keys() - rows.keys():
