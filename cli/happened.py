@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from cli.options import HERE, Folder, Format, Limit, Output, Run, opened
-from cli.output import LINEAGE_COLUMNS, print_frame, print_sections, rows_for
+from cli.output import LINEAGE_COLUMNS, STORY_COLUMNS, print_frame, print_sections, rows_for
 from topictide import TopictideError
 from topictide.core.options import (
     DateOrder,
@@ -33,6 +33,24 @@ SHOWN = {
     "tweets": ("time", "author_name", "weight", "text"),
     "transitions": ("direction", "topic", "label", "weight", "word_overlap", "author_overlap"),
 }
+
+
+@app.command(short_help="List stories, the main ones first.")
+def stories(
+    workspace: Folder = HERE,
+    run: Run = None,
+    kind: Annotated[
+        Literal["event", "theme", "chatter", "campaign"] | None,
+        typer.Option(help="Only stories of this kind."),
+    ] = None,
+    hidden: Annotated[bool, typer.Option("--hidden", help="Include the stories that were hidden.")] = False,
+    limit: Limit = None,
+    format: Output = Format.table,
+) -> None:
+    """List stories, the main ones first. A table holds 40, unless --limit says otherwise."""
+    space = opened(workspace)
+    rows = space.stories(run=run, kind=kind, hidden=hidden, limit=rows_for(format, limit))
+    print_frame(rows, format, tz=space.calendar.tz, brief=STORY_COLUMNS)
 
 
 @app.command(short_help="Show one topic or lineage, with its tweets.")
