@@ -1,6 +1,7 @@
 import pytest
 
 from topictide.words import Lexicon, plain, query_forms
+from topictide.words.query import inflections
 
 
 def test_plain():
@@ -14,8 +15,6 @@ def test_plain():
         ("#Pizza", "we had pizzas"),
         ("Stones", "a goal by Stones today"),
         ("chain mails", "this mail is a chain"),
-        ("chain mail", "stop the #ChainMail"),
-        ("acme_oil", "ask @acme_oil"),
         ("incendios", "el incendio de la ciudad"),
         ("コスモ石油", "コスモ石油の火災"),
         ("製油所の火災", "火災が製油所で起きた"),
@@ -32,6 +31,24 @@ def test_the_lexicon_applies_first():
     lexicon = Lexicon(terms=("chain mail",), synonyms=(("btc", "bitcoin"),))
     assert query_forms("Chain Mail", lexicon)[0] == ("chain mail",)
     assert query_forms("$BTC", lexicon)[0] == ("bitcoin",)
+
+
+@pytest.mark.parametrize(
+    ("word", "lang", "among", "not_among"),
+    [
+        ("floods", "en", {"flood", "flooding", "flooded"}, {"flooder"}),
+        ("win", "en", {"won", "winning"}, {"wines", "wind"}),
+        ("incendios", "es", {"incendio"}, set()),
+        ("動きません", "en", {"動かない"}, {"ない", "動く"}),
+        ("製油所の", "en", set(), {"製油所"}),
+        ("بالمدرسه", "en", {"مدرسه"}, set()),
+        ("서울에서", "en", {"서울"}, set()),
+    ],
+)
+def test_inflections(word, lang, among, not_among):
+    found = inflections(word, Lexicon(), (lang,))
+    assert found >= {word, *among}
+    assert not found & not_among
 
 
 def test_odd_queries():

@@ -114,7 +114,5 @@ def test_the_cache_is_bounded():
 
 
 def test_importing_loads_no_heavy_library():
-    script = (
-        "import sys, topictide.words; print({'polars', 'fugashi', 'simplemma', 'icu4py'} & {*sys.modules})"
-    )
+    script = "import sys, topictide.words; print({'fugashi', 'simplemma', 'icu4py'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -20,6 +20,7 @@ class Annotator:
             thesaurus.concepts[name].to_list() for name in ("id", "name", "leaf")
         )
         self.matcher, self._lexicon = Matcher(thesaurus, lexicon), lexicon
+        self.labels = [tuple(map(str.casefold, own)) for own in thesaurus.concepts["labels"].to_list()]
         self.lang = thesaurus.lang
         place = {id: number for number, id in enumerate(self.ids)}
         self._parents: dict[int, list[int]] = defaultdict(list)

@@ -8,11 +8,14 @@ import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from graphstore.store import GraphStore
+from topictide.core.errors import TopictideError
 from topictide.core.settings import RunSettings
-from topictide.queries.words import holds
+from topictide.core.stores import Stores
+from topictide.queries.search import Query, Texts, read_query
+from topictide.queries.search.terms import AnyOf
 from topictide.topics.matrices import SlotMatrices, to_matrices
-from topictide.topics.parents import tweets_within
-from topictide.words import Lexicon, query_forms, tokenise
+from topictide.topics.parents import LostRunError, tweets_within
+from topictide.words import Lexicon, tokenise
 from topictide.words.emoji import without_emoji
 
 COLUMNS = ("slot", "id", "time", "author", "author_name", "lang", "words")
@@ -28,10 +31,16 @@ class SlotData:
 
 
 def pull(
-    store: GraphStore, slots: Collection[datetime], settings: RunSettings, lexicon: Lexicon
+    store: GraphStore,
+    slots: Collection[datetime],
+    settings: RunSettings,
+    lexicon: Lexicon,
+    matching: Query | None,
 ) -> Iterator[SlotData]:
     """Yield the slots in which any tweet passes the run's filters."""
-    for (slot,), own in select(store, slots, settings, lexicon).partition_by("slot", as_dict=True).items():
+    for (slot,), own in (
+        select(store, slots, settings, lexicon, matching).partition_by("slot", as_dict=True).items()
+    ):
         yield SlotData(slot, own, matrices_of(own))
 
 
@@ -40,28 +49,46 @@ def matrices_of(tweets: pl.DataFrame) -> SlotMatrices:
 
 
 def select(
-    store: GraphStore, slots: Collection[datetime], settings: RunSettings, lexicon: Lexicon
+    store: GraphStore,
+    slots: Collection[datetime],
+    settings: RunSettings,
+    lexicon: Lexicon,
+    matching: Query | None,
 ) -> pl.DataFrame:
-    """Return the tweets that pass the run's filters, with their `units`."""
+    """Return the tweets that pass the run's filters, with their `units`. `matching` is from `run_query`."""
     more = ["text"] if settings.thesaurus or settings.method == "embedding" else []
-    return with_units(store, passing(store, slots, settings, lexicon, more), settings, lexicon)
+    return with_units(store, passing(store, slots, settings, matching, more), settings, lexicon)
 
 
 def passing(
     store: GraphStore,
     slots: Collection[datetime],
     settings: RunSettings,
-    lexicon: Lexicon,
+    matching: Query | None,
     more: Sequence[str],
 ) -> pl.DataFrame:
     """Return COLUMNS and some `more` of the tweets that pass the run's filters."""
-    filters = list(_filters(settings, lexicon))
+    filters = list(_filters(settings))
     if settings.within:
         inside = tweets_within(store, settings.within, slots)
         slots = set(inside["slot"])
         filters.append(pl.col("id").is_in(inside["tweet"].implode()))
     columns = list(dict.fromkeys([*COLUMNS, *more]))
-    return store.read(TWEET, slots=slots, columns=columns).filter(True, *filters)
+    searched = list(dict.fromkeys([*columns, "text", "kept"])) if matching else columns
+    tweets = store.read(TWEET, slots=slots, columns=searched)
+    return tweets.filter(matching.holds(Texts(tweets)) if matching else True, *filters).select(columns)
+
+
+def run_query(workspace: Stores, run: str, settings: RunSettings) -> Query | None:
+    """Read the run's --matching queries, of which a tweet must match one."""
+    if any(f"story:{run}/" in text.replace('"', "") for text in settings.matching):
+        raise TopictideError(f"Run {run} cannot rest on one of its own stories.\nName the new run with --run.")
+    try:
+        queries = tuple(read_query(workspace, text) for text in settings.matching)
+    except TopictideError as error:
+        # An erasure must not stop at a run whose query names a story that has gone.
+        raise LostRunError(str(error)) from error
+    return AnyOf(queries) if queries[1:] else next(iter(queries), None)
 
 
 def with_units(
@@ -82,17 +109,13 @@ def with_units(
     return annotator_for(store, settings.thesaurus, lexicon).annotate(tweets, settings.made_of)
 
 
-def _filters(settings: RunSettings, lexicon: Lexicon) -> Iterator[pl.Expr]:
+def _filters(settings: RunSettings) -> Iterator[pl.Expr]:
     if settings.since:
         yield pl.col("time") >= settings.since
     if settings.until:
         yield pl.col("time") < settings.until
     if settings.lang:
         yield pl.col("lang").is_in([lang.lower() for lang in settings.lang])
-    if settings.matching:
-        yield pl.any_horizontal(
-            False, *(holds(form) for query in settings.matching for form in query_forms(query, lexicon))
-        )
     if settings.exclude_authors:
         handles = [author.removeprefix("@").lower() for author in settings.exclude_authors]
         excluded = pl.col("author").is_in(settings.exclude_authors) | pl.col(

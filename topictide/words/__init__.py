@@ -1,4 +1,4 @@
-"""From texts to words. Dictionaries, taggers and polars load only when a text needs them."""
+"""From texts to words. Dictionaries and taggers load only when a text needs them."""
 
 from topictide.words.language_tags import language_code
 from topictide.words.lexicon import Lexicon

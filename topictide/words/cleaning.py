@@ -22,12 +22,12 @@ _CUT_WITH_DOTS = rf"{_LAST_WORD} ?\.\.\.(?:\s*https?:/\S*)*\s*$"
 # Authors type three dots too, so those mark a cut only in a text that nears the limit of 140 characters.
 _SHORTEST_CUT = 12
 _SHORTEST_CUT_WITH_DOTS = 115
-UNSEEN = (
+_UNSEEN = (
     r"[\u00ad\u0640\u064b-\u0652\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\p{Emoji_Modifier}]"
 )
 """Marks that make no other word: soft hyphens, Arabic vowels, directions of writing, and skin tones."""
 # A joiner matters only between emoji.
-_INVISIBLE = rf"{UNSEEN}|\u200d(\p{{L}})"
+_INVISIBLE = rf"{_UNSEEN}|\u200d(\p{{L}})"
 # Weibo closes a hashtag with a second #.
 _HASHTAG = rf"#[\w·&&[^ぁ-ヺ]]*[{HAN}][\w·-]*#|#\w*\p{{L}}\w*"
 _CONTROL = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u200b™\p{Noncharacter_Code_Point}]"
@@ -50,6 +50,17 @@ def clean(texts: pl.Series) -> pl.DataFrame:
     for step in _steps():
         frame = frame.with_columns(step)
     return frame.collect(engine="in-memory", optimizations=pl.QueryOptFlags.none())
+
+
+def folded(texts: pl.Series) -> pl.Series:
+    """Spell whole texts as words are stored, for a search. Nothing visible is taken out."""
+    texts = texts.str.replace_many(
+        dict.fromkeys(APOSTROPHES, "'") | {"…": "...", "™": " "}
+    ).str.to_lowercase()
+    # Normalising is slow, and most texts hold nothing that it could change.
+    rows = texts.str.contains("[^\x00-\x7f“”–—à-ÿ🌀-🏺🐀-\U0001faff]").arg_true()
+    wide = texts[rows].str.normalize("NFKC").str.to_lowercase()
+    return texts.scatter(rows, wide.str.replace_all(_UNSEEN, "").str.replace_many(VARIANTS))
 
 
 @cache

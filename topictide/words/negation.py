@@ -1,14 +1,9 @@
 """Which stored words negate."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+import polars as pl
 
 from topictide.words.function_words import NEGATING_WORDS
 from topictide.words.morphemes import Role, morphemes
-
-if TYPE_CHECKING:
-    import polars as pl
 
 NEGATIONS: frozenset[str] = frozenset().union(*NEGATING_WORDS.values())
 """Words that negate a neighbour: ない the word before it, most others the words after them."""

@@ -1,15 +1,10 @@
 """Turns a column of texts into columns of languages, words and hashtags."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+import polars as pl
 
 from topictide.words.language_tags import language_code
 from topictide.words.lexicon import Lexicon
 from topictide.words.spelling import END
-
-if TYPE_CHECKING:
-    import polars as pl
 
 NO_LEXICON = Lexicon()
 
@@ -22,26 +17,24 @@ def tokenise(
     `langs` holds the platform's stated language, or null. A row's result depends on the distinct texts that
     share its value in `slots`, and not on their order. Without `slots`, each row stands alone.
     """
-    import polars as pl
-
     from topictide.words.cleaning import clean
     from topictide.words.context import with_languages, with_names
     from topictide.words.language import detect
     from topictide.words.rules import rules_for
 
     # Retweets differ from their originals only in what cleaning removes, so copies are dropped twice.
-    spelled, spelling = _distinct(texts.fill_null("").cast(pl.String).to_frame("text"))
+    spelled, spelling = distinct_rows(texts.fill_null("").cast(pl.String).to_frame("text"))
     cleaned = clean(spelled["text"])
-    distinct, body = _distinct(cleaned.select("text"))
+    distinct, body = distinct_rows(cleaned.select("text"))
     bodies = distinct["text"].to_list()
     slots = pl.int_range(len(texts), eager=True) if slots is None else slots
-    posts, post = _distinct(pl.DataFrame({"body": body[spelling], "tag": langs, "slot": slots}))
+    posts, post = distinct_rows(pl.DataFrame({"body": body[spelling], "tag": langs, "slot": slots}))
 
-    pairs, pair = _distinct(posts.select("body", "tag"))
+    pairs, pair = distinct_rows(posts.select("body", "tag"))
     own = [language_code(tag) or detect(bodies[body]) for body, tag in pairs.iter_rows()]
     posts = with_languages(posts.with_columns(lang=pl.Series(own, dtype=pl.String)[pair]))
 
-    jobs, job = _distinct(posts.select("body", "lang", "dictionary"))
+    jobs, job = distinct_rows(posts.select("body", "lang", "dictionary"))
     read = rules_for(lexicon).words
     words = pl.Series(
         [read(bodies[body], lang, book) for body, lang, book in jobs.iter_rows()], dtype=pl.String
@@ -51,11 +44,9 @@ def tokenise(
     return found[post].with_columns(cleaned["hashtags"][spelling])
 
 
-def _distinct(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-    """Return the distinct rows, and each row's place among them."""
-    import polars as pl
-
+def distinct_rows(rows: pl.DataFrame, *by: str) -> tuple[pl.DataFrame, pl.Series]:
+    """Return the first of the rows that agree in some columns, or in all, and each row's place among those."""
     numbered = rows.with_row_index()
-    first = numbered.select(pl.col("index").first().over(rows.columns)).to_series()
+    first = numbered.select(pl.col("index").first().over(by or rows.columns)).to_series()
     is_first = first == numbered["index"]
     return rows.filter(is_first), (is_first.cum_sum() - 1)[first]

@@ -1,13 +1,12 @@
-"""A word: how much it was used, the topics that held it, and the word in context."""
+"""A word, a concept or any query: how many tweets match, the topics that held it, and the matches in context."""
 
 from __future__ import annotations
 
-import re
+from dataclasses import replace
 from datetime import datetime
 
 import polars as pl
 
-from graphstore.schema.corpus import TWEET
 from topictide.core.errors import TopictideError
 from topictide.core.slots import slot_id
 from topictide.core.stores import Stores
@@ -22,80 +21,88 @@ from topictide.explorer.panels import (
     paging,
     with_stories,
 )
-from topictide.explorer.views.concept import concept_page
+from topictide.explorer.views.concept import thesaurus_panel
 from topictide.figures.timelines import life_cycle_figure, volume_figure
+from topictide.queries.search import Found, find
+from topictide.queries.search.report import by_author, leading, marker
+from topictide.queries.search.terms import Among
 from topictide.queries.tweets import OWN_ID
-from topictide.queries.words import holds, lifecycle, stored_form
+from topictide.queries.words import holding_topics
 
 LINEAGES = 10
-NOT_HELD = "No topic holds this word: it is too rare, or too evenly spread."
+NOT_HELD = "No topic holds this: it is too rare, or too evenly spread."
+HELP = 'Type words, "exact phrases", OR, -word, #tag, @name, from:, lang:, since:, until: or column:value.'
 
 
 def word(visit: Visit) -> Page:
-    if concept := concept_page(visit):
-        return concept
-    text = visit.text("word")
-    if not text:
-        return _nothing(
-            "Search for a word", text, "Type a word, a phrase or a hashtag to follow it over time."
-        )
+    if not (text := visit.text("word")):
+        return _nothing("Search", text, HELP)
     try:
-        form, occurs = visit.remember(stored_form, text)
+        found, topics, authors = visit.remember(_found, text, visit.run)
     except TopictideError as error:
         return _nothing(text, text, str(error))
-    topics = with_stories(visit, visit.remember(_held, text, visit.run))
-    peak = occurs.sort("tweets", descending=True, maintain_order=True)["slot"][0]
-    slot = visit.calendar.slot(time) if (time := visit.time("slot")) else peak
+    topics, occurs = with_stories(visit, topics), found.occurs
+    slot = visit.calendar.slot(time) if (time := visit.time("slot")) else None
+    concept = found.query.concept if isinstance(found.query, Among) else None
     links, panels = added("word_panels", visit, text)
     return Page(
-        text,
+        concept.name if concept else text,
         [
-            _volume(visit, form, occurs, slot),
+            _volume(visit, found, slot),
             _life_cycle(visit, topics),
-            _context(visit, text, form, slot),
+            replace(_context(visit, found, slot), tall=True),
             _lineages(visit, topics),
+            *([_authors(visit, authors)] if authors.height else []),
+            *([thesaurus_panel(visit, concept)] if concept else []),
             *panels,
         ],
-        kind="Word",
+        f"Read as {found.query}.",
+        kind="Concept" if concept else "Search",
         facts={
-            "Stored as": " + ".join(form),
-            "Tweets" if len(form) == 1 else "Tweets, at most": occurs["tweets"].sum(),
+            "Tweets": found.tweets.height,
+            **({"Authors": authors.height} if authors.height else {}),
             "First used": occurs["slot"][0],
-            "Peak": peak,
+            "Peak": occurs.sort("tweets", descending=True, maintain_order=True)["slot"][0],
         },
-        links=[Link("Graph", visit.url("/graph", n0=f"word:{form[0]}"), "g"), *links],
+        controls=[TextBox("word", "Query", text)],
+        links=[Link("Graph", visit.url("/graph", start=text), "g"), *links],
     )
 
 
-def _held(workspace: Stores, text: str, run: str) -> pl.DataFrame:
-    return lifecycle(workspace, text, run=run)
+def _found(workspace: Stores, text: str, run: str) -> tuple[Found, pl.DataFrame, pl.DataFrame]:
+    found = find(workspace, text, run=run).required(quietly=True)
+    return found, holding_topics(found), by_author(found)
 
 
 def _nothing(title: str, text: str, message: str) -> Page:
     panel = Panel("Life cycle", rows=pl.DataFrame(), empty=message)
-    return Page(title, [panel], kind="Word", controls=[TextBox("word", "Word", text)])
+    return Page(title, [panel], kind="Search", controls=[TextBox("word", "Query", text)])
 
 
-def _volume(visit: Visit, form: tuple[str, ...], occurs: pl.DataFrame, slot: datetime) -> Panel:
-    address = visit.here(slot=None, page=None)
+def _volume(visit: Visit, found: Found, slot: datetime | None) -> Panel:
+    address, occurs = visit.here(slot=None, page=None), found.occurs
     bars = occurs.join(visit.volume.select("slot", "end"), on="slot").with_columns(
-        chosen=pl.col("slot") == slot,
+        chosen=pl.col("slot") == slot if slot else True,
         href=pl.Series(
             [address and f"{address}&slot={slot_id(each)}#in-context" for each in occurs["slot"]],
             dtype=pl.String,
         ),
     )
     query = """
-        MATCH (w:Word)-[o:OCCURS]->(s:Slot) WHERE w.text IN $words
-        WITH s.slot AS slot, min(o.tweets) AS tweets, count(*) AS found WHERE found = $count
-        RETURN slot, tweets ORDER BY slot"""
-    counted = "Tweets that hold the word" if len(form) == 1 else "Tweets that hold the rarest of these words"
+        MATCH (:Word {text: $word})-[o:OCCURS]->(s:Slot)
+        RETURN s.slot AS slot, o.tweets AS tweets ORDER BY slot"""
+    # Cypher can give these counts only where one stored word accounts for every match.
+    whole = [
+        unit
+        for unit in found.units
+        if (own := found.forms.get((unit,))) is not None and own.drop("count").equals(occurs)
+    ]
     return Panel(
         "Volume",
-        f"{counted}. Click a slot to read them.",
+        "Tweets that match. Click a slot to read them.",
         chart=lambda width: volume_figure(bars, axis_for(visit, visit.volume, width), height=90),
-        rows=occurs.select("slot", "tweets"),
-        cypher=cypher(query, words=form, count=len(set(form))),
+        rows=occurs,
+        cypher=cypher(query, word=whole[0]) if whole else None,
     )
 
 
@@ -107,7 +114,7 @@ def _life_cycle(visit: Visit, topics: pl.DataFrame) -> Panel:
           t.tweets AS tweets, t.coherence AS coherence, t.npmi AS npmi"""
     return Panel(
         "Life cycle",
-        "Each dot is a topic that holds the word, larger where the word weighs more. Lines are lineages.",
+        "Each dot is a topic that holds it, larger where it weighs more. Lines are lineages.",
         chart=lambda width: life_cycle_figure(topics, axis_for(visit, visit.volume, width)),
         rows=topics.select("topic", "slot", "lineage", "label", "tweets", "coherence", "npmi"),
         cypher=cypher(query, topics=topics["topic"].to_list()),
@@ -125,7 +132,7 @@ def _lineages(visit: Visit, topics: pl.DataFrame) -> Panel:
         RETURN l.id AS lineage, l.label AS label, l.peak AS peak, l.tweets AS tweets"""
     return Panel(
         "Lineages",
-        "Those that use the word most.",
+        "Those that use it most.",
         rows=rows,
         columns=[lineage_column(visit), Column("peak", minor=True), Column("tweets", bar=True)],
         cypher=cypher(query, lineages=rows["lineage"].to_list()),
@@ -134,34 +141,46 @@ def _lineages(visit: Visit, topics: pl.DataFrame) -> Panel:
     )
 
 
-def _context(visit: Visit, text: str, form: tuple[str, ...], slot: datetime) -> Panel:
-    columns = ["source_id", "words", *TWEET_COLUMNS]
-    rows = (
-        visit.workspace.store.read(TWEET, slots=[slot], columns=columns, where={"words": form})
-        .filter(holds(form))
-        .unique("text", keep="first", maintain_order=True)
-        .with_columns(id=OWN_ID)
-        .select(TWEET_COLUMNS)
+def _authors(visit: Visit, authors: pl.DataFrame) -> Panel:
+    return Panel(
+        "Authors",
+        "Those with the most matches.",
+        rows=leading(authors).with_columns(name=pl.coalesce("name", "author")),
+        columns=[
+            Column("name", "Author", href=lambda row: visit.url("/author", author=row["author"])),
+            Column("tweets", bar=True),
+        ],
+        half=True,
     )
-    offset, place, links = paging(visit, rows.height, "in-context")
+
+
+def _context(visit: Visit, found: Found, slot: datetime | None) -> Panel:
+    if slot:
+        found = replace(found, tweets=found.tweets.filter(slot=slot))
+
+    def rows(page: slice) -> pl.DataFrame:
+        return (
+            pl.concat(found.rows(["source_id", *TWEET_COLUMNS], page))
+            .with_columns(id=OWN_ID)
+            .select(TWEET_COLUMNS)
+        )
+
+    offset, place, links = paging(visit, found.tweets.height, "in-context")
     query = f"""
-        MATCH (each:Tweet {{slot: $slot}}) WHERE all(word IN $words WHERE word IN each.words)
-        WITH each ORDER BY each.time, each.id
-        WITH each.text AS copy, head(collect(each)) AS p
+        MATCH (p:Tweet) WHERE p.id IN $ids
         {RETURN_TWEET}
         ORDER BY time, p.id"""
-    spellings = sorted({text.lstrip("#"), *form} - {""}, key=len, reverse=True)
-    marked = "|".join(rf"(?<![a-z]){re.escape(each)}[a-z]{{0,3}}(?![a-z])" for each in spellings)
+    within = f" of {visit.when(slot)}" if slot else ""
     return Panel(
         "In context",
-        f"The distinct texts of {visit.when(slot)}: {place}." if place else "",
-        rows=rows.slice(offset, PAGE),
-        all_rows=lambda: rows,
+        f"The matches{within}, earliest first: {place}." if place else "",
+        rows=rows(slice(offset, offset + PAGE)),
+        all_rows=lambda: rows(slice(None)),
         template="tweets.html",
-        context={"marked": re.compile(f"({marked})", re.IGNORECASE)},
-        links=links,
-        cypher=cypher(query, slot=slot, words=form),
-        empty=f"No tweet of {visit.when(slot)} holds this.",
+        context={"marked": marker(found.query)},
+        links=[*links, *([Link("All slots", visit.here(slot=None, page=None))] if slot else [])],
+        cypher=cypher(query, ids=found.tweets["id"].slice(offset, PAGE).to_list()),
+        empty=f"No tweet{within} holds this.",
         half=True,
     )
 

@@ -38,21 +38,20 @@ class Mentions:
     def read(
         cls, timeline: Timeline, entity: Entity, calendar: Calendar, scorer: Scorer, *, exact: bool = False
     ) -> Mentions:
-        # Only the texts themselves can count a phrase, or tell how often two spellings come together.
         slots, most = entity.occurs["slot"], None
         if not exact:
-            if entity.is_one_word:
+            if entity.counted:
                 slots = timeline.spread(calendar, entity.occurs.rename({"count": "worth"}), BUDGET)
             most = max(FEWEST_KEPT, KEPT // len(slots))
         kept, counts = [], []
-        for rows in passages.texts(timeline, slots, entity.words):
+        for rows in passages.texts(timeline, slots, of=entity):
             rows = passages.mentions(rows, entity)
             counts.append(rows.group_by("slot").agg(count=pl.sum("weight"), tweets=pl.n_unique("id")))
             rows = passages.distinct(rows, ngrams=timeline.ngrams)
             kept.append(passages.capped(rows, most) if most else rows)
-        if (found := pl.concat(kept)).is_empty() and not entity.is_one_word:
+        if (found := pl.concat(kept)).is_empty() and not entity.counted:
             raise passages.unknown(entity.name)
-        occurs = entity.occurs if entity.is_one_word else pl.concat(counts)
+        occurs = entity.occurs if entity.counted else pl.concat(counts)
         periods = (
             timeline.slots.select("slot", "tokens")
             .join(occurs, on="slot", how="left", maintain_order="left")

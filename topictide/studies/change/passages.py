@@ -15,12 +15,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graphstore.schema.change import NGRAM
-from graphstore.schema.corpus import LONG_TEXT, OCCURS, PASSAGE, TWEET
+from graphstore.schema.corpus import LONG_TEXT, PASSAGE, TWEET
 from topictide.core.errors import TopictideError
 from topictide.corpus.ngrams.year_graph import ORDER
-from topictide.queries.words import holds
+from topictide.queries.search import Texts, find, read_query
+from topictide.queries.search.finding import nothing_matches, stored_forms
+from topictide.queries.search.terms import Word
 from topictide.studies.change.timeline import Timeline
-from topictide.words import Lexicon, query_forms
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -34,60 +35,56 @@ DRAW = pl.struct("slot", "id", pl.col("words").list.join(JOIN)).hash(0)
 class Entity:
     name: str
     forms: tuple[tuple[str, ...], ...]
-    """Each is a run of stored words."""
+    """Each is a run of stored words that stands for it."""
+    matches: pl.DataFrame
+    """The `slot` and `id` of each tweet or n-gram that mentions it, and whether that is `long`."""
     occurs: pl.DataFrame
-    """The `count` and `tweets` of each `slot` that may mention it. Those of a phrase are upper bounds."""
+    """The `count` of its mentions in each `slot`, and their `tweets`."""
+    counted: bool = True
+    """False where `occurs` holds only upper bounds, as for a phrase among n-grams."""
 
     @classmethod
-    def of(cls, timeline: Timeline, spellings: str | Sequence[str]) -> Entity:
-        """Find a word or phrase. Commas part several spellings, and a phrase brings its hashtag."""
-        typed = spellings.split(",") if isinstance(spellings, str) else spellings
-        names = [name.strip() for name in typed if name.strip()]
-        readings = [query_forms(name, Lexicon.stored(timeline.workspace)) for name in names]
-        words = {word for forms in readings for form in forms for word in form}
-        rows = timeline.workspace.store.read(
-            OCCURS, columns=["slot", "word", "count", "tweets"], where={"word": words}
-        ).join(timeline.slots, on="slot", how="semi")
-        found: dict[tuple[str, ...], pl.DataFrame] = {}
-        for forms in readings:
-            counted = {form: _bounds(rows, form) for form in forms}
-            for whole in (True, False):
-                rivals = [form for form in forms if (len(form) == 1) == whole and counted[form].height]
-                if best := max(rivals, key=lambda form: counted[form]["count"].sum(), default=None):
-                    found[best] = counted[best]
-        if not found:
-            raise unknown(", ".join(names))
-        return cls(
-            ", ".join(names), tuple(found), pl.concat(found.values()).group_by("slot").sum().sort("slot")
-        )
+    def of(cls, timeline: Timeline, queries: str | Sequence[str]) -> Entity:
+        """Find what matches a query, or any of several."""
+        name = (queries if isinstance(queries, str) else ", ".join(queries)).strip()
+        if timeline.ngrams:
+            return cls._in_ngrams(timeline, name)
+        found = find(timeline.workspace, name, slots=set(timeline.slots["slot"])).required()
+        counts = found.tweets.select("slot", count=found.mentions())
+        occurs = counts.group_by("slot").agg(pl.sum("count"), tweets=pl.len().cast(pl.Int64)).sort("slot")
+        matches = found.tweets.select("slot", "id", long=pl.col("length") > LONG_TEXT)
+        return cls(name, tuple(found.forms), matches, occurs)
+
+    @classmethod
+    def _in_ngrams(cls, timeline: Timeline, name: str) -> Entity:
+        store, query = timeline.workspace.store, read_query(timeline.workspace, name)
+        if not (forms := stored_forms(timeline.workspace, query)):
+            raise nothing_matches(name, query)
+        occurs = pl.concat(forms.values()).join(timeline.slots, on="slot", how="semi")
+        if (occurs := occurs.group_by("slot").sum().sort("slot")).is_empty():
+            raise nothing_matches(name, query)
+        blank = dict.fromkeys(("author", "author_name", "kept"), pl.lit(None, pl.String))
+        matches = []
+        for bundle in timeline.bundles(occurs["slot"]):
+            rows = store.read(NGRAM, slots=bundle).with_columns(time="slot", **blank)
+            matches.append(rows.filter(query.holds(Texts(rows))).select("slot", "id", long=False))
+        return cls(name, tuple(forms), pl.concat(matches), occurs, isinstance(query, Word))
 
     @property
     def words(self) -> tuple[str, ...]:
         return tuple(sorted({word for form in self.forms for word in form}))
 
-    @property
-    def is_one_word(self) -> bool:
-        return len(self.forms) == len(self.forms[0]) == 1
-
 
 def unknown(name: str) -> TopictideError:
-    return TopictideError(
-        f"No text holds {name!r}.\n"
-        "Check its spelling. Function words are not stored, unless the word lists ask for them."
-    )
-
-
-def _bounds(rows: pl.DataFrame, form: tuple[str, ...]) -> pl.DataFrame:
-    own = rows.filter(pl.col("word").is_in(form))
-    return own.filter(pl.len().over("slot") == len(form)).group_by("slot").agg(pl.min("count", "tweets"))
+    return TopictideError(f"No text holds {name!r}.\nCheck its spelling.")
 
 
 def texts(
-    timeline: Timeline, slots: pl.Series | None = None, sought: Sequence[str] = ()
+    timeline: Timeline, slots: pl.Series | None = None, sought: Sequence[str] = (), of: Entity | None = None
 ) -> Iterator[pl.DataFrame]:
     """Yield the `slot`, `id`, `lang`, `words` and `weight` of every tweet or n-gram, a few slots at a time.
 
-    If some words are `sought`, tweets that hold none of them are left out.
+    If some words are `sought`, tweets that hold none of them are left out, and likewise those not `of` an entity.
     """
     store, columns = timeline.workspace.store, ["slot", "id", "lang", "words"]
     where = {"words": sought} if sought else None
@@ -97,29 +94,39 @@ def texts(
             rows = store.read(NGRAM, slots=bundle).filter(ORDER.max().over("slot") == ORDER)
             yield rows.select(*columns, weight=pl.col("matches") / ORDER)
         else:
+            if of:
+                where = {"id": of.matches.filter(pl.col("slot").is_in(bundle))["id"].to_list()}
             yield store.read(TWEET, slots=bundle, columns=columns, where=where).with_columns(weight=1.0)
 
 
 def mentions(rows: pl.DataFrame, entity: Entity) -> pl.DataFrame:
     """Keep the texts that mention an entity. A long one gives a passage around each mention."""
-    rows = rows.filter(pl.any_horizontal(holds(form) for form in entity.forms))
+    near = entity.matches.filter(pl.col("slot").is_in(rows["slot"].unique().implode()))
+    rows = rows.join(near, on=["slot", "id"], maintain_order="left")
     long = pl.col("words").list.len() > LONG_TEXT
     joined = JOIN + pl.col("words").list.join(JOIN) + JOIN
     phrases = [JOIN + JOIN.join(form) + JOIN for form in entity.forms]
-    short = rows.filter(~long, True if entity.is_one_word else joined.str.contains_any(phrases))
+    # A passage that was cut from a long text must hold the entity itself.
+    short = rows.filter(~long, ~pl.col("long") | joined.str.contains_any(phrases or [JOIN * 3])).drop("long")
     if (documents := rows.filter(long)).is_empty():
         return short
     words = documents.select(
         row=pl.int_range(pl.len()), word="words", place=pl.int_ranges(pl.col("words").list.len())
     )
     opens = pl.any_horizontal(
-        pl.all_horizontal(pl.col("word").shift(-at) == word for at, word in enumerate(form))
-        for form in entity.forms
+        False,
+        *(
+            pl.all_horizontal(pl.col("word").shift(-at) == word for at, word in enumerate(form))
+            for form in entity.forms
+        ),
     )
-    found = words.explode("word", "place").filter(opens)
+    # Where the words of a query do not stand together, the first of them marks the text's one passage.
+    first = pl.col("place") == pl.col("word").is_in(entity.words).arg_max().over("row")
+    found = words.explode("word", "place").with_columns(opens=opens.fill_null(False))
+    found = found.filter(pl.col("opens") | (first & ~pl.col("opens").any().over("row")))
     stretches = [
         documents["words"][row].slice(max(0, place - PASSAGE // 2), PASSAGE)
-        for row, _, place in found.iter_rows()
+        for row, place in found.select("row", "place").iter_rows()
     ]
     around = documents.drop("words")[found["row"]].with_columns(
         words=pl.Series(stretches, dtype=rows.schema["words"])

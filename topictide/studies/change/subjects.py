@@ -74,7 +74,7 @@ def read_subject(timeline: Timeline, name: str | None) -> Subject:
         kept.append(passages.capped(rows, max(20, KEPT // timeline.slots.height)))
     if not mentions.any():
         raise passages.unknown(name)
-    if entity and timeline.ngrams and entity.is_one_word:
+    if entity and timeline.ngrams and entity.counted:
         # The 1-grams count a word in full, while longer n-grams are cut off at 40 matches.
         counts = timeline.slots.join(entity.occurs, on="slot", how="left", maintain_order="left")["count"]
         mentions[:] = counts.fill_null(0).to_numpy()[:, None]
@@ -82,7 +82,7 @@ def read_subject(timeline: Timeline, name: str | None) -> Subject:
 
 
 def _of_entity(timeline: Timeline, entity: Entity) -> Iterator[pl.DataFrame]:
-    texts = passages.texts(timeline, entity.occurs["slot"], entity.words)
+    texts = passages.texts(timeline, entity.occurs["slot"], of=entity)
     return (passages.mentions(rows, entity) for rows in texts)
 
 

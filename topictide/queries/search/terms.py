@@ -1,0 +1,188 @@
+"""A query that has been read: a tree of tests, each of which can say what it is and which tweets pass it."""
+
+from __future__ import annotations
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import chain, islice, product
+
+import polars as pl
+
+from topictide.concepts.lookup import Concept
+from topictide.queries.search.texts import Texts, holding
+from topictide.words import Lexicon, query_forms
+from topictide.words.query import inflections
+from topictide.words.spelling import UNSPACED
+
+Form = tuple[str, ...]
+"""A run of stored words."""
+MOST_FORMS = 200
+LETTER = rf"[^\W{UNSPACED}]"
+"""A letter or digit of a script that has spaces, inside whose words no match may start or end."""
+
+
+class Query(ABC):
+    @abstractmethod
+    def holds(self, texts: Texts) -> pl.Series:
+        """Return whether each tweet matches."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """Say in words how the query was read."""
+
+    def forms(self, langs: Collection[str]) -> list[Form]:
+        """Return the stored words that stand for the query in a match, given the languages of the lemmas."""
+        return []
+
+    def patterns(self) -> Iterator[str]:
+        """Yield regular expressions for what to mark in the text of a match."""
+        yield from ()
+
+
+@dataclass(frozen=True)
+class AllOf(Query):
+    parts: tuple[Query, ...]
+
+    def holds(self, texts: Texts) -> pl.Series:
+        return reduce(operator.and_, (part.holds(texts) for part in self.parts))
+
+    def __str__(self) -> str:
+        return " and ".join(map(_bracketed, self.parts))
+
+    def forms(self, langs: Collection[str]) -> list[Form]:
+        runs = product(*filter(None, (part.forms(langs) for part in self.parts)))
+        return [tuple(chain(*run)) for run in islice(runs, MOST_FORMS) if run]
+
+    def patterns(self) -> Iterator[str]:
+        return chain(*(part.patterns() for part in self.parts))
+
+
+@dataclass(frozen=True)
+class AnyOf(Query):
+    parts: tuple[Query, ...]
+
+    def holds(self, texts: Texts) -> pl.Series:
+        return reduce(operator.or_, (part.holds(texts) for part in self.parts))
+
+    def __str__(self) -> str:
+        return " or ".join(map(_bracketed, self.parts))
+
+    def forms(self, langs: Collection[str]) -> list[Form]:
+        return list(dict.fromkeys(form for part in self.parts for form in part.forms(langs)))
+
+    def patterns(self) -> Iterator[str]:
+        return chain(*(part.patterns() for part in self.parts))
+
+
+@dataclass(frozen=True)
+class Not(Query):
+    part: Query
+
+    def holds(self, texts: Texts) -> pl.Series:
+        return ~self.part.holds(texts)
+
+    def __str__(self) -> str:
+        return f"not {_bracketed(self.part)}"
+
+
+def _bracketed(query: Query) -> str:
+    return f"({query})" if isinstance(query, AllOf | AnyOf) else str(query)
+
+
+@dataclass(frozen=True)
+class Phrase(Query):
+    """Something to be found in the text itself, such as a phrase or a hashtag."""
+
+    reading: str
+    text: str
+    """In the stored spelling."""
+    before: str
+    pattern: str
+    after: str
+    lexicon: Lexicon
+
+    def holds(self, texts: Texts) -> pl.Series:
+        return self._found(texts)[texts.tweets["wording"]]
+
+    def _found(self, texts: Texts) -> pl.Series:
+        return texts.wordings["text"].str.contains(self.before + self.pattern + self.after)
+
+    def __str__(self) -> str:
+        return self.reading
+
+    def forms(self, langs: Collection[str]) -> list[Form]:
+        return query_forms(self.text, self.lexicon)
+
+    def patterns(self) -> Iterator[str]:
+        yield self._whole(self.pattern)
+
+    def _whole(self, pattern: str) -> str:
+        return f"(?<!{LETTER})" * bool(self.before) + pattern + f"(?!{LETTER})" * bool(self.after)
+
+
+@dataclass(frozen=True)
+class Word(Phrase):
+    """Found in the text as typed, or among the stored words in any inflection."""
+
+    def _found(self, texts: Texts) -> pl.Series:
+        english, wordings = inflections(self.text, self.lexicon), texts.wordings
+        found = super()._found(texts) | holding(wordings["words"], english)
+        for lang in texts.dictionaries:
+            if foreign := inflections(self.text, self.lexicon, (lang, "es")) - english:
+                rows = (wordings["dictionary"] == lang).arg_true()
+                found.scatter(rows, found[rows] | holding(wordings["words"][rows], foreign))
+        return found
+
+    def forms(self, langs: Collection[str]) -> list[Form]:
+        langs = ("en", *sorted(langs), *["es"] * bool(langs))
+        return [(word,) for word in sorted(inflections(self.text, self.lexicon, langs))]
+
+    def patterns(self) -> Iterator[str]:
+        return (self._whole(pl.escape_regex(form)) for form in inflections(self.text, self.lexicon))
+
+
+@dataclass(frozen=True, eq=False)
+class Filter(Query):
+    """A test of a tweet's own columns, or of one `kept` column as `value`."""
+
+    reading: str
+    test: pl.Expr
+    kept: str | None = None
+
+    def holds(self, texts: Texts) -> pl.Series:
+        rows = texts.tweets if self.kept is None else texts.kept(self.kept).to_frame("value")
+        return rows.select(self.test.fill_null(False)).to_series()
+
+    def __str__(self) -> str:
+        return self.reading
+
+
+@dataclass(frozen=True, eq=False)
+class Among(Query):
+    """The tweets that a run has put under a story or a concept."""
+
+    reading: str
+    tweets: pl.DataFrame
+    """The `slot` and `id` of each."""
+    concept: Concept | None = None
+
+    def holds(self, texts: Texts) -> pl.Series:
+        slots = texts.tweets["slot"]
+        near = (
+            self.tweets.filter(pl.col("slot").is_between(slots.min(), slots.max()))
+            if len(slots)
+            else self.tweets
+        )
+        return texts.tweets["id"].is_in(near["id"].implode())
+
+    def __str__(self) -> str:
+        return self.reading
+
+    def patterns(self) -> Iterator[str]:
+        return (
+            f"(?<!{LETTER}){pl.escape_regex(label)}"
+            for label in (self.concept.labels if self.concept else ())
+        )

@@ -1,0 +1,100 @@
+"""Tweets made ready to be scanned, and kept in memory from one search to the next.
+
+A scan of the distinct texts is quick enough, so there is no index for ingest to write or erasure to miss.
+"""
+
+import threading
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import polars as pl
+
+from graphstore.catalog.tables import SLOTS
+from graphstore.schema.corpus import TWEET
+from graphstore.store import GraphStore
+from topictide.core.bundles import bundles
+from topictide.core.stores import Stores
+from topictide.words.cleaning import folded
+from topictide.words.context import with_languages
+from topictide.words.lemmas import LEMMATISED
+from topictide.words.tokeniser import distinct_rows
+
+T = TypeVar("T")
+COLUMNS = ("slot", "id", "time", "author", "author_name", "lang", "kept", "text", "words")
+MEMORY_SHARE = 0.25
+"""Of the machine's memory. Slots beyond it are read again for each search."""
+_OPEN, _CLOSE = "\x1e", "\x1f"
+
+
+def _enclosed(words: Collection[str]) -> str:
+    return _OPEN + (_CLOSE + _OPEN).join(words) + _CLOSE
+
+
+def holding(words: pl.Series, sought: Collection[str]) -> pl.Series:
+    """Return whether each of the `words` of some wordings includes any that is sought."""
+    return words.str.contains(_any_run([(word,) for word in sought]))
+
+
+def counting(words: pl.Series, runs: Collection[tuple[str, ...]]) -> pl.Series:
+    return words.str.count_matches(_any_run(runs))
+
+
+def _any_run(runs: Collection[tuple[str, ...]]) -> str:
+    return "|".join(pl.escape_regex(_enclosed(run)) for run in sorted(runs)) or r"[^\s\S]"
+
+
+class Texts:
+    """Some whole slots, from rows with `slot`, `lang`, `text`, `words` and whatever else a query tests."""
+
+    def __init__(self, rows: pl.DataFrame) -> None:
+        first, wording = distinct_rows(rows, "slot", "lang", "text")
+        self.tweets = rows.drop("text", "words").with_columns(wording=wording)
+        lemmatised = (pl.col("lang") != "en") & pl.col("dictionary").is_in(LEMMATISED)
+        self.wordings = with_languages(first.select("slot", "lang")).select(
+            text=folded(first["text"].fill_null("")),
+            words=_OPEN + first["words"].list.join(_CLOSE + _OPEN) + _CLOSE,
+            length=first["words"].list.len(),
+            dictionary=pl.when(lemmatised).then("dictionary"),
+        )
+        self.dictionaries: list[str] = self.wordings["dictionary"].drop_nulls().unique().to_list()
+        self.size = self.tweets.estimated_size() + self.wordings.estimated_size()
+        self._kept: dict[str, pl.Series] = {}
+
+    def kept(self, name: str) -> pl.Series:
+        if name not in self._kept:
+            self._kept[name] = self.tweets["kept"].str.json_decode(pl.Struct({name: pl.String})).struct[0]
+        return self._kept[name]
+
+
+_Key = tuple[tuple[datetime, str], ...]
+_HELD: WeakKeyDictionary[GraphStore, dict[_Key, Texts]] = WeakKeyDictionary()
+_LOCK = threading.Lock()
+
+
+def scan(workspace: Stores, look: Callable[[Texts], T], slots: Collection[datetime] | None = None) -> list[T]:
+    """Look at all the tweets in order, or at least at some slots. A slot is read again once its digest changes."""
+    import psutil
+
+    store, rows = workspace.store, {row["slot"]: row for row in workspace.catalog.rows(SLOTS)}
+    sizes = {slot: row["tweets"] for slot, row in rows.items()}
+    keys = [tuple((slot, rows[slot]["digest"]) for slot in bundle) for bundle in bundles(sizes)]
+    # While a job is under way, the graph may be ahead of the digests.
+    room = 0 if workspace.unfinished else MEMORY_SHARE * psutil.virtual_memory().total
+    with _LOCK:
+        earlier = _HELD.get(store, {}) if room else {}
+        held = _HELD[store] = {key: earlier[key] for key in keys if key in earlier}
+
+    def visit(key: _Key) -> T:
+        if (texts := held.get(key)) is None:
+            texts = Texts(store.read(TWEET, slots=[slot for slot, _ in key], columns=COLUMNS))
+            with _LOCK:
+                if texts.size + sum(other.size for other in held.values()) < room:
+                    held[key] = texts
+        return look(texts)
+
+    wanted = [key for key in keys if slots is None or any(slot in slots for slot, _ in key)]
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        return list(pool.map(visit, wanted))
