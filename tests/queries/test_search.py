@@ -126,6 +126,7 @@ def test_it_says_how_it_read_the_query(small):
         ("party:red", "team"),
         ("lang:klingon", "no language"),
         ("since:soon", "soon"),
+        ("story:3", "not the id of a story"),
         ("concept:ferry", "thesaurus"),
         ("(" * 2000, "too deeply"),
     ],
@@ -228,3 +229,13 @@ def test_every_command_counts_the_same_tweets(request, demo, query):
     assert np.nansum(subject_counts(workspace, query).values) == found.tweets
     topics = workspace.lifecycle(query).join(found.volume, on="slot")
     assert topics.height and (topics["word_tweets"] == topics["tweets_right"]).all()
+
+
+def test_stories(demo_en, workspace_copy):
+    id, size = demo_en.stories().select("story", "tweets").row(0)
+    assert demo_en.search(f"story:{id}").stories.select("story", "tweets", "share").rows() == [(id, size, 1)]
+    with workspace_copy(demo_en) as workspace:
+        with pytest.raises(TopictideError, match="own stories"):
+            workspace.analyze(matching=f"story:{id}", jobs=1)
+        workspace.analyze(run="part", matching=f"story:{id}", jobs=1)
+        assert 0.9 * size <= workspace.topics(run="part")["tweets"].sum() <= size

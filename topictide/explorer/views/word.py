@@ -24,14 +24,14 @@ from topictide.explorer.panels import (
 from topictide.explorer.views.concept import thesaurus_panel
 from topictide.figures.timelines import life_cycle_figure, volume_figure
 from topictide.queries.search import Found, find
-from topictide.queries.search.report import by_author, leading, marker
+from topictide.queries.search.report import by_author, by_story, leading, marker
 from topictide.queries.search.terms import Among
 from topictide.queries.tweets import OWN_ID
 from topictide.queries.words import holding_topics
 
 LINEAGES = 10
 NOT_HELD = "No topic holds this: it is too rare, or too evenly spread."
-HELP = 'Type words, "exact phrases", OR, -word, #tag, @name, from:, lang:, since:, until: or column:value.'
+HELP = 'Type words, "exact phrases", OR, -word, #tag, @name, from:, lang:, since:, until:, story: or column:value.'
 
 
 def word(visit: Visit) -> Page:
@@ -51,6 +51,7 @@ def word(visit: Visit) -> Page:
             _volume(visit, found, slot),
             _life_cycle(visit, topics),
             replace(_context(visit, found, slot), tall=True),
+            _stories(visit, by_story(found)),
             _lineages(visit, topics),
             *([_authors(visit, authors)] if authors.height else []),
             *([thesaurus_panel(visit, concept)] if concept else []),
@@ -70,7 +71,7 @@ def word(visit: Visit) -> Page:
 
 
 def _found(workspace: Stores, text: str, run: str) -> tuple[Found, pl.DataFrame, pl.DataFrame]:
-    found = find(workspace, text, run=run).required(quietly=True)
+    found = find(workspace, text, run=run, stories=True).required(quietly=True)
     return found, holding_topics(found), by_author(found)
 
 
@@ -137,6 +138,21 @@ def _lineages(visit: Visit, topics: pl.DataFrame) -> Panel:
         columns=[lineage_column(visit), Column("peak", minor=True), Column("tweets", bar=True)],
         cypher=cypher(query, lineages=rows["lineage"].to_list()),
         empty=NOT_HELD,
+        half=True,
+    )
+
+
+def _stories(visit: Visit, stories: pl.DataFrame) -> Panel:
+    return Panel(
+        "Stories",
+        "Those with the most matches, and the share of each that matches.",
+        rows=stories,
+        columns=[
+            Column("label", "Story", href=lambda row: visit.url("/word", word=f"story:{row['story']}")),
+            Column("share", format=".0%", minor=True),
+            Column("tweets", bar=True),
+        ],
+        empty="No story holds a tweet that matches.",
         half=True,
     )
 

@@ -1,14 +1,16 @@
 """From a query to its tweets."""
 
+import threading
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 
 import polars as pl
 
 from graphstore.catalog.tables import RUNS
 from graphstore.schema.corpus import OCCURS, TWEET
+from graphstore.schema.stories import TELLS
 from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
@@ -74,16 +76,31 @@ class Found:
 
 
 def find(
-    workspace: Stores, text: str, *, run: str | None = None, slots: Collection[datetime] | None = None
+    workspace: Stores,
+    text: str,
+    *,
+    run: str | None = None,
+    slots: Collection[datetime] | None = None,
+    stories: bool = False,
 ) -> Found:
-    """Find every tweet that matches a query, or those in some `slots`. Concepts are the latest run's by default."""
+    """Find every tweet that matches a query, or those in some `slots`.
+
+    The `run`, by default the default one, supplies concepts. With `stories`, it also gives each match its `story`.
+    """
     workspace.calendar  # noqa: B018  It says so if there are no tweets yet.
     run = run_name(workspace, run) if run or workspace.catalog.rows(RUNS) else None
     query, dictionaries = read_query(workspace, text, run), set()
+    version, lock = (run, workspace.store.stamp()), threading.Lock()
+    read = cache(lambda: workspace.store.read(TELLS, run=run, columns=["tweet", "story", "time"]))
+
+    def tells() -> pl.DataFrame:
+        with lock:
+            return read()
 
     def look(texts: Texts) -> pl.DataFrame:
         dictionaries.update(texts.dictionaries)
-        own = texts.tweets.select(*FOUND, "wording").filter(query.holds(texts))
+        told = [texts.stories(version, tells)] if stories and run else []
+        own = texts.tweets.select(*FOUND, "wording", *told).filter(query.holds(texts))
         return own.drop("wording").hstack(texts.wordings.select("words", "length")[own["wording"]])
 
     tweets = pl.concat(scan(workspace, look, slots) or [look(Texts(pl.DataFrame(schema=TWEET.schema)))])

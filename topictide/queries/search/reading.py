@@ -9,9 +9,11 @@ import polars as pl
 
 from topictide.concepts.lookup import find_concept
 from topictide.core.errors import TopictideError
+from topictide.core.runs import is_story, parse_id
 from topictide.core.stores import Stores
 from topictide.queries.search.syntax import parse
 from topictide.queries.search.terms import LETTER, Among, Filter, Phrase, Query, Word
+from topictide.queries.stories import story_row, tweet_stories
 from topictide.queries.tweets import kept_columns
 from topictide.words import Lexicon, language_code, plain
 from topictide.words.cleaning import folded
@@ -70,6 +72,14 @@ class _Reader:
                 return Filter(f"in the language {lang}", pl.col("lang") == lang)
             case "since" | "until":
                 return self._time(field.lower(), value)
+            case "story":
+                if not is_story(value):
+                    raise TopictideError(
+                        f"{value!r} is not the id of a story.\n`topictide stories` lists them."
+                    )
+                label = story_row(self.workspace, value)["label"][0]
+                tweets = tweet_stories(self.workspace, parse_id(value)[0], [value]).select("slot", id="tweet")
+                return Among(f'in the story "{label}"', tweets)
             case "concept":
                 if concept := self._concept(value):
                     return concept

@@ -16,6 +16,7 @@ from topictide.core.stores import Stores
 from topictide.core.tabular import write_table
 from topictide.queries.search.finding import Found, find
 from topictide.queries.search.terms import Query
+from topictide.queries.stories import story_rows
 from topictide.queries.tweets import OWN_ID, kept_columns, kept_values
 from topictide.words.spelling import ANY_VARIANT, APOSTROPHES
 
@@ -37,6 +38,8 @@ class Search(Result):
     authors: int
     volume: pl.DataFrame
     """The matching `tweets` of every `slot`, and their `share` of it."""
+    stories: pl.DataFrame
+    """Those with the most matching `tweets`, and the `share` of each that matches."""
     top_authors: pl.DataFrame
     matches: pl.DataFrame
     """One page, by time: each `text`, and its first `match` with what comes `before` and `after`."""
@@ -72,7 +75,7 @@ def search(
     """
     if page < 1 or (limit is not None and limit < 1):
         raise TopictideError("--page and --limit must be at least 1.")
-    found = find(workspace, query, run=run)
+    found = find(workspace, query, run=run, stories=True)
     if output:
         write_table(in_context(found), Path(output))
     sizes = workspace.slot_sizes()
@@ -86,10 +89,26 @@ def search(
         tweets=found.tweets.height,
         authors=authors.height,
         volume=volume.select("slot", tweets, share=(tweets / pl.col("all").clip(1)).round(6)),
+        stories=by_story(found),
         top_authors=leading(authors),
         matches=pl.concat(in_context(found, slice((page - 1) * size, page * size))),
         scale=workspace.timescale(),
     )
+
+
+def by_story(found: Found) -> pl.DataFrame:
+    if not found.run:
+        return pl.DataFrame(
+            schema={"story": pl.String, "label": pl.String, "tweets": pl.Int64, "share": pl.Float64}
+        )
+    counts = found.tweets.group_by("story").agg(tweets=pl.len().cast(pl.Int64))
+    shown = (
+        story_rows(found.workspace, found.run)
+        .filter(~pl.col("hidden"))
+        .select("story", "label", all="tweets")
+    )
+    rows = shown.join(counts, on="story").sort("tweets", "story", descending=[True, False]).head(LEADERS)
+    return rows.select("story", "label", "tweets", share=(pl.col("tweets") / pl.col("all")).round(6))
 
 
 def by_author(found: Found) -> pl.DataFrame:
@@ -110,7 +129,7 @@ def marker(query: Query) -> re.Pattern[str]:
 
 def in_context(found: Found, page: slice = slice(None)) -> Iterator[pl.DataFrame]:
     marked, kept = marker(found.query), kept_columns(found.workspace)
-    kept = {name: f"kept_{shown}" if shown in (*KEY_WORD, "key") else shown for name, shown in kept.items()}
+    kept.update({name: f"kept_{name}" for name in kept if name in KEY_WORD})
 
     def key_word(text: str) -> tuple[str, str, str]:
         start, end = match.span() if (match := marked.search(text)) else (0, 0)

@@ -4,7 +4,7 @@ A scan of the distinct texts is quick enough, so there is no index for ingest to
 """
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import TypeVar
@@ -62,6 +62,16 @@ class Texts:
         self.dictionaries: list[str] = self.wordings["dictionary"].drop_nulls().unique().to_list()
         self.size = self.tweets.estimated_size() + self.wordings.estimated_size()
         self._kept: dict[str, pl.Series] = {}
+        self._stories: tuple[Hashable, pl.Series] | None = None
+
+    def stories(self, version: Hashable, tells: Callable[[], pl.DataFrame]) -> pl.Series:
+        """Return each tweet's `story`. The rows of TELLS are asked for only when the run's `version` is new."""
+        if not (known := self._stories) or known[0] != version:
+            times = self.tweets["time"]
+            near = tells().filter(pl.col("time").is_between(pl.lit(times).min(), pl.lit(times).max()))
+            told = self.tweets.select(tweet="id").join(near, on="tweet", how="left", maintain_order="left")
+            known = self._stories = version, told["story"]
+        return known[1]
 
     def kept(self, name: str) -> pl.Series:
         if name not in self._kept:
