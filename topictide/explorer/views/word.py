@@ -80,6 +80,12 @@ def _nothing(title: str, text: str, message: str) -> Page:
     return Page(title, [panel], kind="Search", controls=[TextBox("word", "Query", text)])
 
 
+def _by_word(found: Found, query: str, **more: object) -> str | None:
+    """Cypher can give the same rows only where one stored word accounts for every match."""
+    whole = [form for form, own in found.forms.items() if own.drop("count").equals(found.occurs)]
+    return cypher(query, word=whole[0][0], **more) if whole and found.units else None
+
+
 def _volume(visit: Visit, found: Found, slot: datetime | None) -> Panel:
     address, occurs = visit.here(slot=None, page=None), found.occurs
     bars = occurs.join(visit.volume.select("slot", "end"), on="slot").with_columns(
@@ -92,18 +98,12 @@ def _volume(visit: Visit, found: Found, slot: datetime | None) -> Panel:
     query = """
         MATCH (:Word {text: $word})-[o:OCCURS]->(s:Slot)
         RETURN s.slot AS slot, o.tweets AS tweets ORDER BY slot"""
-    # Cypher can give these counts only where one stored word accounts for every match.
-    whole = [
-        unit
-        for unit in found.units
-        if (own := found.forms.get((unit,))) is not None and own.drop("count").equals(occurs)
-    ]
     return Panel(
         "Volume",
         "Tweets that match. Click a slot to read them.",
         chart=lambda width: volume_figure(bars, axis_for(visit, visit.volume, width), height=90),
         rows=occurs,
-        cypher=cypher(query, word=whole[0]) if whole else None,
+        cypher=_by_word(found, query),
     )
 
 
@@ -171,19 +171,18 @@ def _authors(visit: Visit, authors: pl.DataFrame) -> Panel:
 
 
 def _context(visit: Visit, found: Found, slot: datetime | None) -> Panel:
-    if slot:
-        found = replace(found, tweets=found.tweets.filter(slot=slot))
+    shown = replace(found, tweets=found.tweets.filter(slot=slot)) if slot else found
 
     def rows(page: slice) -> pl.DataFrame:
         return (
-            pl.concat(found.rows(["source_id", *TWEET_COLUMNS], page))
+            pl.concat(shown.rows(["source_id", *TWEET_COLUMNS], page))
             .with_columns(id=OWN_ID)
             .select(TWEET_COLUMNS)
         )
 
-    offset, place, links = paging(visit, found.tweets.height, "in-context")
+    offset, place, links = paging(visit, shown.tweets.height, "in-context")
     query = f"""
-        MATCH (p:Tweet) WHERE p.id IN $ids
+        MATCH (p:Tweet) WHERE $word IN p.words{" AND p.slot = $slot" if slot else ""}
         {RETURN_TWEET}
         ORDER BY time, p.id"""
     within = f" of {visit.when(slot)}" if slot else ""
@@ -195,7 +194,7 @@ def _context(visit: Visit, found: Found, slot: datetime | None) -> Panel:
         template="tweets.html",
         context={"marked": marker(found.query)},
         links=[*links, *([Link("All slots", visit.here(slot=None, page=None))] if slot else [])],
-        cypher=cypher(query, ids=found.tweets["id"].slice(offset, PAGE).to_list()),
+        cypher=_by_word(found, query, slot=slot),
         empty=f"No tweet{within} holds this.",
         half=True,
     )
