@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from cli.options import HERE, Folder, Format, Limit, Output, Run, opened
-from cli.output import LINEAGE_COLUMNS, STORY_COLUMNS, print_frame, print_sections, rows_for
+from cli.options import HERE, Figure, Folder, Format, Limit, Output, Run, opened
+from cli.output import LINEAGE_COLUMNS, STORY_COLUMNS, draw, print_frame, print_sections, rows_for
 from topictide import TopictideError
 from topictide.core.options import (
     DateOrder,
@@ -105,9 +105,41 @@ def topics(
     print_frame(rows, format, tz=space.calendar.tz, brief=TOPIC_COLUMNS)
 
 
+@app.command(short_help="Count and read the tweets that match a query.")
+def search(
+    query: Annotated[
+        str,
+        typer.Argument(
+            help='Words, "exact phrases", OR, -word, #tag, @name, from:, lang:, since:, until:, story:, column:value.'
+        ),
+    ],
+    workspace: Folder = HERE,
+    run: Run = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Matches on a page: 20, or in CSV all.")
+    ] = None,
+    page: Annotated[int, typer.Option(min=1, metavar="N", help="The page of matches, earliest first.")] = 1,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write all the matches to a table.")
+    ] = None,
+    figure: Figure = None,
+    format: Output = Format.table,
+) -> None:
+    """Count the tweets that match a query: when, in which stories and by whom, with the matches in context."""
+    from cli.search import print_search
+
+    space = opened(workspace)
+    limit = limit or (None if format is Format.csv else 20)
+    found = space.search(query, run=run, limit=limit, page=page, output=output)
+    print_search(found, format, space.calendar.tz, page, limit)
+    if output:
+        typer.echo(f"Wrote {output}.", err=True)
+    draw(found, figure)
+
+
 @app.command(short_help="Follow a word through the topics that hold it.")
 def lifecycle(
-    word: Annotated[str, typer.Argument(help="A word or phrase, in any of its forms.")],
+    word: Annotated[str, typer.Argument(help="A word, or any query as in `search`.")],
     workspace: Folder = HERE,
     run: Run = None,
     format: Output = Format.table,

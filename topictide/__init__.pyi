@@ -8,6 +8,7 @@ from .corpus.preview import Preview as Preview
 from .explorer.serving import Explorer as Explorer
 from .jobs import Step as Step
 from .queries.mirror import Neo4jStatus as Neo4jStatus
+from .queries.search.report import Search as Search
 from .queries.show import Shown as Shown
 from .queries.status import Status as Status
 from .studies.change.breakpoints import Breaks as Breaks

@@ -24,6 +24,7 @@ from topictide.output.methods import methods
 from topictide.output.report import report
 from topictide.queries.cypher import cypher
 from topictide.queries.mirror import neo4j_start, neo4j_status, neo4j_stop
+from topictide.queries.search.report import search
 from topictide.queries.show import show
 from topictide.queries.status import runs, status, volume
 from topictide.queries.stories import stories
@@ -85,6 +86,7 @@ class Workspace(Stores):
     show = public(show)
     tweets = public(tweets)
     breakdown = public(breakdown)
+    search = public(search)
     lifecycle = public(lifecycle)
     refine = public(refine)
     refinements = public(refinements)

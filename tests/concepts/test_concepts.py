@@ -195,8 +195,9 @@ def test_queries_read_concepts(news):
     assert by_name.equals(news.lifecycle("tremors", run="leaves"))
     assert news.lifecycle("interest rates", run="mixed")["slot"].n_unique() == planted_news.DAYS
     assert news.lifecycle("zorbovirus", run="mixed")["events"][0].to_list() == ["birth"]
-    with pytest.raises(TopictideError, match="made of leaves"):
-        news.lifecycle("zorbovirus", run="leaves")
+    labels = ("Earthquakes", "earthquakes", "TREMORS", 'concept:"tremors"')
+    assert len({news.search(label, run="mixed").tweets for label in labels}) == 1
+    assert news.search('"tremors"', run="mixed").tweets < news.search("tremors", run="mixed").tweets
     assert "Earthquakes" in news.show(by_name["lineage"][0])["words"]["word"]
     pairs = word_pairs(news, "leaves", by_name["slot"][0], ["Tsunami", "Earthquakes"])
     assert pairs.select("word", "other").rows() == [("Earthquakes", "Tsunami")]

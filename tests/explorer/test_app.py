@@ -53,7 +53,7 @@ def test_a_figure_downloads(client, demo_en, ending, start):
         ("/?since=2099", 200, "No tweets are stored for this range"),
         ("/?download=river.exe", 400, "no river.exe to download"),
         ("/topics?slot=1999", 400, "No slot holds"),
-        ("/word?word=zzzzz", 200, "No tweet holds the word"),
+        ("/word?word=zzzzz", 200, "No tweet matches"),
         ("/word?word=fire&slot=1999&page=99", 200, "holds this"),
         ("/author?author=nobody", 400, "No tweet is by"),
         ("/graph?n0=thing", 400, "names no node"),

@@ -25,6 +25,7 @@ def test_each_query_gives_the_data_of_its_panel(servers, demo_en, tour, client, 
         for address in [
             *tour(demo_en),
             "/word?word=toxic+rain",
+            "/word?word=toxic",
             "/rivals",
             rival,
             rival.replace("topic", "rivals"),

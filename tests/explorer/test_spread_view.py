@@ -20,4 +20,4 @@ def test_a_narrow_window_and_an_unknown_word(browse, planted):
     assert label_faults(page) == []
     page.get_by_label("Hashtag, word or lineage").fill("<b>zebra")
     page.keyboard.press("Enter")
-    assert "<b>zebra" in page.get_by_text("No tweet holds").inner_text()
+    assert "<b>zebra" in page.get_by_text("No tweet matches").inner_text()

@@ -144,5 +144,5 @@ def test_notebooks_get_a_valid_chart_of_a_lineage_a_topic_and_a_word(demo_en, tm
         chart = demo_en.figure(subject, path=tmp_path / "figure.svg")
         chart.to_dict(validate=True)
         assert topic["words"][0] in (tmp_path / "figure.svg").read_text(encoding="utf-8")
-    with pytest.raises(TopictideError, match="No tweet holds"):
+    with pytest.raises(TopictideError, match="No tweet matches"):
         demo_en.figure("zzzzz")

@@ -55,8 +55,8 @@ def test_kept_columns_break_a_topic_down(fresh):
         (lambda workspace: workspace.show("main/19999999T0000/L1"), "not a slot"),
         (lambda workspace: workspace.topics(run="other"), "The runs are: main"),
         (lambda workspace: workspace.topics(slot="1999-01-01"), "No slot"),
-        (lambda workspace: workspace.lifecycle("zzyzx"), "No tweet holds"),
-        (lambda workspace: workspace.lifecycle(""), "No tweet holds"),
+        (lambda workspace: workspace.lifecycle("zzyzx"), "No tweet matches"),
+        (lambda workspace: workspace.lifecycle(""), "is empty"),
     ],
 )
 def test_what_is_not_there_gets_a_message(demo_en, query, message):

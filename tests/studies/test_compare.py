@@ -87,7 +87,7 @@ def test_runs_with_no_tweet_in_common_have_no_agreement(demo_en, workspace_copy)
         (("main", "main"), {}, "Both runs"),
         (("main", "absent"), {}, "The runs are"),
         (("morning", "night"), {}, "no slot in common"),
-        (("main", "multi"), {"word": "unheardof"}, "No tweet holds"),
+        (("main", "multi"), {"word": "unheardof"}, "No tweet matches"),
     ],
 )
 def test_faults_name_their_cause(several_runs, runs, options, message):

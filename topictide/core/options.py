@@ -95,7 +95,9 @@ class TopicOptions(TypedDict, total=False):
     ]
     since: Annotated[Time, Help("Leave out tweets before this time.", "TIME")]
     until: Annotated[Time, Help("Leave out tweets from this time on.", "TIME")]
-    matching: Annotated[Texts, Help("Only tweets that hold this word or phrase. May be repeated.", "WORD")]
+    matching: Annotated[
+        Texts, Help("Only tweets that match this query, as in `search`. May be repeated.", "QUERY")
+    ]
     exclude_authors: Annotated[
         Texts, Help("Ids or handles to leave out, with commas. May be repeated.", "AUTHORS")
     ]

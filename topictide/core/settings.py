@@ -64,7 +64,7 @@ class RunSettings:
     """The first time that is left out."""
     lang: tuple[str, ...] = ()
     matching: tuple[str, ...] = ()
-    """Words or phrases, of which a tweet must hold one."""
+    """Queries, of which a tweet must match one."""
     exclude_authors: tuple[str, ...] = ()
     """Ids or handles."""
 
@@ -141,6 +141,9 @@ class RunSettings:
             name: calendar.time(given[name]) for name in ("since", "until") if name in given
         }
         lists = {name: _listed(value) for name, value in given.items() if getattr(cls, name, None) == ()}
+        if "matching" in given:
+            # A query reads its own commas, which may be inside quotes.
+            lists["matching"] = tuple(sorted({query.strip() for query in listed(given["matching"])} - {""}))
         values: dict[str, Any] = {**given, **times, **lists}
         if model := given.get("model"):
             # A folder must be found again from any working directory.

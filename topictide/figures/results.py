@@ -17,6 +17,7 @@ from topictide.figures.spread import spread_figure
 from topictide.figures.theme import Chart, stacked
 from topictide.figures.time_axis import TimeAxis
 from topictide.figures.timelines import volume_figure
+from topictide.queries.search.report import Search
 from topictide.queries.show import Shown
 from topictide.queries.status import Status
 from topictide.studies.change.breakpoints import Breaks
@@ -61,6 +62,12 @@ def _preview(result: Preview, width: int) -> Chart:
 @_figure
 def _shown(result: Shown, width: int) -> Chart:
     return _volume(result.get("topics", result.topic), result.scale, width)
+
+
+@_figure
+def _search(result: Search, width: int) -> Chart:
+    shown = pl.col("slot").is_between(result.scale.start, result.scale.end, "left")
+    return _volume(result.volume.filter(shown), result.scale, width)
 
 
 @_figure

@@ -7,7 +7,7 @@ import polars as pl
 from graphstore.schema.corpus import COOCCURS
 from topictide.concepts.lookup import concept_settings
 from topictide.core.stores import Stores
-from topictide.topics.selection import select
+from topictide.topics.selection import run_query, select
 from topictide.words import Lexicon
 
 
@@ -15,7 +15,13 @@ def word_pairs(workspace: Stores, run: str, slot: datetime, words: list[str]) ->
     """Count the tweets of a slot that hold each `word` and `other`. In a run of concepts, those are concepts."""
     if settings := concept_settings(workspace, run):
         held = (
-            select(workspace.store, [slot], settings, Lexicon.stored(workspace))
+            select(
+                workspace.store,
+                [slot],
+                settings,
+                Lexicon.stored(workspace),
+                run_query(workspace, run, settings),
+            )
             .select("id", word=pl.col("units").list.unique())
             .explode("word")
             .filter(pl.col("word").is_in(words))

@@ -208,8 +208,11 @@ def _fit(
     workspace: Stores, run: str, settings: RunSettings, wanted: Rows, workers: Workers
 ) -> tuple[Rows, dict[Table, pl.DataFrame], dict[str, Any]]:
     from topictide.topics.fitting import FitSlots
+    from topictide.topics.selection import run_query
 
     catalog, lexicon = workspace.catalog, Lexicon.stored(workspace)
+    if matching := run_query(workspace, run, settings):
+        log.info("Read --matching as %s.", matching)
     catalog.remove(RUN_SLOTS, [{"run": draft_of(run), "slot": slot} for slot in wanted])
     sizes = {slot: size for slot, size in workspace.slot_sizes().items() if slot in wanted}
     groups = (
@@ -221,7 +224,7 @@ def _fit(
     tweets = matched = 0
     with progress("Finding topics", "slots", len(sizes)) as advance:
         for fitted in workers.map(
-            FitSlots(workspace.config, run, settings, lexicon, slots) for slots in groups
+            FitSlots(workspace.config, run, settings, lexicon, slots, matching) for slots in groups
         ):
             done = {
                 slot: wanted[slot] | {"run": draft_of(run), "topics": count}

@@ -17,6 +17,7 @@ from graphstore.store import Part
 from topictide.core.config import Config
 from topictide.core.runs import draft_of
 from topictide.core.settings import RunSettings
+from topictide.queries.search import Query
 from topictide.topics.describing import describe
 from topictide.topics.methods import METHODS
 from topictide.topics.selection import SlotData, pull
@@ -56,10 +57,11 @@ class FitSlots:
     settings: RunSettings
     lexicon: Lexicon
     slots: Sequence[datetime]
+    matching: Query | None = None
 
     def __call__(self) -> Fitted:
         with closing(self.config.open_graph()) as store:
-            pulled = list(pull(store, self.slots, self.settings, self.lexicon))
+            pulled = list(pull(store, self.slots, self.settings, self.lexicon, self.matching))
             slots = [slot for slot in pulled if len(slot.matrices.vocabulary)]
             found = _find(slots, self.settings)
             steady = stabilities(slots, found.topics, self.settings, lambda other: _find(slots, other).topics)

@@ -69,8 +69,8 @@ def test_too_little_is_no_break(ingested):
     assert workspace.breakpoints("rain").is_empty()
     with pytest.raises(TopictideError, match="three slots"):
         workspace.breakpoints(method="akcora")
-    with pytest.raises(TopictideError, match="No text holds 'today rain'"):
-        workspace.breakpoints("today rain")
+    with pytest.raises(TopictideError, match="No tweet matches"):
+        workspace.breakpoints('"today rain"')
 
 
 def test_a_series_needs_no_workspace(cli, tmp_path):

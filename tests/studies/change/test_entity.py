@@ -55,9 +55,14 @@ def test_two_entities_and_the_most_changed(apples, tmp_path):
 def test_phrases_and_spellings(ingested):
     workspace = ingested([["oil spill news", "spill of oil", "#oilspill again", "BP oil spill", "BP shares"]])
     assert workspace.entity("oil spill")["periods"]["tweets"].to_list() == [3]
-    assert workspace.entity("oil spill, BP")["periods"]["tweets"].to_list() == [4]
+    assert workspace.entity('"oil spill", BP')["periods"]["tweets"].to_list() == [3]
+    assert workspace.entity('"oil spill" OR #oilspill -BP')["periods"]["tweets"].to_list() == [3]
     assert workspace.changed().is_empty()
-    for arguments, message in ((["nothing here"], "No text"), ([""], "No text"), (["BP", "bp"], "same word")):
+    for arguments, message in (
+        (["nothing here"], "No tweet"),
+        ([""], "empty"),
+        (["BP", "bp"], "same tweets"),
+    ):
         with pytest.raises(TopictideError, match=message):
             workspace.entity(*arguments)
     with pytest.raises(TopictideError, match="shorter"):

@@ -35,7 +35,7 @@ def test_trending_is_the_same_in_little_memory(planted, monkeypatch):
 
 def test_a_hashtag_is_fitted_stored_and_linked(planted, workspace_copy):
     with workspace_copy(planted) as workspace:
-        row = workspace.spread("#Comet").fits[0].row
+        row = workspace.spread("Comets").fits[0].row
         assert (row["verdict"], row["unit"]) == ("ok", "hour")
         assert row["growth"] == pytest.approx(0.6, rel=0.15) and row["r0_low"] < 2.5 < row["r0_high"]
         assert workspace.spread().fits[0].row == row

@@ -35,7 +35,7 @@ def entity_page(visit: Visit) -> Page:
         return Page(word or "Entities", [panel], LEAD, controls=controls)
     links = [
         Link("Breakpoints", visit.url("/breakpoints", word=word)),
-        Link("Tweets", visit.url("/word", word=word.split(",")[0])),
+        Link("Tweets", visit.url("/word", word=word)),
     ]
     title = f"{word} and {other}" if other else word
     return Page(title, _panels(visit, sections), LEAD, kind="Entity", controls=controls, links=links)

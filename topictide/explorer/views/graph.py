@@ -11,7 +11,8 @@ from topictide.explorer import Link, Page, Panel, TextBox, View, Visit
 from topictide.explorer.neighbours import neighbours
 from topictide.figures.network import Node, network_figure
 from topictide.figures.theme import ACCENT, CONTRAST, MUTED, Spec, tint
-from topictide.queries.words import stored_form
+from topictide.queries.search import find
+from topictide.queries.words import holding_topics
 
 OPEN = 6
 """The most nodes that are expanded at once. One more closes the oldest."""
@@ -59,20 +60,28 @@ def graph(visit: Visit) -> Page:
         cypher="\nUNION ALL\n".join(edges.query() for edges in found),
         empty="There are no neighbours to show. Start from a word.",
     )
-    start = TextBox("start", "Start from", placeholder="A word, or a topic's id")
+    start = TextBox("start", "Start from", placeholder="A word, a query or a topic's id")
     return Page(labels[opened[-1]][0] if opened else "Graph", [panel], kind="Graph", controls=[start])
 
 
 def _opened(visit: Visit) -> list[str]:
     """Return the nodes in the address, or else the peak of the main lineage."""
     if start := visit.text("start"):
-        words = () if ID.fullmatch(start) else visit.remember(stored_form, start)[0]
-        return [f"word:{word}" for word in words][:OPEN] or [f"topic:{start}"]
+        return [f"topic:{start}"] if ID.fullmatch(start) else visit.remember(_matching, start, visit.run)
     if named := [node for place in range(OPEN) if (node := visit.text(f"n{place}"))]:
         return list(dict.fromkeys(named))
     main = visit.tables.lineages.filter(~pl.col("hidden")).head(1)
     peak = visit.tables.topics.join(main.select("lineage", slot="peak"), on=["lineage", "slot"])
     return [f"topic:{id}" for id in peak["topic"]]
+
+
+def _matching(workspace: Stores, query: str, run: str) -> list[str]:
+    """Return a word's own node, or for any other query the topics that hold it most."""
+    found = find(workspace, query, run=run).required(quietly=True)
+    if found.forms and found.units:
+        return [f"word:{found.units[0]}"]
+    topics = holding_topics(found).sort(pl.col("weight") * pl.col("tweets"), maintain_order=True)
+    return [f"topic:{topic}" for topic in topics["topic"].tail(OPEN // 2)]
 
 
 def _labels(visit: Visit, nodes: list[str], edges: pl.DataFrame) -> dict[str, tuple[str, str]]:

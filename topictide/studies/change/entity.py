@@ -57,8 +57,8 @@ def entity(
 
     timeline, scorer = Timeline.of(workspace, since, until), Scorer.of(workspace, lexicon)
     entities = [Entity.of(timeline, name) for name in (word, other) if name is not None]
-    if len(entities) == 2 and entities[0].forms == entities[1].forms:
-        raise TopictideError(f"{word!r} and {other!r} are stored as the same word.\nName two that differ.")
+    if len(entities) == 2 and entities[0].matches.equals(entities[1].matches):
+        raise TopictideError(f"{word!r} and {other!r} match the same tweets.\nName two that differ.")
     periods = timeline.periods(period, PERIODS)
     read = [Mentions.read(timeline, one, periods, scorer, exact=exact) for one in entities]
     report_gaps(pl.concat(one.passages for one in read))

@@ -17,9 +17,11 @@ from topictide.core.errors import TopictideError
 from topictide.core.progress import log
 from topictide.core.runs import ID, consistent, parse_id
 from topictide.core.stores import Stores
+from topictide.queries.search import find, read_query
+from topictide.queries.search.finding import nothing_matches, stored_forms
+from topictide.queries.search.terms import Word
 from topictide.queries.topics import lineage_rows, members
 from topictide.queries.tweets import about, with_tweets
-from topictide.queries.words import holds, stored_form
 from topictide.studies.spread.counts import MOST_STEPS, WINDOWS, Counts, regular
 
 DENSE = 30
@@ -41,21 +43,34 @@ def series_counts(source: Any, columns: Sequence[str], **reading: Any) -> list[C
 
 @consistent
 def subject_counts(workspace: Stores, subject: str) -> Counts:
-    """Count the tweets of a hashtag, word, phrase or lineage over the whole time of the workspace."""
+    """Count the tweets of a query or a lineage over the whole time of the workspace."""
     if ID.fullmatch(subject):
         return _lineage_counts(workspace, subject)
-    form, occurs = stored_form(workspace, subject)
-    label = " ".join(form)
-    if not occurs["tweets"].sum():
-        slots = workspace.store.read(SLOT, columns=["slot"])
-        uses = slots.join(occurs.select("slot", "count"), on="slot", how="left", maintain_order="left")
-        return replace(regular(uses.fill_null(0), label, workspace.calendar.tz), kind="word", words=form)
+    if workspace.catalog.fact("ngrams"):
+        return _ngram_counts(workspace, subject)
+    found = find(workspace, subject).required()
+    words = next(iter(found.forms), ())
+    label = words[0] if found.units and words else subject.strip()
 
     def times(slots: list[datetime]) -> pl.Series:
-        tweets = workspace.store.read(TWEET, slots=slots, columns=["time", "words"], where={"words": form})
-        return tweets.filter(holds(form))["time"]
+        return found.tweets.filter(pl.col("slot").is_in(slots))["time"]
 
-    return _counted(workspace, occurs["slot"], times, subject=label, label=label, kind="word", words=form)
+    return _counted(
+        workspace, found.occurs["slot"], times, subject=label, label=label, kind="word", words=words
+    )
+
+
+def _ngram_counts(workspace: Stores, subject: str) -> Counts:
+    query = read_query(workspace, subject)
+    if not isinstance(query, Word):
+        raise TopictideError("N-grams count only single words in full.\nName one word.")
+    if not (forms := stored_forms(workspace, query)):
+        raise nothing_matches(subject, query)
+    words, uses = next(iter(forms)), pl.concat(forms.values()).group_by("slot").agg(pl.sum("count"))
+    uses = workspace.store.read(SLOT, columns=["slot"]).join(
+        uses, on="slot", how="left", maintain_order="left"
+    )
+    return replace(regular(uses.fill_null(0), words[0], workspace.calendar.tz), kind="word", words=words)
 
 
 def _lineage_counts(workspace: Stores, id: str) -> Counts:

@@ -17,8 +17,7 @@ from topictide.core.stores import Stores
 from topictide.queries.relays import IDS, REFERENCES, trace
 from topictide.topics.draft import Draft
 from topictide.topics.rivals.cues import denies
-from topictide.topics.selection import passing
-from topictide.words import Lexicon
+from topictide.topics.selection import passing, run_query
 from topictide.words.emoji import is_emoji
 
 LINKS = [name for name in (*IDS, *REFERENCES.values()) if name in TWEET.columns]
@@ -37,10 +36,10 @@ class Corpus:
 
 def read_corpus(workspace: Stores, draft: Draft, settings: RunSettings, chained: pl.DataFrame) -> Corpus:
     """Read the tweets that pass a run's filters. `chained` gives the `lineage` of each `topic` that has a subject."""
-    sizes, lexicon = workspace.slot_sizes(), Lexicon.stored(workspace)
+    sizes, matching = workspace.slot_sizes(), run_query(workspace, draft.run, settings)
     frames, held, spellings, texts = [], [], [], 0
     for slots in bundles({slot: sizes.get(slot, 0) for slot in draft.slots}):
-        rows = passing(workspace.store, slots, settings, lexicon, LINKS)
+        rows = passing(workspace.store, slots, settings, matching, LINKS)
         about = draft.read(workspace.store, ABOUT, slots, ["tweet", "topic"]).join(chained, on="topic")
         rows = rows.with_columns(wording=pl.col("words").list.join("\x1f").hash())
         distinct = rows.unique(["slot", "wording"], keep="first", maintain_order=True).with_row_index(
