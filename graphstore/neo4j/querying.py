@@ -1,9 +1,10 @@
 """Running an analyst's own query."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC
+from itertools import islice
 from typing import Any
 
 import neo4j
@@ -30,21 +31,36 @@ class Answer:
     rows: list[list[Any]]
     """Plain Python values. A node or an edge is a dict of its properties, and a path a list of those."""
     changes: Mapping[str, int]
+    nodes: Mapping[str, tuple[str, dict[str, Any]]]
+    """The label and the properties of each node in the rows, by the server's id for it."""
+    edges: Sequence[tuple[str, str, str]]
+    """The source, type and target of each edge in the rows."""
+    cut: bool
+    """Whether the query had more rows than the limit."""
 
 
 def ask(
-    connection: Connection, query: str, parameters: dict[str, Any], *, write: bool, seconds: float
+    connection: Connection,
+    query: str,
+    parameters: dict[str, Any],
+    *,
+    write: bool,
+    seconds: float,
+    limit: int | None = None,
 ) -> Answer:
     """Run a query. One that starts with EXPLAIN or PROFILE gives its plan."""
     options = found[0] if (found := OPTIONS.match(query)) else ""
     version = "" if VERSION.search(options) else values.versioned("")
+    entities: list[graph.Node | graph.Relationship] = []
     with connection.session(write=write) as session:
         try:
             if not write:
                 explain = f"EXPLAIN {version}{PLANNING.sub('', options)}{query[len(options) :]}"
                 _require_reading(session.run(neo4j.Query(explain, timeout=seconds), parameters).consume())
             result = session.run(neo4j.Query(version + query, timeout=seconds), parameters)
-            columns, rows = list(result.keys()), [list(map(_plain, record)) for record in result]
+            columns = list(result.keys())
+            rows = [[_plain(value, entities) for value in record] for record in islice(result, limit)]
+            cut = result.peek() is not None
             summary = result.consume()
         except ClientError as error:
             if "TimedOut" in (error.code or ""):
@@ -65,7 +81,17 @@ def ask(
             for step in steps(plan)
         ]
     changes = {name: count for name, count in vars(summary.counters).items() if type(count) is int and count}
-    return Answer(columns, rows, changes)
+    nodes = {
+        own.element_id: (min(own.labels, default=""), _plain(dict(own), []))
+        for own in dict.fromkeys(entities)
+        if isinstance(own, graph.Node)
+    }
+    edges = [
+        (own.start_node.element_id, own.type, own.end_node.element_id)
+        for own in dict.fromkeys(entities)
+        if isinstance(own, graph.Relationship) and own.start_node is not None and own.end_node is not None
+    ]
+    return Answer(columns, rows, changes, nodes, edges, cut)
 
 
 def steps(plan: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
@@ -94,21 +120,23 @@ def _require_reading(summary: neo4j.ResultSummary) -> None:
         )
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, entities: list[graph.Node | graph.Relationship]) -> Any:
+    """Return a value in Python's own types, and add the nodes and edges in it to `entities`."""
     match value:
         case graph.Path():
             onward = (
                 entity for pair in zip(value.relationships, value.nodes[1:], strict=True) for entity in pair
             )
-            return [_plain(entity) for entity in (value.start_node, *onward)]
+            return [_plain(entity, entities) for entity in (value.start_node, *onward)]
         case graph.Node() | graph.Relationship():
-            return {name: _plain(item) for name, item in sorted(value.items()) if name != MARK}
+            entities.append(value)
+            return {name: _plain(item, entities) for name, item in sorted(value.items()) if name != MARK}
         case dict():
-            return {name: _plain(item) for name, item in value.items()}
+            return {name: _plain(item, entities) for name, item in value.items()}
         case time.DateTime() if value.tzinfo:
             return value.to_native().astimezone(UTC)
         case time.DateTime() | time.Date() | time.Time() | time.Duration():
             return value.iso_format()
         case list() | spatial.Point() | bytes():
-            return list(map(_plain, value))
+            return [_plain(item, entities) for item in value]
     return value

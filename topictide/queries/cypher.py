@@ -6,14 +6,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
+from msgspec import json
 
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
 from topictide.core.stores import Stores
 from topictide.queries.mirror import neo4j_graph
+
+if TYPE_CHECKING:
+    from graphstore.neo4j.querying import Answer
 
 SECONDS = 60.0
 LONGEST = 10**9
@@ -29,11 +33,28 @@ def cypher(
 ) -> pl.DataFrame:
     """Run a query, read-only unless `write`, for at most `timeout` seconds.
 
-    A column of maps, nodes, edges, paths or mixed values has the type Object.
+    An embedded workspace needs `neo4j_start` first. A column of maps, nodes, edges, paths or mixed values
+    has the type Object.
 
     >>> served.cypher("MATCH (t:Tweet) RETURN count(t) > $least AS many", {"least": 100}).item()
     True
     """
+    found = answer(workspace, query, parameters, write=write, timeout=timeout)
+    for change, count in found.changes.items():
+        log.info("%s: %s", change.replace("_", " ").capitalize(), f"{count:,}")
+    return as_frame(found)
+
+
+def answer(
+    workspace: Stores,
+    query: str,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    write: bool = False,
+    timeout: float | None = None,
+    limit: int | None = None,
+) -> Answer:
+    """Return at most `limit` rows of a query, from one state of the graph."""
     from graphstore.neo4j.querying import ask
 
     seconds = SECONDS if timeout is None else timeout
@@ -47,12 +68,24 @@ def cypher(
             "Put a copy on a server of your own with `topictide copy FOLDER --graph URL`, and change that."
         )
     with workspace.writing() if write else nullcontext(), neo4j_graph(workspace) as graph:
-        asking = partial(ask, graph.connection, query, dict(parameters or {}), write=write, seconds=seconds)
-        answer = asking() if write else graph.transactions.read(asking)
-    for change, count in answer.changes.items():
-        log.info("%s: %s", change.replace("_", " ").capitalize(), f"{count:,}")
+        asking = partial(
+            ask, graph.connection, query, dict(parameters or {}), write=write, seconds=seconds, limit=limit
+        )
+        return asking() if write else graph.transactions.read(asking)
+
+
+def as_frame(found: Answer) -> pl.DataFrame:
     return pl.DataFrame(
-        [_column(name, [row[place] for row in answer.rows]) for place, name in enumerate(answer.columns)]
+        [_column(name, [row[place] for row in found.rows]) for place, name in enumerate(found.columns)]
+    )
+
+
+def nested_as_text(rows: pl.DataFrame) -> pl.DataFrame:
+    """Write the values of the columns of type Object as JSON."""
+    return rows.with_columns(
+        pl.Series(column.name, [None if value is None else json.encode(value).decode() for value in column])
+        for column in rows.iter_columns()
+        if column.dtype == pl.Object
     )
 
 

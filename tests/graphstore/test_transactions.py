@@ -1,0 +1,107 @@
+"""Changes that outgrow one transaction, which here holds only a few rows."""
+
+import itertools
+import threading
+
+import pytest
+
+from graphstore.errors import RefusedError
+from graphstore.neo4j import transactions, writing
+from graphstore.schema.corpus import TWEET, USED
+from graphstore.schema.topics import ABOUT, HAS_WORD, PART_OF, TOPIC
+from graphstore.store import Part
+from tests.faults.crashing import Crash
+from tests.graphstore.rows import FIRST, SECOND, frame, lineage_part, slot_part, topic_part, with_slot
+
+OLD, NEW = (slot_part(FIRST, {f"{name}{n}": f"{name}{n}" for n in range(4)}) for name in ("old", "new"))
+
+
+@pytest.fixture
+def store(servers, monkeypatch):
+    monkeypatch.setattr(transactions, "ROWS_PER_TRANSACTION", 1)
+    monkeypatch.setattr(writing, "ROWS_PER_QUERY", 10)
+    with servers.open_graph() as opened:
+        yield opened
+
+
+def cut_short(change, commits):
+    """Make a change crash after some commits. Return whether it needed more."""
+    count, begin = itertools.count(), transactions._Steps._begin
+
+    def crashing(steps):
+        if next(count) == commits:
+            raise Crash
+        return begin(steps)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(transactions._Steps, "_begin", crashing)
+        try:
+            change()
+        except Crash:
+            return True
+    return False
+
+
+def holds(store, part):
+    return all(store.read(table).equals(with_slot(rows, FIRST)) for table, rows in part.rows.items())
+
+
+def test_a_write_that_is_cut_short_is_undone(store, servers):
+    store.write([OLD])
+    for commits in itertools.count(1):
+        if not cut_short(lambda: store.write([NEW]), commits):
+            break
+        assert holds(store, OLD)
+        authors = servers.cypher("MATCH (a:Author) RETURN a.id, COUNT { (a)-[:POSTED]->() } ORDER BY a.id")
+        assert authors == [[f"old{n}", 1] for n in range(4)]
+    assert commits > 4 and holds(store, NEW)
+    assert servers.cypher("RETURN COUNT { (:Topictide) }, COUNT { (:Author) }") == [[3, 4]]
+
+
+@pytest.mark.parametrize("commits", [1, 2, 3])
+def test_a_publication_that_is_cut_short_is_completed(store, commits):
+    store.write(
+        [OLD, topic_part("main", FIRST, "old", ["old0"]), topic_part("~main", FIRST, "new", ["old1"])]
+    )
+    stamp = store.stamp()
+    assert cut_short(lambda: store.publish("~main", "main", [FIRST], lineage_part("main", [FIRST])), commits)
+    assert store.read(TOPIC, run="main")["label"].to_list() == ["new"]
+    assert store.read(HAS_WORD, run="main")["word"].to_list() == ["new"]
+    assert store.read(ABOUT, run="main")["tweet"].to_list() == ["old1"]
+    assert store.read(PART_OF, run="main").height == 1
+    assert store.stamp() != stamp
+
+
+def test_rows_that_the_server_refuses_halfway_leave_the_old_ones(store):
+    store.write([OLD])
+    too_long = frame(USED, author=["new0"], word=["x" * 20_000], count=[1])
+    with pytest.raises(RefusedError, match="too large to index"):
+        store.write([Part(NEW.rows | {USED: too_long}, FIRST)])
+    assert holds(store, OLD)
+
+
+def test_a_reader_never_sees_a_write_halfway(store):
+    store.write([OLD])
+    writer = threading.Thread(target=lambda: [store.write([part]) for part in (NEW, OLD, NEW)])
+    writer.start()
+    seen = set()
+    while writer.is_alive():
+        seen.add(tuple(store.read(TWEET)["id"]))
+    assert seen <= {tuple(part.rows[TWEET]["id"]) for part in (OLD, NEW)}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_reference_is_an_edge_while_both_tweets_are_stored(store, servers, order):
+    def replying(target):
+        return Part({TWEET: frame(TWEET, id=["reply"], time=[SECOND], reply_to=[target])}, SECOND)
+
+    def edges():
+        return servers.cypher("MATCH (a)-[:REPLIES_TO]->(b) RETURN a.id, b.id")
+
+    for part in [OLD, replying("old0")][::order]:
+        store.write([part])
+    assert edges() == [["reply", "old0"]]
+    store.write([replying("old1")])
+    assert edges() == [["reply", "old1"]]
+    store.write([NEW])
+    assert edges() == []
