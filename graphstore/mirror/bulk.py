@@ -3,6 +3,7 @@
 Nodes are numbered here, and edges name their ends by number. That spares the importer its own search for ids.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
@@ -22,7 +23,7 @@ ARGUMENTS_FILE = "import.args"
 FINISH_FILE = "finish.cypher"
 SEPARATOR = "\x1f"
 EMPTY = "\x1e"
-"""The importer drops an empty list. It gets a list of this instead, which a statement then empties."""
+"""The importer drops an empty list of texts. It gets a list of this instead, which a statement then empties."""
 OPTIONS = (
     "--id-type=actual",
     f"--array-delimiter=U+{ord(SEPARATOR):04X}",
@@ -67,7 +68,7 @@ class ImportFiles:
         for shared in layout.shared_nodes(self._tables):
             self._shared_nodes(shared)
         indexes = dict.fromkeys(index.definition() for index in layout.indexes(self._tables))
-        self.statements = [_emptying(kind, columns) for kind, columns in self._emptied.items() if columns]
+        self.statements = [_emptying(kind, columns) for kind, columns in self._emptied.items()]
         finish = [*self.statements, *map(values.versioned, indexes)]
         self._lines(FINISH_FILE, [f"{statement};" for statement in finish])
         self._lines(ARGUMENTS_FILE, [*OPTIONS, *self._arguments.values()])
@@ -150,9 +151,9 @@ class ImportFiles:
         columns += [
             _cell(column).alias(f"{column.name}:{_type(column.dtype)}") for column in rows.iter_columns()
         ]
-        self._emptied[kind].update(
-            name for name in rows.select(pl.col(WORDS)).columns if 0 in rows[name].list.len()
-        )
+        for column in rows.iter_columns():
+            if column.dtype == WORDS and 0 in column.list.len():
+                self._emptied[kind].add(column.name)
         option = "relationships" if isinstance(kind, Edge) else "nodes"
         name = f"{option}-{kind.label if isinstance(kind, Shared) else kind.name}.csv"
         first = name not in self._arguments
@@ -182,15 +183,15 @@ def _cell(column: pl.Series) -> pl.Series:
 
 
 def _is_inexact(column: pl.Series) -> bool:
-    if column.dtype == WORDS:
-        # A list of one empty text would come back empty.
-        blank = (column.list.len() == 1) & (column.list.first() == "")
-        return blank.any() or column.explode().str.contains_any([SEPARATOR, EMPTY]).any()
-    return isinstance(column.dtype, pl.List) and 0 in column.list.len()
+    if column.dtype != WORDS:
+        return False
+    # A list of one empty text would be taken for an empty list.
+    alone = column.filter(column.list.len() == 1).list.first()
+    return alone.is_in(["", EMPTY]).any() or column.explode().str.contains(SEPARATOR, literal=True).any()
 
 
 def _emptying(kind: Table | Shared, columns: Collection[str]) -> str:
-    marked = {name: f"n.`{name}` = ['\\u{ord(EMPTY):04X}']" for name in sorted(columns)}
+    marked = {name: f"n.`{name}` = {json.dumps([EMPTY])}" for name in sorted(columns)}
     emptied = (f"n.`{name}` = CASE WHEN {test} THEN [] ELSE n.`{name}` END" for name, test in marked.items())
     return values.versioned(
         f"MATCH {layout.alone('n', kind)} WHERE {' OR '.join(marked.values())} "

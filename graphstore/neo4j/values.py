@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 from polars._typing import PolarsDataType
 
-from graphstore.schema.tables import TIME
+from graphstore.schema.tables import TIME, WORDS
 
 CYPHER = "CYPHER 5"
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
@@ -48,6 +48,8 @@ def stored(expression: str, dtype: PolarsDataType) -> str:
 
 def returned(expression: str, dtype: PolarsDataType) -> str:
     """Return the Cypher that turns a stored value into one for `received`."""
+    if isinstance(dtype, pl.List) and dtype != WORDS:  # the bulk importer leaves out an empty list of numbers
+        return f"coalesce({expression}, [])"
     if dtype != TIME:
         return expression
     # Before 1970, `epochSeconds` rounds the wrong way.

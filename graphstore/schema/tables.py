@@ -30,6 +30,7 @@ class Table:
 
     name: str
     columns: Mapping[str, PolarsDataType]
+    """Any value may be null, apart from a list of numbers."""
     order: tuple[str, ...]
     """The columns that identify a row within its part. Every store returns a part sorted by them."""
     by_slot: bool = False

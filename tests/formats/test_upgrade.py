@@ -37,7 +37,11 @@ def old(tmp_path):
 def assert_as_saved(rows, path):
     saved = pl.read_parquet(path)
     if "text" in saved:
-        saved = saved.drop("words")  # the upgrade tokenises the tweets again
+        # The upgrade tokenises the tweets again, and blanks the mentions of erased authors.
+        rows, saved = (
+            own.drop("words").with_columns(pl.col("text").str.replace_all(r"@\S*", ""))
+            for own in (rows, saved)
+        )
     assert_frame_equal(rows.select(saved.columns), saved)
 
 

@@ -91,9 +91,15 @@ def random_parts(tables, slots, seed=0, run="main"):
             return int(random.integers(-(2**62), 2**62)) if dtype.is_integer() else random.normal()
         return bool(random.integers(2)) if dtype == pl.Boolean else f"text {random.integers(10**9)}"
 
+    def numbers(dtype):
+        return isinstance(dtype, pl.List) and dtype.inner.is_numeric()
+
     def rows(table, slot):
         columns = {
-            name: [value(dtype) if name in table.order or random.random() < 0.8 else None for _ in range(6)]
+            name: [
+                value(dtype) if name in table.order or numbers(dtype) or random.random() < 0.8 else None
+                for _ in range(6)
+            ]
             for name, dtype in table.columns.items()
         }
         if isinstance(table, Edge):

@@ -67,7 +67,7 @@ def erase(
         ngrams.refuse(workspace, "erase any")
         people, other_handles = aliases(workspace.store, people, handles)
         by_author = (pl.col("author").is_in(people) | HANDLE.is_in(handles)).fill_null(False)
-        by_id = (pl.col("id").is_in(ids) | pl.col("source_id").is_in(ids)).fill_null(False)
+        by_id = pl.any_horizontal(pl.col("id", "source_id", "local_id").is_in(ids)).fill_null(False)
         named = _search(workspace, lambda rows: rows.filter(by_author | by_id))
         # A handle stands for the same person in files that give no user ids.
         own = named.filter(by_author)

@@ -14,6 +14,7 @@ import polars as pl
 from graphstore.catalog.tables import LABELS, RUN_SLOTS, RUNS, SLOTS
 from graphstore.embedded import EmbeddedStore
 from graphstore.schema.change import BREAKPOINT
+from graphstore.schema.rivals import RESEMBLES, RIVALS, TURNS
 from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF, TOPIC
 from graphstore.store import Part
 from topictide.core.config import FORMAT
@@ -123,11 +124,24 @@ def _complete_runs(workspace: Stores, state: Mapping[str, Any]) -> None:
     catalog.record(upgrade=None)
 
 
+class _Published(Draft):
+    """A run whose slots count as changed, though they are read from the run itself."""
+
+    def read(self, *request: Any, **options: Any) -> pl.DataFrame:
+        return Draft(self.run, self.slots, frozenset()).read(*request, **options)
+
+
 def _add_tables(workspace: Stores, run: str, settings: RunSettings) -> None:
     from topictide.topics.finishing import finish
+    from topictide.topics.rivals.resembling import resemblances
 
     store = workspace.store
-    if slots := store.read(TOPIC, run=run, columns=["slot"])["slot"].unique().sort().to_list():
+    topics = store.read(TOPIC, run=run)
+    if slots := topics["slot"].unique().sort().to_list():
+        # Format 1 compared fewer topics, and `finish` does not compare those of unchanged slots again.
+        alike = resemblances(store, _Published(run, slots, frozenset(slots)), topics)
+        store.write([Part({table: table.empty() for table in (RESEMBLES, RIVALS, TURNS)}, run=run)])
+        store.write([Part({RESEMBLES: alike}, run=run)])
         whole = finish(workspace, Draft(run, slots, frozenset()), settings, Workers(), stored=True)
         added = {table: table.conform(rows) for table, rows in whole.items() if table not in KEPT}
         store.publish(draft_of(run), run, [], Part(added, run=run))
