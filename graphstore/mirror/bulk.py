@@ -44,6 +44,7 @@ class ImportFiles:
         self._store, self._folder, self._tables = store, folder, tables
         self._arguments: dict[str, str] = {}
         self._count = 0
+        self._names: defaultdict[tuple[Node, str | None], list[pl.DataFrame]] = defaultdict(list)
         self._emptied: defaultdict[Table | Shared, set[str]] = defaultdict(set)
         self._numbers: dict[tuple[Node | Shared, str | None], pl.DataFrame] = {}
         self._properties: dict[Shared, list[pl.DataFrame]] = {}
@@ -55,16 +56,18 @@ class ImportFiles:
             for batch in batches(inventory, node):
                 self._nodes(node, batch)
                 advance(len(batch.slots))
-        # A reference may point to a later slot, so these wait until every node has its number.
         for node in nodes:
-            for edge in layout.implied_edges(node):
+            for link in node.links:
+                edge = layout.link_edge(node, link)
                 for batch in batches(inventory, node):
                     self._edges(edge, batch, batch.read(self._store, list(edge.columns)))
-        for table in self._tables:
-            for batch in batches(inventory, table) if isinstance(table, Edge) else ():
-                assert isinstance(table, Edge)
-                self._edges(table, batch, batch.read(self._store))
+        for edge in (table for table in self._tables if isinstance(table, Edge)):
+            for batch in batches(inventory, edge):
+                self._edges(edge, batch, batch.read(self._store))
                 advance(len(batch.slots))
+        # A reference may point to a later slot, so these wait until every node has its number.
+        for (node, _), frames in self._names.items():
+            self._references(node, pl.concat(frames))
         for shared in layout.shared_nodes(self._tables):
             self._shared_nodes(shared)
         indexes = dict.fromkeys(index.definition() for index in layout.indexes(self._tables))
@@ -90,6 +93,9 @@ class ImportFiles:
         self._append(
             table, rows.with_columns(*run, pl.lit(True).alias(layout.MARK)), {NUMBER: numbers}, batch
         )
+        if table.references:
+            named = ("id", *table.aliases, *(reference.column for reference in table.references))
+            self._names[table, batch.run].append(rows.select(*named, numbers.alias(NUMBER)))
         for link in table.links:
             self._note(End(link.source, link.column, link.properties), rows, latest=True)
 
@@ -109,6 +115,17 @@ class ImportFiles:
         run = [pl.lit(batch.run).alias("run")] * (layout.run_holders(table) == ["n"])
         own = rows.select(*layout.own_columns(table), *ends).with_columns(*run).drop(*ends)
         self._append(table, own, {name: rows[name] for name in ends}, batch)
+
+    def _references(self, table: Node, rows: pl.DataFrame) -> None:
+        names = pl.concat(
+            rows.select(name=name, target=NUMBER).drop_nulls() for name in ("id", *table.aliases)
+        )
+        targets = names.unique().unique("name", keep="none")
+        for reference in table.references:
+            pairs = rows.join(targets, left_on=reference.column, right_on="name", maintain_order="left")
+            source, target = End(table, "id"), End(table, reference.column)
+            edge = Edge(name=reference.type, columns={}, order=(), source=source, target=target)
+            self._append(edge, pl.DataFrame(), {":START_ID": pairs[NUMBER], ":END_ID": pairs["target"]})
 
     def _note(self, end: End, rows: pl.DataFrame, *, latest: bool) -> None:
         """Keep the properties that rows give to shared nodes. A link's latest row outranks any edge."""

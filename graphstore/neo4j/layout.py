@@ -44,24 +44,24 @@ def link_edge(table: Node, link: Link) -> Edge:
     )
 
 
-def reference_edge(table: Node, reference: Reference) -> Edge:
-    source, target = End(table, "id"), End(table, reference.column)
-    columns = {name: table.columns[name] for name in ("id", reference.column)}
-    return Edge(
-        name=reference.type, columns=columns, order=("id",), source=source, target=target, by_run=table.by_run
+def relinking(table: Node, reference: Reference) -> str:
+    """Return the clauses that give the node `a` the edge of a reference, in place of any that it has."""
+    kind, edge = f"b:`{table.name}`", f":`{reference.type}`"
+    ours = f"b.{MARK} = true{' AND b.run = a.run' * table.by_run}"
+    named = " UNION ".join(
+        f"MATCH ({kind} {{`{name}`: a.`{reference.column}`}}) USING INDEX SEEK {kind}(`{name}`) "
+        f"WHERE {ours} RETURN b LIMIT 2"
+        for name in ("id", *table.aliases)
+    )
+    return (
+        f"CALL (a) {{ MATCH (a)-[old{edge}]->(b) WHERE {ours} DELETE old }} "
+        f"WITH a, COLLECT {{ {named} }} AS named WHERE size(named) = 1 UNWIND named AS b CREATE (a)-[{edge}]->(b)"
     )
 
 
-def implied_edges(table: Table) -> list[Edge]:
-    if not isinstance(table, Node):
-        return []
-    links = [link_edge(table, link) for link in table.links]
-    return links + [reference_edge(table, reference) for reference in table.references]
-
-
 def edges(tables: Sequence[Table]) -> list[Edge]:
-    """Return the declared edges and those that links and references imply."""
-    implied = [edge for table in tables for edge in implied_edges(table)]
+    """Return the declared edges and those that links imply."""
+    implied = [link_edge(table, link) for table in tables if isinstance(table, Node) for link in table.links]
     return [table for table in tables if isinstance(table, Edge)] + implied
 
 
@@ -164,6 +164,7 @@ def indexes(tables: Sequence[Table]) -> Iterator[Index]:
             yield Index(table, ("run", "slot"))
         reached = [link.column for link in table.links] if isinstance(table, Node) else []
         reached += [end.column for end in ends(table).values()]
-        references = table.references if isinstance(table, Node) else ()
-        sought = [*table.indexed, *(own.column for own in references)]
+        sought = list(table.indexed)
+        if isinstance(table, Node):
+            sought += [*table.aliases, *(reference.column for reference in table.references)]
         yield from (Index(table, (column,)) for column in dict.fromkeys(sought) if column not in reached)

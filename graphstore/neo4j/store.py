@@ -87,12 +87,13 @@ class Neo4jStore:
     def link_references(self) -> None:
         """Give the stored nodes the edges of references that were declared after they were written."""
         for table in self._tables:
-            for reference in table.references if isinstance(table, Node) else ():
-                edge, kind = f"[:`{reference.type}`]", f"`{table.name}` {{{layout.MARK}: true"
+            if not isinstance(table, Node):
+                continue
+            for reference in table.references:
                 self.transactions.ask(
-                    f"MATCH (a:{kind}}}) WHERE a.`{reference.column}` IS NOT NULL CALL (a) {{ "
-                    f"MATCH (b:{kind}, id: a.`{reference.column}`}}) MERGE (a)-{edge}->(b) "
-                    "} IN TRANSACTIONS OF 10000 ROWS RETURN count(*)",
+                    f"MATCH (a:`{table.name}` {{{layout.MARK}: true}}) WHERE a.`{reference.column}` IS NOT NULL "
+                    f"CALL (a) {{ {layout.relinking(table, reference)} }} IN TRANSACTIONS OF 10000 ROWS "
+                    "RETURN count(*)",
                     write=True,
                 )
 

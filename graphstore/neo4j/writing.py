@@ -18,7 +18,7 @@ from neo4j import Transaction
 from graphstore.neo4j import layout, values
 from graphstore.neo4j.layout import MARK
 from graphstore.neo4j.reading import NUMBER, Pull
-from graphstore.schema.tables import TIME, Edge, Link, Node, Reference, Shared, Table
+from graphstore.schema.tables import TIME, Edge, Link, Node, Shared, Table
 from graphstore.store import Part
 
 ROWS_PER_QUERY = 25_000
@@ -55,7 +55,7 @@ class Writer:
             for run, slots in runs.items():
                 old, new = self._difference(table, run, slots)
                 if isinstance(table, Node):
-                    self._delete_nodes(table, old.join(new, on="id", how="anti")[NUMBER])
+                    self._delete_nodes(table, run, old.join(new, on="id", how="anti")[NUMBER])
                     for rows in new.iter_slices(max(1, ROWS_PER_QUERY // NODE_COST)):
                         self._put_nodes(table, run, rows)
                         self._advance(NODE_COST * len(rows))
@@ -118,7 +118,7 @@ class Writer:
 
         return (without(old, new), without(new, old)) if len(old) else (old, new)
 
-    def _delete_nodes(self, table: Node, gone: pl.Series) -> None:
+    def _delete_nodes(self, table: Node, run: str | None, gone: pl.Series) -> None:
         unlinked = "".join(f" AND NOT n:`{link.type}`" for link in table.links)
         size = max(1, ROWS_PER_QUERY // NODE_COST)
         for start in range(0, len(gone), size):
@@ -131,14 +131,17 @@ class Writer:
                 self._advance(ROWS_PER_QUERY)
             for link in table.links:
                 self._copy_latest(table, link, self._unlink(link, nodes))
+            aliases = self._aliases(table, nodes)
             self.run(f"{EACH_NODE} DETACH DELETE node", nodes=nodes)
+            self._relink_to(table, run, {name for pair in aliases for name in pair})
             self._advance(NODE_COST * len(nodes))
 
     def _put_nodes(self, table: Node, run: str | None, new: pl.DataFrame) -> None:
         # A changed node may come from any slot, so the part's old rows do not tell which nodes there are.
         new = new.with_columns(self._find(table, run, new["id"]))
         changed, fresh = new.drop_nulls(NUMBER), new.filter(pl.col(NUMBER).is_null()).drop(NUMBER)
-        if nodes := changed[NUMBER].to_list():
+        aliases = self._aliases(table, nodes := changed[NUMBER].to_list())
+        if nodes:
             properties, parameters = _properties(changed.drop("id", NUMBER), slot=table.by_slot)
             query = f"{EACH_ROW} MATCH (n) WHERE id(n) = $nodes[i] SET n += {_map(properties)}"
             self.run(query, **parameters, nodes=nodes)
@@ -148,23 +151,32 @@ class Writer:
                 table, link, run, new.drop_nulls(link.column), self._unlink(link, nodes) if nodes else []
             )
         for reference in table.references:
-            if nodes:
-                outward = f"{EACH_NODE} MATCH (node)-[n:`{reference.type}`]->(b) WHERE b.{MARK} = true"
-                self.delete_edges(outward, nodes=nodes)
-            pairs = new.select("id", reference.column).drop_nulls()
-            pairs = pl.concat([pairs, self._referring(table, reference, run, fresh["id"])])
-            self._create_edges(layout.reference_edge(table, reference), run, pairs.unique().sort("id"))
+            own = self._find(table, run, fresh.drop_nulls(reference.column)["id"]).to_list()
+            if own or nodes:
+                self.run(
+                    f"{EACH_NODE} WITH node AS a {layout.relinking(table, reference)}", nodes=[*own, *nodes]
+                )
+        given = {pair for name in table.aliases for pair in new.select("id", name).drop_nulls().rows()}
+        self._relink_to(table, run, {*fresh["id"], *(name for _, name in aliases ^ given)})
 
-    def _referring(self, table: Node, reference: Reference, run: str | None, ids: pl.Series) -> pl.DataFrame:
-        """Return the `id` and the reference of the stored nodes that refer to any of these ids."""
-        kind, name = f"n:`{table.name}`", f"`{reference.column}`"
-        (pairs,) = self.one(
-            f"UNWIND $keys AS key MATCH ({kind} {{{name}: key}}) USING INDEX SEEK {kind}({name}) "
-            f"WHERE n.{MARK} = true {'AND n.run = $run' * table.by_run} RETURN collect([n.id, key])",
-            keys=ids.to_list(),
-            run=run,
-        )
-        return pl.DataFrame(pairs, {"id": pl.String, reference.column: pl.String}, orient="row")
+    def _aliases(self, table: Node, nodes: list[int]) -> set[tuple[str, str]]:
+        """Return each id of these nodes with each of its aliases."""
+        if not (nodes and table.aliases):
+            return set()
+        names = ", ".join(f"node.`{name}`" for name in table.aliases)
+        query = f"{EACH_NODE} UNWIND [{names}] AS name WITH * WHERE name IS NOT NULL RETURN collect([node.id, name])"
+        return set(map(tuple, self.one(query, nodes=nodes)[0]))
+
+    def _relink_to(self, table: Node, run: str | None, names: Collection[str]) -> None:
+        """Settle the references to names that a node has just gained or lost."""
+        for reference in table.references if names else ():
+            kind, column = f"a:`{table.name}`", f"`{reference.column}`"
+            self.run(
+                f"UNWIND $names AS name MATCH ({kind} {{{column}: name}}) USING INDEX SEEK {kind}({column}) "
+                f"WHERE a.{MARK} = true {'AND a.run = $run' * table.by_run} {layout.relinking(table, reference)}",
+                names=sorted(names),
+                run=run,
+            )
 
     def _unlink(self, link: Link, nodes: list[int]) -> list[int]:
         return self.delete_edges(f"{EACH_NODE} MATCH (node)<-[n:`{link.type}`]-()", nodes=nodes)

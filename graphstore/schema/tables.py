@@ -66,7 +66,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Reference:
-    """An edge to the node of the same table whose id a column holds. It exists while both nodes do."""
+    """An edge to the node of the same table that a column names. It exists while exactly one has that name."""
 
     type: str
     column: str
@@ -78,6 +78,8 @@ class Node(Table):
 
     links: tuple[Link, ...] = ()
     references: tuple[Reference, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """Columns besides `id` by which a reference may name a node."""
 
 
 @dataclass(frozen=True)

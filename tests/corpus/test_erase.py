@@ -8,7 +8,7 @@ import pytest
 
 from graphstore.schema import corpus
 from tests.samples import assert_same, platform_id, posts
-from topictide import TopictideError
+from topictide import TopictideError, Workspace
 
 SECRET = "zanzibarquokka"
 
@@ -87,3 +87,17 @@ def test_erasing_everything_leaves_a_sound_workspace(fresh):
         and workspace.table("tweets").is_empty()
         and workspace.check().is_empty()
     )
+
+
+def test_a_short_user_id_is_erased_only_where_it_names_one_author(tmp_path):
+    def forum(*names):
+        rows = posts(*((minute, name, f"A post of {name}") for minute, name in enumerate(names)))
+        return rows.rename({"author": "username"}).with_columns(user_id=pl.int_range(7, 7 + len(names)))
+
+    with Workspace(tmp_path) as workspace:
+        workspace.ingest(forum("ann", "bo"), jobs=1)
+        workspace.ingest(forum("cy"), jobs=1)
+        with pytest.raises(TopictideError, match="7~ann, 7~cy"):
+            workspace.erase(authors="7", jobs=1)
+        assert workspace.erase(authors=["8", "7~cy"], jobs=1).tweets == 2
+        assert workspace.table("tweets")["author_name"].to_list() == ["ann"]

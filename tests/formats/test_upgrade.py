@@ -120,5 +120,5 @@ def test_servers_are_upgraded_to_the_same_graph(old, servers):
         comparing.assert_same(served, embedded)
         tweets = embedded.store.read(TWEET)
     for reference in TWEET.references:
-        stored = tweets[reference.column].is_in(tweets["id"].implode()).sum()
-        assert servers.cypher(f"RETURN COUNT {{ ()-[:{reference.type}]->() }}") == [[stored]]
+        edges = servers.cypher(f"MATCH (a)-[:{reference.type}]->(b) RETURN a.id, b.id")
+        assert sorted(map(tuple, edges)) == sorted(comparing.referred(tweets, reference.column))

@@ -42,6 +42,12 @@ TEXTS = [
     "a\r\nb",
 ]
 LISTS = [[], None, ["a,b", "地震"], ["a", ""], ["", "a"], [" a ", '"'], ["", ""], ["a\nb"], ["\\"], [" "]]
+ODD = {
+    "id": ["a", "b", "c"],
+    "words": [[""], ["a\x1fb"], []],
+    "source_id": ["own", "twice", "twice"],
+    "reply_to": ["twice", "own", "0"],
+}
 SECRET = "zanzibarquokka"
 
 
@@ -68,7 +74,7 @@ def test_the_mirror_follows_its_workspace(workspace, cli):
     workspace.store.write(
         [Part({TWEET: frame(TWEET, id=list("0123456789"), text=TEXTS, words=LISTS)}, FIRST)]
     )
-    workspace.store.write([Part({TWEET: frame(TWEET, id=["a", "b"], words=[[""], ["a\x1fb"]])}, SECOND)])
+    workspace.store.write([Part({TWEET: frame(TWEET, **ODD)}, SECOND)])
     folder = workspace.folder / MIRROR_FOLDER
     server = LocalServer(folder)
 

@@ -11,7 +11,7 @@ from graphstore.schema.corpus import TWEET, USED
 from graphstore.schema.topics import ABOUT, HAS_WORD, PART_OF, TOPIC
 from graphstore.store import Part
 from tests.faults.crashing import Crash
-from tests.graphstore.rows import FIRST, SECOND, frame, lineage_part, slot_part, topic_part, with_slot
+from tests.graphstore.rows import FIRST, SECOND, THIRD, frame, lineage_part, slot_part, topic_part, with_slot
 
 OLD, NEW = (slot_part(FIRST, {f"{name}{n}": f"{name}{n}" for n in range(4)}) for name in ("old", "new"))
 
@@ -105,3 +105,18 @@ def test_a_reference_is_an_edge_while_both_tweets_are_stored(store, servers, ord
     assert edges() == [["reply", "old1"]]
     store.write([NEW])
     assert edges() == []
+
+
+def test_a_reference_follows_the_users_own_id_while_only_one_tweet_has_it(store, servers):
+    def write(slot, id, **columns):
+        store.write(
+            [Part({TWEET: frame(TWEET, id=[id], **{name: [own] for name, own in columns.items()})}, slot)]
+        )
+        return servers.cypher("MATCH (a)-[:QUOTES]->(b) RETURN a.id, b.id")
+
+    assert write(FIRST, "quote", quote_of="7") == []
+    assert write(SECOND, "one", source_id="7") == [["quote", "one"]]
+    assert write(THIRD, "other", source_id="7") == []
+    assert write(SECOND, "one", source_id="8") == [["quote", "other"]]
+    assert write(SECOND, "one", local_id="7") == []
+    assert write(THIRD, "third") == [["quote", "one"]]

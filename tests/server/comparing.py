@@ -26,6 +26,17 @@ def assert_same(workspace, expected):
         assert ours.read_bytes() == theirs.read_bytes(), name
 
 
+def referred(tweets, column):
+    """Return the pairs of ids that a reference must join."""
+    holders = defaultdict(set)
+    for names in tweets.select("id", *TWEET.aliases).rows():
+        for name in filter(None, names):
+            holders[name].add(names[0])
+    return {
+        (id, *holders[name]) for id, name in tweets.select("id", column).rows() if len(holders[name]) == 1
+    }
+
+
 def assert_mirrored(workspace):
     """Check that the local Neo4j holds every table of an embedded workspace, and no node or edge beside them."""
     runs, store = workspace.runs()["run"].to_list(), workspace.store
@@ -49,8 +60,7 @@ def assert_mirrored(workspace):
                 counts["nodes"] += len(rows)
                 for link in table.links:
                     note(layout.link_edge(table, link), rows.drop_nulls(link.column))
-                for reference in table.references:
-                    counts["edges"] += rows[reference.column].is_in(rows["id"].implode()).sum()
+                counts["edges"] += sum(len(referred(rows, own.column)) for own in table.references)
     found = workspace.cypher("RETURN COUNT { (:!Topictide) } AS nodes, COUNT { ()-->() } AS edges").row(0)
     assert found == (counts["nodes"] + sum(map(len, shared.values())), counts["edges"])
     names = store.read(TWEET).drop_nulls("author").group_by("author").agg(pl.last("author_name"))

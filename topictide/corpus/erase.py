@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from graphstore.catalog.tables import ERASURES, RUNS
+from graphstore.schema.authors import APPEARS
 from graphstore.schema.corpus import TWEET
 from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
@@ -25,6 +26,7 @@ from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import HANDLE, WORDING, Suppression, fingerprints
 from topictide.queries.mirror import discard_mirror
 from topictide.readers import ReadOptions
+from topictide.readers.ids import OWN_FILE
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def erase(
     workers = Workers(jobs)
     with workspace.writing():
         ngrams.refuse(workspace, "erase any")
-        people, other_handles = aliases(workspace.store, people, handles)
+        people, other_handles = aliases(workspace.store, _with_local_ids(workspace, people), handles)
         by_author = (pl.col("author").is_in(people) | HANDLE.is_in(handles)).fill_null(False)
         by_id = pl.any_horizontal(pl.col("id", "source_id", "local_id").is_in(ids)).fill_null(False)
         named = _search(workspace, lambda rows: rows.filter(by_author | by_id))
@@ -124,6 +126,22 @@ def scrub(workspace: Stores) -> None:
     """Leave nothing that was deleted in the workspace's own files."""
     discard_mirror(workspace)
     workspace.catalog.scrub()
+
+
+def _with_local_ids(workspace: Stores, people: set[str]) -> set[str]:
+    """Add the author whom each short user id stands for. Such an id holds only within its file."""
+    every = workspace.store.read(APPEARS, columns=["author"])["author"].unique().sort()
+    local = every.filter(every.str.contains(OWN_FILE, literal=True)).to_frame()
+    local = local.with_columns(bare=pl.col("author").str.split(OWN_FILE).list.first())
+    found = set(people)
+    for person, own in local.filter(pl.col("bare").is_in(people)).group_by("bare").agg("author").rows():
+        if len(own) > 1:
+            raise TopictideError(
+                f"Several files have an author {person}: {', '.join(own)}.\n"
+                "Nothing was erased. Name those that you mean."
+            )
+        found.update(own)
+    return found
 
 
 def _search(workspace: Stores, choose: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:

@@ -26,6 +26,7 @@ from topictide.core.workers import Workers
 from topictide.corpus import journal, ngrams
 from topictide.corpus.derived import refresh_derived
 from topictide.corpus.staging import Staging, adopt_format_1
+from topictide.queries.authors.profiles import store_profiles
 from topictide.topics.analyze import update_run
 from topictide.topics.draft import Draft
 from topictide.topics.old_anchors import upgrade_anchors
@@ -119,6 +120,8 @@ def _complete_runs(workspace: Stores, state: Mapping[str, Any]) -> None:
     if state.get("redo"):
         refresh_derived(workspace, Workers())
     elif not catalog.fact("erasing"):  # An interrupted erase goes on to redo every run.
+        if catalog.rows(RUNS):
+            store_profiles(workspace)
         for row in catalog.rows(RUNS):
             _add_tables(workspace, row["run"], RunSettings.restore(row["settings"]))
     catalog.record(upgrade=None)
