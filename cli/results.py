@@ -18,7 +18,8 @@ app.add_typer(neo4j.app, name="neo4j")
 @app.command()
 def export(
     table: Annotated[
-        str, typer.Argument(help="tweets, topics, assignments, transitions, lineages, rivals or graph.")
+        str,
+        typer.Argument(help="tweets, topics, assignments, transitions, lineages, rivals, graph or neo4j."),
     ],
     output: Annotated[
         Path,
@@ -27,7 +28,7 @@ def export(
             "--path",
             "-o",
             metavar="FILE",
-            help="Ends in .csv, .xlsx, .jsonl or .parquet; a graph in .graphml.",
+            help="Ends in .csv, .xlsx, .jsonl or .parquet; a graph in .graphml. For neo4j, a new folder.",
         ),
     ],
     workspace: Folder = HERE,
@@ -78,8 +79,9 @@ def cypher(
     format: Output = Format.table,
 ) -> None:
     """Ask the graph in Neo4j a question in Cypher."""
-    import polars as pl
     from msgspec import json
+
+    from topictide.queries.cypher import nested_as_text
 
     parameters = dict(map(_parameter, param or ()))
     text = sys.stdin.read() if query == "-" else query
@@ -91,14 +93,7 @@ def cypher(
     if format is Format.json:
         print(json.encode(rows.to_dicts()).decode())
     elif rows.width:
-        nested = (column for column in rows.iter_columns() if column.dtype == pl.Object)
-        texts = (
-            pl.Series(
-                column.name, [None if value is None else json.encode(value).decode() for value in column]
-            )
-            for column in nested
-        )
-        print_frame(rows.with_columns(texts), format)
+        print_frame(nested_as_text(rows), format)
 
 
 def _parameter(given: str) -> tuple[str, Any]:

@@ -45,6 +45,7 @@ TWEET = Node(
     by_slot=True,
     indexed=("id", "author", "source_id", "retweet_of", "reply_to", "quote_of"),
     links=(Link("POSTED", AUTHOR, "author", {"name": "author_name"}),),
+    aliases=("source_id", "local_id"),
     references=(
         Reference("RETWEETS", "retweet_of"),
         Reference("QUOTES", "quote_of"),

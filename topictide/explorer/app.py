@@ -115,13 +115,14 @@ def _respond(
     full = width or PAGE_WIDTH
     half = (full - BETWEEN_HALVES) // 2 if full >= HALVES_FROM else full
     runs = visit.runs
+    offered = [each for each in all_views() if not each.offered or each.offered(workspace)]
     return HTMLResponse(
         html(
             "explorer.html",
             page=page,
             visit=visit,
             runs=runs,
-            navigation={each: visit.url(each.path) for each in all_views() if each.nav},
+            navigation={each: visit.url(each.path) for each in offered if each.nav},
             widths={False: [full], True: [half]},
             demo=workspace.catalog.fact("demo"),
         )
@@ -151,7 +152,7 @@ def _failure(visit: Visit, message: str, status: int) -> Response:
     """Explain a fault without reading the store, which may be its cause."""
     cause, _, fix = message.partition("\n")
     page = Page(cause, lead=fix, kind="Cannot show this", template="failure.html")
-    navigation = {view: view.path for view in all_views() if view.nav}
+    navigation = {view: view.path for view in all_views() if view.nav and not view.offered}
     content = html(
         "explorer.html", page=page, visit=visit, runs=[], navigation=navigation, widths={}, demo=None
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from topictide.core.stores import Stores
 from topictide.figures.theme import Chart
 
 if TYPE_CHECKING:
@@ -105,6 +106,11 @@ class Panel:
         return self.name or re.sub(r"\W+", "-", self.title.lower()).strip("-")
 
     @property
+    def query(self) -> str:
+        """The panel's Cypher as readers get it, which names its version."""
+        return f"CYPHER 5\n{self.cypher}"
+
+    @property
     def is_empty(self) -> bool:
         return self.rows is not None and self.rows.is_empty()
 
@@ -137,3 +143,5 @@ class View:
     order: int = 50
     post: Callable[[Visit], str | None] | None = None
     """Makes the change that a form asks for, and returns the address to show next."""
+    offered: Callable[[Stores], bool] | None = None
+    """Tells whether a workspace's navigation has it, if not all do."""

@@ -17,6 +17,7 @@ from topictide.core.runs import consistent, run_name
 from topictide.core.stores import Stores
 from topictide.core.tabular import write_table
 from topictide.output import graphml, privacy
+from topictide.output.neo4j_import import write_import_files
 from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import OWN_ID, kept_columns, presented
 from topictide.studies.rivals.listing import rival_edges
@@ -85,7 +86,7 @@ def table(
 @consistent
 def export(
     workspace: Stores,
-    table: TableName | Literal["graph"],
+    table: TableName | Literal["graph", "neo4j"],
     path: str | Path,
     *,
     run: str | None = None,
@@ -94,13 +95,16 @@ def export(
 ) -> Path:
     """Write a table as .csv, .xlsx, .jsonl or .parquet, or the `graph` as .graphml.
 
-    The table need not fit in memory. A file at `path` is replaced only if topictide wrote it.
+    The table need not fit in memory. A file at `path` is replaced only if topictide wrote it. `neo4j` fills a
+    new folder with the files for Neo4j's bulk importer.
 
     >>> workspace.export("topics", "topics.csv").name
     'topics.csv'
     """
     path = Path(path).expanduser()
-    if table == "graph" or path.suffix.lower() == graphml.ENDING:
+    if table == "neo4j":
+        write_import_files(workspace, path, partial=bool(run or ids_only or pseudonyms))
+    elif table == "graph" or path.suffix.lower() == graphml.ENDING:
         graphml.write_graphml(workspace, table, path, run=run, pseudonyms=pseudonyms)
     else:
         write_table(_frames(workspace, table, run, ids_only, pseudonyms), path)
