@@ -1,0 +1,1 @@
+"""Comparing the groups that a column of the tweets defines."""

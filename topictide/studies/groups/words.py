@@ -1,0 +1,62 @@
+"""The words that set each group apart."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from analytics.proportions import log_odds
+from graphstore.schema.corpus import TWEET
+from topictide.core.bundles import bundles, by_slot
+from topictide.core.stores import Stores
+
+PRIOR = 1_000
+"""The weight of the prior, in uses of words."""
+LEAST_Z = 1.96
+LEAST_USES = 3
+
+
+def distinctive_words(
+    workspace: Stores, tweets: pl.DataFrame, *, by_author: bool, limit: int
+) -> pl.DataFrame:
+    """Rank each group's words by the z-score of their log-odds against all other groups.
+
+    A word's `uses` are the group's distinct texts that hold it, or `by_author` the authors who wrote it.
+    """
+    rows = _uses(workspace, tweets, by_author).with_columns(
+        group_uses=pl.sum("uses").over("group"), everywhere=pl.sum("uses").over("word")
+    )
+    total = rows["uses"].sum()
+    # There is nothing to compare a lone group or a lone word with.
+    rows = rows.filter(
+        pl.col("uses") >= LEAST_USES, pl.col("group_uses") < total, pl.col("everywhere") < total
+    )
+    counts = (rows[name].cast(pl.Float64).to_numpy() for name in ("uses", "group_uses", "everywhere"))
+    ratio, z = log_odds(*counts, total=total, prior=PRIOR)
+    scored = rows.select(
+        "group",
+        "word",
+        "uses",
+        other_uses=pl.col("everywhere") - pl.col("uses"),
+        log_odds=ratio.round(6),
+        z=z.round(6),
+    )
+    ranked = scored.filter(pl.col("z") >= LEAST_Z).sort("group", "z", "word", descending=[False, True, False])
+    return ranked.group_by("group", maintain_order=True).head(limit)
+
+
+def _uses(workspace: Stores, tweets: pl.DataFrame, by_author: bool) -> pl.DataFrame:
+    counted = tweets.drop_nulls("author") if by_author else tweets.unique(["group", "wording"], keep="first")
+    slots, sizes = counted["slot"].unique().to_list(), workspace.slot_sizes()
+    parts, found = by_slot(counted, slots), []
+    for bundle in bundles({slot: sizes[slot] for slot in slots}):
+        texts = workspace.store.read(TWEET, slots=bundle, columns=["id", "words"])
+        words = (
+            pl.concat(parts[slot] for slot in bundle)
+            .join(texts, on="id")
+            .select("group", pl.col("author").hash(), word=pl.col("words").list.unique())
+            .explode("word")
+            .drop_nulls("word")
+        )
+        found.append(words.unique() if by_author else words.group_by("group", "word").len("uses"))
+    uses = pl.n_unique("author") if by_author else pl.sum("uses")
+    return pl.concat(found).group_by("group", "word").agg(uses=uses.cast(pl.Int64))
