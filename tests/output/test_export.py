@@ -14,7 +14,8 @@ from topictide.core.tabular import to_csv, to_json
 FIELDS = {
     "tweets": "id time slot author text words",
     "topics": "topic slot lineage label tweets authors coherence npmi words",
-    "assignments": "tweet topic weight key lineage",
+    "assignments": "tweet topic weight key lineage story",
+    "stories": "story label kind start peak end tweets authors",
     "transitions": "source target weight word_overlap author_overlap",
     "lineages": "lineage label start end tweets kind",
 }
@@ -104,3 +105,47 @@ def test_no_escape_reaches_the_terminal():
         assert not set(printed) & set("\x1b\x07\x9b\u202e\r")
     assert json.loads(to_json(frame)) == frame.to_dicts()
     assert list(csv.reader(io.StringIO(to_csv(frame))))[1][0] == "' =1+1  ]0;title   2J   over\nnext"
+
+
+def test_a_frame_without_ids_joins_back_row_by_row(fresh):
+    rows = [(n % 3, f"author{n}", f"harbour fire &amp; {'boat' if n % 2 else 'smoke'}") for n in range(6)]
+    frame = posts(*rows, rows[0], (9, "wren", None), (9, "gone", "harbour"), code=range(9))
+    workspace = fresh()
+    workspace.ingest(frame)
+    workspace.erase(authors="gone", jobs=1)
+    joined = frame.with_columns(workspace.keys(frame)).join(
+        workspace.table("tweets"), on="key", validate="1:1"
+    )
+    assert sorted(joined.select("code", "code_right").rows()) == [(n, n) for n in range(7)]
+
+
+def test_stories_can_be_counted_from_the_assignments(fresh, told):
+    source = told.group_by("text").agg(pl.first("id", "time"), pl.len()).sort("len", "id").row(-1, named=True)
+    reply = pl.DataFrame(
+        {"id": [platform_id(1)], "time": [source["time"]], "text": "the", "reply_to": source["id"]}
+    )
+    workspace = fresh()
+    workspace.ingest(
+        pl.concat([told.select("id", "time", "author", "text"), reply], how="diagonal"), slot="1h"
+    )
+    workspace.analyze(jobs=1)
+    rows = workspace.table("assignments")
+    assert set(rows["story"].drop_nulls().value_counts().rows()) == set(
+        workspace.table("stories")["story", "tweets"].rows()
+    )
+    assert platform_id(1) in rows.filter(pl.col("topic").is_null())["tweet"]
+
+
+def test_pseudonyms_and_the_report_leave_out_the_users_columns(fresh, contested, monkeypatch):
+    monkeypatch.setenv("TOPICTIDE_PSEUDONYM_KEY", "a" * 20)
+    workspace = fresh()
+    workspace.ingest(
+        contested.select("time", "author", "text", email=pl.lit("zq.example"), wave=1), slot="1h"
+    )
+    workspace.analyze(jobs=1)
+    own = [
+        {"email", "wave"} & set(workspace.table("tweets", **options).columns)
+        for options in ({}, {"pseudonyms": True}, {"pseudonyms": True, "keep": "Wave"})
+    ]
+    assert own == [{"email", "wave"}, set(), {"wave"}]
+    assert "zq.example" not in workspace.report(tweets=True).read_text(encoding="utf-8")

@@ -13,14 +13,20 @@ from graphstore.schema.corpus import TWEET
 from graphstore.schema.topics import ABOUT, PART_OF
 from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
+from topictide.core.options import Texts, listed
+from topictide.core.progress import log
 from topictide.core.runs import consistent, run_name
 from topictide.core.stores import Stores
 from topictide.core.tabular import write_table
 from topictide.output import graphml, privacy
 from topictide.output.neo4j_import import write_import_files
+from topictide.queries.stories import stories, tweet_stories
 from topictide.queries.topics import lineages, topics, transitions
-from topictide.queries.tweets import OWN_ID, kept_columns, presented
+from topictide.queries.tweets import OWN_ID, kept_column, kept_columns, presented
 from topictide.studies.rivals.listing import rival_edges
+
+LATER_FIELDS = ("quote_of", "retweet_count", "like_count", "follower_count")
+"""They stand after the kept columns, and give way to any of the same name."""
 
 
 def _slot_groups(workspace: Stores) -> list[list[datetime]]:
@@ -29,26 +35,33 @@ def _slot_groups(workspace: Stores) -> list[list[datetime]]:
 
 def _tweets(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
     kept = kept_columns(workspace)
+    later = [name for name in LATER_FIELDS if name not in kept]
     for slots in _slot_groups(workspace):
-        yield presented(workspace.store.read(TWEET, slots=slots), kept)
+        yield presented(workspace.store.read(TWEET, slots=slots), kept, *later)
 
 
 def _assignments(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
-    run = run_name(workspace, run)
-    parts = workspace.store.read(PART_OF, run=run, columns=["topic", "lineage"])
-    for slots in _slot_groups(workspace):
-        tweets = workspace.store.read(TWEET, slots=slots, columns=["slot", "id", "source_id"])
-        about = workspace.store.read(ABOUT, run=run, slots=slots).rename({"tweet": "id"})
+    """A tweet without words has no topic, but is in a story if it replies to one."""
+    run, store, groups = run_name(workspace, run), workspace.store, _slot_groups(workspace)
+    parts = store.read(PART_OF, run=run, columns=["topic", "lineage"])
+    told = tweet_stories(workspace, run).select("slot", "story", id="tweet")
+    for slots in groups:
+        about = store.read(ABOUT, run=run, slots=slots).join(parts, on="topic").rename({"tweet": "id"})
         yield (
-            tweets.join(about, on=["slot", "id"], maintain_order="left")
-            .join(parts, on="topic", maintain_order="left")
-            .select(OWN_ID.alias("tweet"), "topic", "weight", key="id", lineage="lineage")
+            store.read(TWEET, slots=slots, columns=["slot", "id", "source_id"])
+            .join(about, on=["slot", "id"], how="left", maintain_order="left")
+            .join(
+                told.filter(pl.col("slot").is_in(slots)), on=["slot", "id"], how="left", maintain_order="left"
+            )
+            .filter(pl.coalesce("topic", "story").is_not_null())
+            .select(OWN_ID.alias("tweet"), "topic", "weight", key="id", lineage="lineage", story="story")
         )
 
 
-TableName = Literal["tweets", "topics", "assignments", "transitions", "lineages", "rivals"]
+TableName = Literal["tweets", "stories", "topics", "assignments", "transitions", "lineages", "rivals"]
 EXPORTS: dict[str, Callable[[Stores, str | None], Iterator[pl.DataFrame]]] = {
     "tweets": _tweets,
+    "stories": lambda workspace, run: iter([stories(workspace, run=run, hidden=True)]),
     "topics": lambda workspace, run: iter([topics(workspace, run=run)]),
     "assignments": _assignments,
     "transitions": lambda workspace, run: iter([transitions(workspace, run=run)]),
@@ -58,13 +71,25 @@ EXPORTS: dict[str, Callable[[Stores, str | None], Iterator[pl.DataFrame]]] = {
 
 
 def _frames(
-    workspace: Stores, table: str, run: str | None, ids_only: bool, pseudonyms: bool
+    workspace: Stores, table: str, run: str | None, ids_only: bool, pseudonyms: bool, keep: Texts
 ) -> Iterator[pl.DataFrame]:
     if table not in EXPORTS:
         raise TopictideError(f"There is no table {table!r}.\nChoose one of {', '.join(EXPORTS)}.")
     frames = EXPORTS[table](workspace, run)
+    if table == "tweets" and (pseudonyms or keep is not None):
+        unasked = _unasked(workspace, listed(keep), pseudonyms)
+        frames = (frame.drop(unasked) for frame in frames)
     frames = map(privacy.only_ids, frames) if ids_only else frames
     return map(privacy.pseudonymiser(), frames) if pseudonyms else frames
+
+
+def _unasked(workspace: Stores, keep: tuple[str, ...], pseudonyms: bool) -> list[str]:
+    """Return the columns to leave out: the kept ones that are not named, any of which may identify a person."""
+    kept = kept_columns(workspace)
+    asked = {kept[kept_column(workspace, name)] for name in keep if name}
+    if (unasked := [shown for shown in kept.values() if shown not in asked]) and not keep:
+        log.info("Left out your own columns: %s. --keep COLUMN brings one back.", ", ".join(unasked))
+    return unasked + ["follower_count"] * (pseudonyms and "follower_count" not in kept)
 
 
 @consistent
@@ -75,12 +100,13 @@ def table(
     run: str | None = None,
     ids_only: bool = False,
     pseudonyms: bool = False,
+    keep: Texts = None,
 ) -> pl.DataFrame:
     """Return one of the tables that `export` writes.
 
     >>> assignments = workspace.table("assignments")
     """
-    return pl.concat(_frames(workspace, name, run, ids_only, pseudonyms))
+    return pl.concat(_frames(workspace, name, run, ids_only, pseudonyms, keep))
 
 
 @consistent
@@ -92,11 +118,13 @@ def export(
     run: str | None = None,
     ids_only: bool = False,
     pseudonyms: bool = False,
+    keep: Texts = None,
 ) -> Path:
     """Write a table as .csv, .xlsx, .jsonl or .parquet, or the `graph` as .graphml.
 
     The table need not fit in memory. A file at `path` is replaced only if topictide wrote it. `neo4j` fills a
     new folder with the files for Neo4j's bulk importer.
+    `keep` names the kept columns to give: by default all, or with `pseudonyms` none.
 
     >>> workspace.export("topics", "topics.csv").name
     'topics.csv'
@@ -107,5 +135,5 @@ def export(
     elif table == "graph" or path.suffix.lower() == graphml.ENDING:
         graphml.write_graphml(workspace, table, path, run=run, pseudonyms=pseudonyms)
     else:
-        write_table(_frames(workspace, table, run, ids_only, pseudonyms), path)
+        write_table(_frames(workspace, table, run, ids_only, pseudonyms, keep), path)
     return path

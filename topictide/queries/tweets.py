@@ -44,6 +44,19 @@ def kept_columns(workspace: Stores) -> Kept:
     return kept
 
 
+def kept_column(workspace: Stores, typed: str, others: Sequence[str] = ()) -> str:
+    """Return the kept column that a user means, in any case. An error also offers `others`."""
+    kept = kept_columns(workspace)
+    for fold in (str, str.casefold):
+        for name, shown in kept.items():
+            if fold(typed.strip()) in (fold(name), fold(shown)):
+                return name
+    known = f"Choose one of: {', '.join([*kept.values(), *others])}. " if kept or others else ""
+    raise TopictideError(
+        f"No column {typed!r} was kept.\n{known}If the file has it, ingest that again with --keep {typed}."
+    )
+
+
 def kept_values(columns: dict[str, str]) -> list[pl.Expr]:
     """Decode kept columns. They are text, unless `columns` is what `kept_columns` gave."""
     decoded = pl.col("kept").str.json_decode(pl.Struct(dict.fromkeys(columns, pl.String)))
@@ -93,15 +106,7 @@ def breakdown(workspace: Stores, id: str, by: str) -> pl.DataFrame:
     >>> lineage = study.run("posts.csv", keep="party")["lineage"][0]
     >>> by_party = study.breakdown(lineage, "party")
     """
-    kept = kept_columns(workspace)
-    name = next((name for name in kept if name.casefold() == by.strip().casefold()), None)
-    if name is None:
-        known = (
-            f"The kept columns are: {', '.join(kept)}."
-            if kept
-            else f"Ingest the file again with --keep {by}."
-        )
-        raise TopictideError(f"No column {by!r} was kept.\n{known}")
+    kept, name = kept_columns(workspace), kept_column(workspace, by)
     rows = with_tweets(workspace, about(workspace, members(workspace, id)), ["kept"])
     return (
         rows.group_by("slot", kept_values(kept)[list(kept).index(name)])
