@@ -19,7 +19,9 @@ app.add_typer(neo4j.app, name="neo4j")
 def export(
     table: Annotated[
         str,
-        typer.Argument(help="tweets, topics, assignments, transitions, lineages, rivals, graph or neo4j."),
+        typer.Argument(
+            help="tweets, stories, topics, assignments, transitions, lineages, rivals, graph or neo4j."
+        ),
     ],
     output: Annotated[
         Path,
@@ -38,10 +40,16 @@ def export(
         bool,
         typer.Option("--pseudonyms", help="Put authors under pseudonyms keyed by TOPICTIDE_PSEUDONYM_KEY."),
     ] = False,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="Give only these of your columns. With --pseudonyms, none by default."
+        ),
+    ] = None,
 ) -> None:
     """Write a table to a file."""
     path = opened(workspace).export(
-        cast(Any, table), output, run=run, ids_only=ids_only, pseudonyms=pseudonyms
+        cast(Any, table), output, run=run, ids_only=ids_only, pseudonyms=pseudonyms, keep=keep
     )
     typer.echo(f"Wrote {path}.", err=True)
 

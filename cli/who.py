@@ -2,4 +2,7 @@
 
 import typer
 
+from cli.crosstab import crosstab
+
 app = typer.Typer()
+app.command(short_help="Compare your own groups: their stories and words.")(crosstab)

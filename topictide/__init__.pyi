@@ -18,6 +18,7 @@ from .studies.change.sequences import Sequences as Sequences
 from .studies.clusters import Clusters as Clusters
 from .studies.compare import Comparison as Comparison
 from .studies.coverage import Coverage as Coverage
+from .studies.groups.crosstab import Crosstab as Crosstab
 from .studies.hierarchy import Hierarchy as Hierarchy
 from .studies.rivals.evidence import Rivalry as Rivalry
 from .studies.spread.results import Fit as Fit

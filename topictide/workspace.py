@@ -13,6 +13,7 @@ from topictide.corpus.create import init
 from topictide.corpus.erase import erase
 from topictide.corpus.events import add_event, events, import_events, remove_events
 from topictide.corpus.ingest import ingest
+from topictide.corpus.keys import keys
 from topictide.corpus.preview import preview
 from topictide.corpus.rebuild import rebuild
 from topictide.corpus.recovery import recover
@@ -42,6 +43,7 @@ from topictide.studies.classify import classify
 from topictide.studies.clusters import clusters
 from topictide.studies.compare import compare
 from topictide.studies.coverage import coverage
+from topictide.studies.groups.crosstab import crosstab
 from topictide.studies.hierarchy import hierarchy
 from topictide.studies.rivals.evidence import rivalry
 from topictide.studies.rivals.listing import rivals
@@ -93,6 +95,7 @@ class Workspace(Stores):
     classify = public(classify)
     coverage = public(coverage)
     clusters = public(clusters)
+    crosstab = public(crosstab)
     turnover = public(turnover)
     compare = public(compare)
     rivals = public(rivals)
@@ -116,6 +119,7 @@ class Workspace(Stores):
     bayes = public(bayes)
     sequences = public(sequences)
 
+    keys = public(keys)
     table = public(table)
     export = public(export)
     cypher = public(cypher)

@@ -10,6 +10,7 @@ from topictide.core.results import Drawable, draw
 from topictide.core.slots import Timescale
 from topictide.corpus.preview import Preview
 from topictide.figures import change, comparing, news
+from topictide.figures.groups import groups_figure
 from topictide.figures.hierarchy import hierarchy_figure
 from topictide.figures.rivals import course_figure
 from topictide.figures.saving import deliver
@@ -27,6 +28,7 @@ from topictide.studies.change.sequences import Sequences
 from topictide.studies.clusters import Clusters
 from topictide.studies.compare import Comparison
 from topictide.studies.coverage import Coverage
+from topictide.studies.groups.crosstab import Crosstab
 from topictide.studies.hierarchy import Hierarchy
 from topictide.studies.rivals.evidence import Rivalry
 from topictide.studies.spread.results import Spread
@@ -98,6 +100,11 @@ def _sequences(result: Sequences, width: int) -> Chart:
 @_figure
 def _spread(result: Spread, width: int) -> Chart:
     return spread_figure(result.fits, width=width)
+
+
+@_figure
+def _crosstab(result: Crosstab, width: int) -> Chart:
+    return groups_figure(result, width)
 
 
 @_figure

@@ -14,7 +14,7 @@ SHORTEST_KEY = 16
 MENTION = r"@\w(?:[\w.@-]*\w)?"
 NAMING_ID = r"^(?:at|https?)://|^tag:"
 """The ids of Bluesky and Mastodon posts spell out their author."""
-ID_COLUMNS = ("id", "key", "tweet", "retweet_of", "reply_to")
+ID_COLUMNS = ("id", "key", "tweet", "retweet_of", "reply_to", "quote_of", "headline")
 
 
 def only_ids(frame: pl.DataFrame) -> pl.DataFrame:
@@ -43,7 +43,9 @@ def pseudonymiser() -> Callable[[pl.DataFrame], pl.DataFrame]:
         ]
         if "author" in frame:
             changes.append(hidden(frame["author"]))
-        changes.append(cs.by_name("text", "label", require_all=False).str.replace_all(MENTION, "@user"))
+        changes.append(
+            cs.by_name("text", "label", "phrase", require_all=False).str.replace_all(MENTION, "@user")
+        )
         changes.append(
             cs.by_name("words", require_all=False).list.eval(pl.element().str.replace_all(MENTION, "@user"))
         )

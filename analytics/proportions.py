@@ -1,0 +1,55 @@
+"""Comparing groups by their counts: residuals, the words that set them apart, and intervals for shares."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+
+
+def adjusted_residuals(cells: Floats, rows: Floats, columns: Floats, total: float) -> Floats:
+    """Return Haberman's (O − E) / √(E (1 − r/N) (1 − c/N)), with E = r c / N, for cells and their margins.
+
+    Under independence each is about standard normal. It is NaN where a margin is none or all of the total.
+    """
+    expected = rows * columns / total
+    variance = expected * (1 - rows / total) * (1 - columns / total)
+    return (cells - expected) / np.sqrt(np.where(variance > 0, variance, np.nan))
+
+
+def log_odds(
+    uses: Floats, group: Floats, everywhere: Floats, total: float, prior: float
+) -> tuple[Floats, Floats]:
+    """Return the log-odds ratio of words in a group against the other groups, and its z-score.
+
+    A word has `uses` of its group's `group` uses of words, and `everywhere` of the `total` in all groups.
+    Each side gets `prior` more uses, spread as in the total: the informative Dirichlet prior of Monroe,
+    Colaresi and Quinn (2008).
+    """
+    alpha = prior * everywhere / total
+    own, others = uses + alpha, everywhere - uses + alpha
+    ratio = special.logit(own / (group + prior)) - special.logit(others / (total - group + prior))
+    return ratio, ratio / np.sqrt(1 / own + 1 / others)
+
+
+def clustered_shares(
+    cell: NDArray[np.int64], hits: Floats, trials: Floats, level: float = 0.95
+) -> tuple[Floats, Floats, Floats]:
+    """Return each cell's share of hits with its interval, given one row for each cluster in a cell.
+
+    This is Wilson's interval on the trials divided by a design effect, with Student's t on the clusters less
+    one. The design effect is the larger of Kish's 1 + (Σn²/Σn − 1) ρ, for the intra-cluster correlation ρ, and
+    the jackknife's over clusters. Either alone is too small when a few clusters are large.
+    """
+    clusters, size = np.bincount(cell), np.bincount(cell, trials)
+    share = np.bincount(cell, hits) / size
+    binomial, freedom = np.maximum(share * (1 - share), 1e-12), np.maximum(clusters - 1, 1)
+    within = np.bincount(cell, hits * (1 - hits / trials)) / np.maximum(size - clusters, 1)
+    kish = 1 + (np.bincount(cell, trials**2) / size - 1) * (1 - within / binomial).clip(0)
+    left_out = (hits - share[cell] * trials) / np.maximum(size[cell] - trials, 1)
+    jackknife = np.bincount(cell, left_out**2) * freedom / clusters * size / binomial
+    effective = (size / np.maximum(kish, jackknife)).clip(1)
+    widening = special.stdtrit(freedom, (1 + level) / 2) ** 2 / effective
+    centre = share + widening / 2
+    reach = np.sqrt(widening * share * (1 - share) + widening**2 / 4)
+    return share, ((centre - reach) / (1 + widening)).clip(0), ((centre + reach) / (1 + widening)).clip(0, 1)
