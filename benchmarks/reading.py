@@ -34,7 +34,8 @@ def json_loop(path: Path) -> int:
             if not line.strip() or "user" not in (tweet := json.loads(line)):
                 continue
             original = tweet.get("retweeted_status")
-            said = original or tweet
+            said, quoted = original or tweet, tweet.get("quoted_status")
+            entities = said.get("extended_tweet", said)["entities"]
             rows.append(
                 (
                     tweet["id_str"],
@@ -45,7 +46,17 @@ def json_loop(path: Path) -> int:
                     tweet.get("lang"),
                     original and original["id_str"],
                     original and original["user"]["id_str"],
+                    original and original["user"]["screen_name"],
                     tweet.get("in_reply_to_status_id_str"),
+                    tweet.get("in_reply_to_user_id_str"),
+                    tweet.get("in_reply_to_screen_name"),
+                    quoted and (quoted["id_str"], quoted["user"]["id_str"], quoted["user"]["screen_name"]),
+                    [one["id_str"] for one in entities["user_mentions"]],
+                    [one["screen_name"] for one in entities["user_mentions"]],
+                    [one["expanded_url"] for one in entities["urls"]],
+                    said.get("retweet_count"),
+                    said.get("favorite_count"),
+                    tweet["user"]["followers_count"],
                 )
             )
             if len(rows) == 5_000:  # hand rows on in batches, as the reader does

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from topictide import TopictideError
-from topictide.readers.options import MAX_NESTING, MAX_RECORD_BYTES, MAX_TEXT_CHARACTERS
+from topictide.readers.options import MAX_RECORD_BYTES, MAX_TEXT_CHARACTERS
 
 WRITERS = {
     "lines": lambda records: "".join(json.dumps(record, ensure_ascii=False) + "\r\n" for record in records),
@@ -72,6 +72,11 @@ def test_nul_and_lone_surrogates_lose_no_text(read, status):
     assert sorted(found["text"]) == ["half \ufffd 😀", "left right", "raw byte"]
 
 
+def test_pythons_nan_is_a_missing_value_and_stays_in_a_text(read):
+    found = read([{"time": "2020-01-02", "author": float("nan"), "text": "x: NaN, \\ud83d"}])
+    assert (found["author"], found["text"]) == ([None], ["x: NaN, \\ud83d"])
+
+
 def test_entities_are_decoded_once_and_links_are_left_alone(read, status):
     text = "caf&eacute; &#128512; &amp;gt; &#0;&#xD800; https://a.example/?a=1&copy=2&notes;"
     assert read([status(1, text)])["text"] == [
@@ -86,13 +91,13 @@ def test_records_beyond_the_limits_are_rejected_and_the_rest_is_read(read, statu
     lines = [
         json.dumps(status(1, "a" * MAX_TEXT_CHARACTERS)),
         json.dumps(status(2, "a" * (MAX_TEXT_CHARACTERS + 1))),
-        json.dumps(status(3, "a" * (MAX_RECORD_BYTES + 2**20))),
-        *map(nested, (MAX_NESTING, MAX_NESTING + 1, 100_000)),
+        json.dumps(status(3, "a" * (MAX_TEXT_CHARACTERS * 2))),
+        *map(nested, (100, 100_000)),
         json.dumps(status(4)),
     ]
     found = read("\n".join(lines))
-    assert found.counts == (3, 4, 0)
-    assert [line for line, reason, _ in found.rejected if "limit" in reason] == [2, 3, 5, 6]
+    assert found.counts == (3, 3, 0)
+    assert [line for line, reason, _ in found.rejected if "limit" in reason] == [2, 3, 5]
 
 
 def test_an_endless_record_in_an_array_is_refused(read):

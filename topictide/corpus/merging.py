@@ -19,6 +19,7 @@ RECORD = pl.Schema({name: TWEET.columns[name] for name in COLUMNS})
 
 # What collectors add to a text, or write in different ways: its addressees, links, spaces and a closing "…".
 _WRAPPING = r"^(RT @\S* )?(@\S+\s+)*|https?:\S*|pic\.twitter\.com/\S*|(\bh?t?t?p?s?…|\.\.\.)\s*($|https?:\S*)|…|\\n|\s"
+_WORDING = pl.col("text").str.replace_all(_WRAPPING, "")
 
 
 def merge(records: pl.DataFrame) -> pl.DataFrame:
@@ -46,8 +47,7 @@ def _parted(records: pl.DataFrame) -> pl.DataFrame:
     if doubtful.is_empty():
         return records
     first: dict[str, dict[str, Any]] = {}
-    wording = pl.col("text").str.replace_all(_WRAPPING, "")
-    rows = doubtful.select("id", "author", "author_name", "edited", wording).iter_rows(named=True)
+    rows = doubtful.select("id", "author", "author_name", "edited", _WORDING).iter_rows(named=True)
     strangers = pl.Series([not _joins(first.setdefault(row["id"], row), row) for row in rows])
     others = doubtful.filter(strangers)
     others = others.with_columns(id=ids.made(others), source_id=pl.coalesce("source_id", "id"))
@@ -79,6 +79,7 @@ def _settled(records: pl.DataFrame) -> pl.DataFrame:
     has_user_id = pl.col("author").is_not_null() & pl.col("author").ne_missing(pl.col("author_name"))
     fullest = records.sort(
         "edited",
+        _WORDING.str.len_chars(),
         pl.col("text").str.len_chars(),
         "text",
         *(pl.col(name).list.join(" ") for name in LISTS),

@@ -203,8 +203,14 @@ def _counts(cells: pl.Series) -> pl.Series:
     counts = cells.cast(pl.Int64, strict=False)
     if counts.count() == cells.count():
         return counts
-    cell = pl.lit(cells).str.strip_chars().str.to_lowercase().str.replace_all(r"[,. ](\d{3})\b", "$1")
-    number = cell.str.extract(r"^(-?\d+(\.\d+)?) ?[km万]?$").cast(pl.Float64)
+    cell = (
+        pl.lit(cells)
+        .str.normalize("NFKC")
+        .str.strip_chars()
+        .str.to_lowercase()
+        .str.replace_all(r"[,. ](\d{3})\b", "$1")
+    )
+    number = cell.str.extract(r"^(-?[\d.]+(e\+?\d+)?) ?[km万]?$").cast(pl.Float64, strict=False)
     unit = cell.str.tail(1).replace_strict({"k": 1e3, "万": 1e4, "m": 1e6}, default=1.0)
     return pl.select((number * unit).round().cast(pl.Int64, strict=False)).to_series()
 

@@ -99,7 +99,7 @@ def handles(values: pl.Series) -> pl.Series:
     # macOS writes accents as characters of their own, which would split an author in two.
     return mend(
         values,
-        "^[A-Za-z0-9_]{5,}$",
+        r"(?-u)^(\w{5,}|[\w--[nN]]\w*)$",
         lambda value: _exact(value, None).str.strip_prefix("@").str.normalize("NFC"),
     )
 

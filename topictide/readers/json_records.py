@@ -1,46 +1,25 @@
 """Read JSON records, each by its own shape: a platform's, or else a row of a table."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
 import msgspec
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from topictide.readers.columns import MissingColumnError, choose
-from topictide.readers.options import MAX_DOCUMENT_BYTES, MAX_NESTING, ReadOptions
+from topictide.readers.options import MAX_DOCUMENT_BYTES, ReadOptions
 from topictide.readers.paths import INVALID, Record, as_string, decode, pick
 from topictide.readers.platforms import Found, is_posts, twitter, unwrap
 from topictide.readers.platforms.shape import Shape, strings
 from topictide.readers.raw import Notice, Raw, joined
 from topictide.readers.sample import SAMPLE_ROWS, Sample
 
+_DEEPEST_NAME = 8
 _TRIES = 50  # records that may fail as v1.1 tweets before any has been one
-
-
-def nesting(data: bytes, openers: bytes, closers: bytes) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
-    """Return the positions of the brackets outside strings, and the depth after each."""
-    codes = np.frombuffer(data, np.uint8)
-    quotes = codes == ord('"')
-    # A quote is escaped if an odd number of backslashes stand before it.
-    after = np.flatnonzero(quotes[1:] & (codes[:-1] == ord("\\"))) + 1
-    run = 1
-    while len(after):
-        quotes[after] = run % 2 == 0
-        run += 1
-        after = after[after >= run]
-        after = after[codes[after - run] == ord("\\")]
-    marks = codes == openers[0]
-    for bracket in openers[1:] + closers:
-        marks |= codes == bracket
-    positions = np.flatnonzero(marks)
-    if len(positions):
-        between = np.add.reduceat(quotes.view(np.uint8), np.append(0, positions), dtype=np.uint8)[:-1]
-        positions = positions[np.cumsum(between) % 2 == 0]
-    return positions, np.cumsum(np.where(np.isin(codes[positions], list(openers)), 1, -1))
 
 
 def first_rows(records: list[bytes]) -> list[Record]:
@@ -50,10 +29,24 @@ def first_rows(records: list[bytes]) -> list[Record]:
     return list(islice(rows, SAMPLE_ROWS))
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Records hold no cycles, and looking for some among them takes as long as decoding them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collection()
 def read_records(
     records: list[bytes], line_of: Callable[[int], int], first: list[Record], options: ReadOptions
 ) -> Raw:
-    statuses = {} if options.named or options.kept else _statuses(records)
+    statuses = twitter.V1.posts(() if options.named or options.kept else _statuses(records), None)
+    done = set(statuses["row"].to_list())
     inner: list[tuple[int, object]] = []  # each record of a page has a row of its own, after the last
     groups: defaultdict[Shape | None, dict[int, Record]] = defaultdict(dict)
 
@@ -66,7 +59,7 @@ def read_records(
 
     raw = Raw(pl.DataFrame(), locate, dict(options.named))
     for row, data in enumerate(records):
-        if row in statuses or not data.strip(b" \t\r\n,"):
+        if row in done or not data.strip(b" \t\r\n,"):
             continue
         found = _unwrapped(data)
         for kind, record in found:
@@ -89,8 +82,8 @@ def read_records(
     table = groups.pop(None, {})
     frames = [_overridden(shape, own, options) for shape, own in groups.items()]
     formats = [shape.name for shape in groups]
-    if statuses:
-        frames.append(twitter.V1.posts(list(statuses.values()), list(statuses), None))
+    if done:
+        frames.append(statuses)
         formats.insert(0, twitter.V1.name)
     if table:
         frames += _table(table, first, options, raw)
@@ -100,11 +93,11 @@ def read_records(
     return raw
 
 
-def _statuses(records: list[bytes]) -> dict[int, Any]:
+def _statuses(records: list[bytes]) -> Iterator[tuple[int, Any]]:
     """Decode the records that are v1.1 tweets just as the API writes them, which is far quicker."""
-    statuses, decode_status = {}, twitter.V1_DECODER.decode
+    any_found, decode_status = False, twitter.V1_DECODER.decode
     for row, record in enumerate(records):
-        if row > _TRIES and not statuses:
+        if row > _TRIES and not any_found:
             break
         try:
             status = decode_status(record)
@@ -117,8 +110,8 @@ def _statuses(records: list[bytes]) -> dict[int, Any]:
             and status.created_at
             and (status.text or status.full_text)
         ):
-            statuses[row] = status
-    return statuses
+            any_found = True
+            yield row, status
 
 
 class _Fault(str):
@@ -128,21 +121,16 @@ class _Fault(str):
 def _unwrapped(data: bytes) -> list[Found]:
     if len(data) > MAX_DOCUMENT_BYTES:
         return [(None, _Fault(f"the record is larger than the limit of {MAX_DOCUMENT_BYTES // 2**20:,} MiB"))]
-    if (
-        len(data) > 2 * MAX_NESTING
-        and data.count(b"{") + data.count(b"[") > MAX_NESTING
-        and nesting(data, b"{[", b"}]")[1].max(initial=0) > MAX_NESTING
-    ):
-        return [(None, _Fault(f"the record is nested deeper than the limit of {MAX_NESTING} levels"))]
-    value = decode(data)
-    return [(None, _Fault("the record is not valid JSON"))] if value is INVALID else unwrap(value)
+    try:
+        value = decode(data)
+        return [(None, _Fault("the record is not valid JSON"))] if value is INVALID else unwrap(value)
+    except RecursionError:
+        return [(None, _Fault("the record is nested beyond the limit"))]
 
 
 def _overridden(shape: Shape, records: dict[int, Record], options: ReadOptions) -> pl.DataFrame:
     """Read a platform's records, with any paths that the user has named in place of the usual ones."""
-    posts = joined(
-        [shape.posts(list(records.values()), list(records), options.kept if options.keep else None)]
-    )
+    posts = joined([shape.posts(records.items(), options.kept if options.keep else None)])
     for role, path in options.named.items():
         named = pl.lit(strings([pick(record, path) or None for record in records.values()]))
         differs = named.is_not_null() & named.ne_missing(pl.col(role))
@@ -159,7 +147,7 @@ def _table(
     records: dict[int, Record], first: list[Record], options: ReadOptions, raw: Raw
 ) -> list[pl.DataFrame]:
     """Read the records of no known shape as one table, and enter in `raw` what became of them."""
-    rows = [dict(_flat(record)) for record in records.values()]
+    rows = [dict(_flat(one)) if dict in map(type, one.values()) else one for one in records.values()]
     first = first or rows[:SAMPLE_ROWS]
     header = list({name: None for row in (*first, *rows) for name in row})
     cells = ([as_string(row.get(name)) for name in header] for row in first)
@@ -184,7 +172,7 @@ def _table(
 def _flat(record: Record, prefix: str = "") -> Iterator[tuple[str, object]]:
     """Give nested fields dotted names. MongoDB's wrappers, such as {"$date": …}, stand for their value."""
     for name, value in record.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and prefix.count(".") < _DEEPEST_NAME:
             yield from _flat(value, f"{prefix}{name}.")
         else:
             is_wrapper = prefix and name.startswith("$") and len(record) == 1

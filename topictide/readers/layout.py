@@ -148,11 +148,13 @@ def _with_clock(time: pl.Expr, clock: pl.Expr, *, hours: bool) -> pl.Expr:
     """Join a day and a time of day. A clock that cannot be read leaves a time that cannot be."""
     day = time.str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", "")
     day = day.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3")
+    serial = day.str.extract(r"^([3-5][0-9]{4})(\.0)?$").cast(pl.Int32)  # Excel's count of days
+    day = pl.coalesce((pl.date(1899, 12, 30) + pl.duration(days=serial)).cast(pl.String), day)
     clock = ids.tidy(clock).str.replace(r"^1899-12-3\d[ T]", "")  # Excel's day zero
     if hours:
         clock = clock.str.replace(r"^(\d\d?)(\.0)?$", "$1:00")
     clock = clock.str.replace(r"^(\d\d?)(\d\d)$", "$1:$2").str.replace(r"^(\d\d?)(\d\d)(\d\d)$", "$1:$2:$3")
-    share = clock.str.extract(r"^(0\.\d{3,})$").cast(pl.Float64)  # of a day, as Excel counts
+    share = clock.str.extract(r"^(0\.[0-9]{3,})$").cast(pl.Float64)  # of a day, as Excel counts
     clock = pl.coalesce(
         ((share * 86_400).round() * 10**9).cast(pl.Int64).cast(pl.Time, strict=False).cast(pl.String), clock
     )

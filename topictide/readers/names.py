@@ -39,7 +39,8 @@ NAMES = {  # for each role, the best first
     "retweeted_screen_name",
     "reply_to": "in_reply_to_status_id_str in_reply_to_status_id in_reply_to_status_status_id "
     "reply_to_status_id referenced_tweets_replied_to_id in_reply_to_tweet_id in_reply_to_id reply_to_id "
-    "reply_to reply_to_sid reply_to_message_id reply_to_msg_id parent_comment_id parent_id parent",
+    "reply_to reply_to_sid reply_to_message_id reply_to_msg_id replies_to_id "
+    "parent_comment_id parent_id parent",
     "replied_author": "in_reply_to_user_id_str in_reply_to_user_id in_reply_to_status_user_id "
     "reply_to_user_id reply_to_uid",
     "replied_name": "in_reply_to_screen_name in_reply_to_username in_reply_to_status_screen_name "
@@ -52,9 +53,10 @@ NAMES = {  # for each role, the best first
     "mention_names": "mentions_screen_name mentioned_names",
     "links": "urls_expanded urls_expanded_url expanded_urls entities_urls outlinks urls link_attachment_link",
     "retweet_count": "retweet_count retweets_count public_metrics_retweet_count retweets num_retweets "
-    "repost_count reposts_count reposts share_count statistics_share_count shares 转发数 リツイート数",
+    "repost_count reposts_count reposts share_count statistics_share_count "
+    "shares repost_num 转发数 リツイート数",
     "like_count": "like_count likes_count favorite_count favourite_count public_metrics_like_count likes "
-    "num_likes favorites statistics_like_count upvotes 点赞数 いいね数",
+    "num_likes like_num digg_count favorites statistics_like_count upvotes 点赞数 いいね数",
     "follower_count": "follower_count followers_count user.followers_count user_followers followers "
     "author_public_metrics_followers_count author_followers 粉丝数 フォロワー数",
 }
@@ -79,7 +81,7 @@ ID = _any(r"\w*id ids did index no number", "编号")
 USER_ID = re.compile(rf"(?:{'|'.join(_PEOPLE.split())}) ?(?:channel )?(?:id|did|uid)$")
 HANDLE = re.compile(r"(?:screen ?name|user ?name|handle|acct|unique ?id)$")
 NAME = re.compile(r"(?:name|nick|名|昵称)$")
-ELSEWHERE = _any(r"retweet(?:ed)? quoted? reply replied parent mention\w* original referenced target to")
+ELSEWHERE = _any(r"retweet(?:ed)? quoted? reply replied parent mention\w* ^original referenced target to")
 """Marks a column about another post or person than the row's own."""
 OTHERS_WORDS = re.compile(
     r"\b(retweeted|quoted?|parent|original|reply|referenced|mentions?)\b.*(text|content|body|user|author|name|status)"

@@ -25,11 +25,11 @@ def decode(data: bytes) -> Any:
     """Return the value, or INVALID."""
     if b"NaN" in data or b"Infinity" in data:
         data = _NOT_NUMBER.sub(lambda match: match[1] or b"null", data)
-    if b"\\ud" in data or b"\\uD" in data:
+    if b"\\" in data:
         data = _SURROGATE.sub(lambda match: match[0] if match[1] else rb"\ufffd", data)
     try:
         return msgspec.json.decode(data.strip(b"\x1e,; \t\r\n").removeprefix("\ufeff".encode()))
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError:
         return INVALID
 
 
@@ -82,9 +82,9 @@ class Columns:
         self._structs = bool(records) and isinstance(records[0], msgspec.Struct)
         self._found: dict[str, tuple[Sequence[int], Sequence[Any]]] = {"": (range(self.size), records)}
 
-    def name(self, name: str, paths: Iterable[str]) -> None:
-        """Let later paths start with `name`, which stands for the first of these that has a value."""
-        self._found[name] = self._present(range(self.size), self.first(paths) or ())
+    def name(self, name: str, values: Sequence[Any]) -> None:
+        """Let later paths start with `name`, which stands for these values."""
+        self._found[name] = self._present(range(self.size), values)
 
     def first(self, paths: Iterable[str]) -> Sequence[Any] | None:
         """Return each record's value at the first path that has one, or None if no record has any."""
@@ -120,7 +120,8 @@ class Columns:
         if self._structs:
             return list(map(attrgetter(step), values))
         if step.isdecimal():
-            return [dig(value, step) for value in values]
+            at = int(step)
+            return [value[at] if type(value) is list and at < len(value) else None for value in values]
         return [value.get(step) if type(value) is dict else None for value in values]
 
     def _each(self, lists: Sequence[Any], path: str) -> list[Sequence[Any]]:

@@ -12,7 +12,7 @@ from topictide.readers.ids import MISSING
 from topictide.readers.options import ReadOptions
 from topictide.readers.times import parse_time
 
-SAMPLE_ROWS = 200
+SAMPLE_ROWS = 100
 _TESTED_ROWS = 20
 _DATED = re.compile(r"\d{5}|\d\D+\d+\D+\d|\d\D+\d\d")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff]")

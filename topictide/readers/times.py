@@ -39,15 +39,9 @@ _REGIONS = {
 }
 _REGION = re.compile(r"[ \[]([A-Z][a-z]+(?:/[A-Z][\w+-]+)+)\]?$")
 
-# 10h30, 10.30 beside a whole date, and 10 pm, as people write clocks without a colon.
-_OTHER_CLOCKS = (
-    (re.compile(r"\b(\d\d?) ?(?:h|uhr) ?(\d\d)?(?:min)?\b"), lambda at: f"{at[1]}:{at[2] or '00'}"),
-    (
-        re.compile(r"(?<=[ t])(\d\d?)\.(\d\d)(?:\.(\d\d))?(?![\d.])|^(\d\d?)\.(\d\d)(?=,? )"),
-        lambda at: ":".join(filter(None, at.groups())),
-    ),
-    (re.compile(r"\b(\d\d?)(?= ?[ap]\.?m\b)"), lambda at: f"{at[1]}:00"),
-)
+# Clocks without a colon: 10h30, 10 pm, and 10.30 before or after a whole date.
+_HOUR = re.compile(r"(?<![\w.])(\d\d?)(?: ?(?:h|uhr) ?(\d\d)?(?:min)?\b|(?= ?[ap]\.?m\b))")
+_DOTTED = re.compile(r"(?<=[ t])(\d\d?)\.(\d\d)(?:\.(\d\d))?(?![\d.]| \d\d?\.\d)|^(\d\d?)\.(\d\d)(?=,? )")
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|(?<![\d:]))(?P<hour>\d{1,2}):(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?)?"
     r" ?(?:(?P<half>[ap])\.? ?m\b\.?)?"
@@ -106,8 +100,9 @@ def _counted(text: str) -> datetime | None:
 
 def _spelt(text: str, zone: tzinfo, order: DateOrder | None) -> datetime | None:
     if ":" not in text:
-        for pattern, colons in _OTHER_CLOCKS:
-            text = text if ":" in text else pattern.sub(colons, text, count=1)
+        text = _HOUR.sub(lambda at: f"{at[1]}:{at[2] or '00'}", text, count=1)
+    if ":" not in text and len(re.findall(r"\d+", text)) > 3:
+        text = _DOTTED.sub(lambda at: ":".join(filter(None, at.groups())), text, count=1)
     text = _FILLER.sub(" ", text)
     if not text.isascii():
         text = re.sub(r"(?<=[時时点시분分]) (?=\d)", "", re.sub(r"(\d[時时点시])(?! ?\d)", r"\g<1>0", text))
@@ -125,7 +120,7 @@ def _spelt(text: str, zone: tzinfo, order: DateOrder | None) -> datetime | None:
             offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
             stated = timezone(-offset if clock["sign"] == "-" else offset)
 
-    parts = re.findall(r"\d+|[^\d\s!-@\[-`·]+", text)
+    parts = re.findall(r"\d+|[^\d\s!-@\[-`·]+(?:-feira)?", text)
     is_zone = {*_ZONES, *_REGIONS, *_local_names(zone)}.__contains__ if clock else _ZONES.__contains__
     zone_names, parts = list(filter(is_zone, parts)), [part for part in parts if not is_zone(part)]
     if (

@@ -4,6 +4,7 @@ To add a format, declare a `Shape` and list it in `SHAPES`. Its records are foun
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from topictide.readers.names import names_text
@@ -46,21 +47,35 @@ def unwrap(value: object) -> list[Found]:
         return [(None, value)]
     if (known := _known(value)) is not None:
         return known
-    if any(isinstance(cell, str) and names_text([name], titles=False) for name, cell in value.items()):
+    if _has_text(value):
         return [(None, value)]
     pages = (value[name] for name in _PAGES if isinstance(value.get(name), list))
     page = next((page for page in pages if all(isinstance(item, dict) for item in page)), None)
     return unwrap(page) if page is not None else list(_inside(value)) or [(None, value)]
 
 
+@lru_cache(maxsize=4096)
+def _by_keys(keys: tuple[str, ...]) -> tuple[list[Shape], list[str]]:
+    """Return the shapes that a record with these keys may have, and the keys that name a text."""
+    present = set(keys)
+    shapes = [one for one in SHAPES if all(present.intersection(key.split("|")) for key in one.keys.split())]
+    return shapes, [key for key in keys if names_text([key], titles=False)]
+
+
+def _has_text(record: Record) -> bool:
+    return any(isinstance(record[key], str) for key in _by_keys(tuple(record))[1])
+
+
 def _known(record: Record) -> list[Found] | None:
-    for shape in SHAPES:
-        if shape.fits(record):
+    for shape in _by_keys(tuple(record))[0]:
+        if not shape.fits or shape.fits(record):
             found: list[Found] = [(Notice() if shape.ignores and shape.ignores(record) else shape, record)]
             for path in shape.nested:
                 if isinstance(inner := dig(record, path), list | dict):
                     found += unwrap(inner)
             return found
+    if _has_text(record):
+        return None
     for read in (twitter.notice, bluesky.notice, fediverse.notice):
         if (notice := read(record)) is not None:
             return [(notice, record)]

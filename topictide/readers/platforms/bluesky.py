@@ -1,45 +1,43 @@
 """Bluesky: Jetstream's events, and the API's posts, feeds, threads and repository records."""
 
-from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from topictide.readers.paths import Record, dig, objects, pick
+import polars as pl
+
+from topictide.readers.paths import Record, dig, pick
 from topictide.readers.platforms.shape import Shape
 from topictide.readers.raw import AUTHORS, TWEETS, Notice
 
 _POSTS, _REPOSTS = "app.bsky.feed.post", "app.bsky.feed.repost"
 
+_CONTENT = {
+    "text": "content.text",
+    "lang": "content.langs.0",
+    "reply_to": "content.reply.parent.uri",
+    "quote_of": "content.embed.record.uri content.embed.record.record.uri",
+    "mentions": "content.facets.*.features.0.did",
+    "links": "content.facets.*.features.0.uri",
+    "card": "content.embed.external.uri content.embed.media.external.uri",
+}
+"""The fields of a post's own record."""
 
-def _account(uri: str | None) -> str | None:
-    return uri.split("/")[2] if uri and uri.startswith("at://") else None
+
+def _account(uri: pl.Expr) -> pl.Expr:
+    return uri.str.extract("^at://([^/]+)")
 
 
-def _content_fields(content: Callable[[Record], Any]) -> Mapping[str, Callable[[Record], Any]]:
-    """The fields of a post's own record, which `content` finds."""
-
-    def link(*paths: str) -> Callable[[Record], str | None]:
-        return lambda record: uri if f"/{_POSTS}/" in (uri := pick(content(record), *paths) or "") else None
-
-    def facets(record: Record, key: str) -> list[Any]:
-        features = dig(content(record), "facets.*.features") or ()
-        return [one[key] for own in features for one in objects(own) if key in one]
-
-    def links(record: Record) -> list[Any]:
-        card = pick(content(record), "embed.external.uri", "embed.media.external.uri")
-        inline = facets(record, "uri")
-        return inline if card is None or card in inline else [*inline, card]
-
-    reply, quote = link("reply.parent.uri"), link("embed.record.uri", "embed.record.record.uri")
-    return {
-        "reply_to": reply,
-        "replied_author": lambda record: _account(reply(record)),
-        "quote_of": quote,
-        "quoted_author": lambda record: _account(quote(record)),
-        "mentions": lambda record: facets(record, "did"),
-        "links": links,
-    }
+_QUOTED = pl.when(pl.col("quote_of").str.contains(_POSTS, literal=True)).then("quote_of")  # or else a feed
+_DERIVED = {
+    "replied_author": _account(pl.col("reply_to")),
+    "quote_of": _QUOTED,
+    "quoted_author": _account(_QUOTED),
+    "mentions": pl.col("mentions").fill_null([]),
+    "links": pl.concat_list(pl.col("links").fill_null([]), "card")
+    .list.drop_nulls()
+    .list.unique(maintain_order=True),
+}
 
 
 def _commit(event: Record) -> Record:
@@ -47,37 +45,30 @@ def _commit(event: Record) -> Record:
     return event["commit"] if isinstance(event.get("commit"), dict) else event
 
 
-def _uri(event: Record) -> str:
-    return f"at://{event['did']}/{_commit(event).get('collection')}/{_commit(event).get('rkey')}"
-
-
-def _seen(event: Record) -> str | None:
-    # The author's own app writes `createdAt`, and may write any date.
-    return pick(event, "time_us", "time", "commit.record.createdAt")
-
-
-def _reposted(event: Record) -> str | None:
-    return pick(_commit(event), "record.subject.uri")
+def _writes_post(event: Record) -> bool:
+    commit = _commit(event)
+    return commit.get("collection") in (_POSTS, _REPOSTS) and commit.get("operation") != "delete"
 
 
 EVENT = Shape(
     "Bluesky Jetstream",
-    lambda event: (
-        "did" in event
-        and _commit(event).get("collection") in (_POSTS, _REPOSTS)
-        and _commit(event).get("operation") != "delete"
-    ),
-    parts={"content": "commit.record record"},
+    "did commit|collection",
+    fits=_writes_post,
+    parts={"commit": _commit, "content": "commit.record"},
     fields={
-        "id": _uri,
-        "time": _seen,
-        "text": "content.text",
         "author": "did",
-        "lang": "content.langs.0",
+        "collection": "commit.collection",
+        "rkey": "commit.rkey",
+        "operation": "commit.operation",
+        "time": "time_us time content.createdAt",  # the author's own app may write any date
         "retweet_of": "content.subject.uri",
-        "retweeted_author": lambda event: _account(_reposted(event)),
-        "edited": lambda event: _seen(event) if _commit(event).get("operation") == "update" else None,
-        **_content_fields(lambda event: _commit(event).get("record")),
+        **_CONTENT,
+    },
+    derived={
+        "id": pl.format("at://{}/{}/{}", "author", "collection", "rkey"),
+        "retweeted_author": _account(pl.col("retweet_of")),
+        "edited": pl.when(pl.col("operation") == "update").then("time"),
+        **_DERIVED,
     },
 )
 
@@ -91,9 +82,7 @@ def _content(record: Record) -> Any:
 
 
 def _is_view(record: Record) -> bool:
-    if "uri" not in record and "post" not in record:
-        return False
-    return bool(_account(pick(_view(record), "uri"))) and isinstance(_content(record), dict)
+    return str(_view(record).get("uri")).startswith("at://") and isinstance(_content(record), dict)
 
 
 def _time(record: Record) -> str | None:
@@ -107,17 +96,15 @@ def _time(record: Record) -> str | None:
 
 
 _PARTS = {"view": "post .", "content": "view.record view.value"}
-_CONTENT = _content_fields(_content)
-_SAID = {
-    "text": "content.text",
-    "lang": "content.langs.0",
+_COUNTS = {
     "retweet_count": "view.repostCount view.repost_count",
     "like_count": "view.likeCount view.like_count",
 }
 
 REPOST = Shape(
     "Bluesky",
-    lambda record: "reason" in record and dig(record, "reason.by") is not None and _is_view(record),
+    "post reason",
+    fits=lambda record: dig(record, "reason.by") is not None and _is_view(record),
     parts=_PARTS,
     fields={
         "id": "reason.uri",
@@ -125,27 +112,28 @@ REPOST = Shape(
         "author": "reason.by.did",
         "author_name": "reason.by.handle",
         "retweet_of": "view.uri",
-        "retweeted_author": lambda record: _account(pick(_view(record), "uri")),
         "retweeted_name": "view.author.handle",
-        "links": _CONTENT["links"],
-        **_SAID,
+        **{name: _CONTENT[name] for name in ("text", "lang", "links", "card")},
+        **_COUNTS,
     },
+    derived={"retweeted_author": _account(pl.col("retweet_of")), "links": _DERIVED["links"]},
 )
 
 VIEW = Shape(
     "Bluesky",
-    _is_view,
+    "uri|post",
+    fits=_is_view,
     parts=_PARTS,
     fields={
         "id": "view.uri",
         "time": _time,
-        "author": lambda record: _account(pick(_view(record), "uri")),
         "author_name": "view.author.handle",
         "replied_name": "reply.parent.author.handle",
         "quoted_name": "view.embed.record.author.handle view.embed.record.record.author.handle",
-        **_SAID,
         **_CONTENT,
+        **_COUNTS,
     },
+    derived={"author": _account(pl.col("id")), **_DERIVED},
     nested=("parent", "replies"),
     ignores=lambda record: f"/{_POSTS}/" not in _view(record)["uri"],
 )
@@ -162,6 +150,9 @@ def notice(record: Record) -> Notice | None:
         return Notice() if hidden and "uri" in _view(record) else None
     if pick(record, "account.status") in ("deleted", "takendown", "suspended", "deactivated"):
         return Notice(AUTHORS, pick(record, "did"))
+    collection, rkey = map(_commit(record).get, ("collection", "rkey"))
     return (
-        Notice(TWEETS, _uri(record)) if _commit(record).get("collection") in (_POSTS, _REPOSTS) else Notice()
+        Notice(TWEETS, f"at://{record['did']}/{collection}/{rkey}")
+        if collection in (_POSTS, _REPOSTS)
+        else Notice()
     )

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from topictide.readers.paths import Record, decode, dig, objects, pick
-from topictide.readers.platforms.shape import Shape, has
+from topictide.readers.platforms.shape import Shape
 from topictide.readers.raw import TWEETS, Notice
 from topictide.readers.texts import from_html
 
@@ -24,7 +24,8 @@ def _content(status: Record) -> str | None:
 # Numbers are each server's own. Only URIs name a status or an account everywhere.
 MASTODON = Shape(
     "Mastodon",
-    lambda record: "content" in record and "uri" in record and isinstance(record.get("account"), dict),
+    "content uri account",
+    fits=lambda record: isinstance(record.get("account"), dict),
     parts={"said": "reblog .", "quoted": "quote.quoted_status quote"},
     fields={
         "id": "uri",
@@ -88,7 +89,7 @@ def _is_direct(activity: Record) -> bool:
 
 OUTBOX = Shape(
     "Mastodon archive",
-    lambda record: "actor" in record and "object" in record and record.get("type") in ("Create", "Announce"),
+    "actor object type id",
     fields={
         "id": lambda activity: pick(activity, "id" if _boosted(activity) else "object.id"),
         "time": "published object.published",
@@ -112,7 +113,7 @@ OUTBOX = Shape(
         "retweet_count": "object.shares.totalItems",
         "like_count": "object.likes.totalItems",
     },
-    ignores=_is_direct,
+    ignores=lambda activity: activity["type"] not in ("Create", "Update", "Announce") or _is_direct(activity),
 )
 
 
@@ -127,7 +128,7 @@ def _misskey_handle(note: Record) -> str | None:
 
 MISSKEY = Shape(
     "Misskey",
-    has("createdAt", "renoteId", "replyId"),
+    "createdAt renoteId replyId",
     fields={
         "id": "id",
         "time": "createdAt",

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from topictide.readers.paths import Record, dig, objects, pick
-from topictide.readers.platforms.shape import Shape, has
+from topictide.readers.platforms.shape import Shape
 from topictide.readers.texts import from_html
 
 
@@ -36,7 +36,7 @@ def _styled(message: Record) -> str | None:
 
 TELEGRAM = Shape(
     "Telegram Desktop",
-    has("telegram_chat"),
+    "telegram_chat",
     fields={
         "id": _telegram_id("id"),
         "time": "date_unixtime date",  # `date` is by the exporter's own clock
@@ -59,9 +59,7 @@ TELEGRAM = Shape(
 
 REDDIT = Shape(
     "Reddit",
-    lambda record: (
-        "subreddit" in record and "created_utc" in record and ("body" in record or "selftext" in record)
-    ),
+    "subreddit created_utc body|selftext",
     fields={
         "id": "id",
         "time": "created_utc",
@@ -87,7 +85,8 @@ def _updated(comment: Record) -> str | None:
 
 YOUTUBE = Shape(
     "YouTube",
-    lambda record: "snippet" in record and dig(record, "snippet.textDisplay|textOriginal") is not None,
+    "snippet",
+    fits=lambda record: dig(record, "snippet.textDisplay|textOriginal") is not None,
     fields={
         "id": "id",
         "time": "snippet.publishedAt",
@@ -113,7 +112,7 @@ def yt_dlp_comments(video: Record) -> list[Record] | None:
 
 YT_DLP = Shape(
     "yt-dlp",
-    has("yt_dlp_video"),
+    "yt_dlp_video",
     fields={
         "id": "id",
         "time": "timestamp",
@@ -128,10 +127,7 @@ YT_DLP = Shape(
 
 TIKTOK = Shape(
     "TikTok",
-    lambda record: (
-        ("create_time" in record and ("video_description" in record or record.keys() >= {"video_id", "text"}))
-        or ("createTime" in record and "desc" in record)
-    ),
+    "create_time|createTime video_description|video_id|desc video_description|text|desc",
     fields={
         "id": "id",
         "time": "create_time createTime",
@@ -157,7 +153,7 @@ def _weibo_text(status: Record) -> str | None:
 
 WEIBO = Shape(
     "Weibo",
-    has("mid", "reposts_count", "created_at", "user"),
+    "mid reposts_count created_at user",
     fields={
         "id": "idstr id mid",
         "time": "created_at",

@@ -1,7 +1,6 @@
 """Twitter and X: the v1.1 and v2 APIs, personal archives, the site's own GraphQL records, and snscrape."""
 
 from collections.abc import Callable
-from typing import Any
 
 import msgspec
 
@@ -11,7 +10,6 @@ from topictide.readers.raw import AUTHORS, TWEETS, Notice
 
 # Fields that only a record reshaped into a table's row has.
 _FLATTENED = ("screen_name", "user_id", "user_id_str", "username", "author", "from_user", "user_screen_name")
-_V2_MARKS = ("edit_history_tweet_ids", "referenced_tweets", "public_metrics", "reply_settings", "__twarc")
 _USER_ERASURES = ("user_delete", "user_protect", "user_suspend", "user_withheld")
 _TWEET_ERASURES = ("delete", "drop", "status_withheld", "withheld")
 _OTHER_NOTICES = {"limit", "scrub_geo", "warning", "disconnect", "friends", "undrop", "tweet_edit", "info"}
@@ -19,8 +17,6 @@ _OTHER_NOTICES |= {"user_undelete", "user_unprotect", "user_unsuspend"}
 
 
 def _is_v1(record: Record) -> bool:
-    if "created_at" not in record or ("text" not in record and "full_text" not in record):
-        return False
     user = record.get("user") or {}
     named = isinstance(user, dict) and ("id_str" in record or user.get("screen_name") is not None)
     return named and record.keys().isdisjoint(_FLATTENED)
@@ -28,7 +24,8 @@ def _is_v1(record: Record) -> bool:
 
 V1 = Shape(
     "Twitter v1.1",
-    _is_v1,
+    "created_at text|full_text",
+    fits=_is_v1,
     parts={"said": "retweeted_status .", "shown": "said.extended_tweet said"},
     fields={
         "id": "id_str id",
@@ -62,7 +59,7 @@ def _whole_paths(shape: Shape, path: str) -> list[str]:
     start, _, rest = path.partition(".")
     if start not in shape.parts:
         return [path]
-    starts = (whole for part in shape.parts[start].split() for whole in _whole_paths(shape, part))
+    starts = (whole for part in str(shape.parts[start]).split() for whole in _whole_paths(shape, part))
     return [f"{whole}.{rest}".strip(".") for whole in starts]
 
 
@@ -71,57 +68,48 @@ V1_DECODER = msgspec.json.Decoder(struct(tuple(one for path in _V1_PATHS for one
 """Most of a v1.1 tweet is never used, and this skips all that."""
 
 
-def _referenced(kind: str, *paths: str) -> Callable[[Record], str | None]:
-    return lambda record: pick(_reference(record, kind), *paths)
+def _referenced(kind: str) -> Callable[[Record], Record | None]:
+    def reference(record: Record) -> Record | None:
+        references = objects(record["referenced_tweets"]) if "referenced_tweets" in record else ()
+        return next((one for one in references if one.get("type") == kind), None)
 
-
-def _reference(record: Record, kind: str) -> Record | None:
-    return next((one for one in objects(record.get("referenced_tweets")) if one.get("type") == kind), None)
+    return reference
 
 
 def _said(record: Record) -> Record:
-    original = _reference(record, "retweeted")
+    original = _referenced("retweeted")(record)
     return original if original and "text" in original else record
-
-
-def _entities(path: str) -> Callable[[Record], Any]:
-    def entities(record: Record) -> Any:
-        found = dig(_said(record), "note_tweet.entities") or _said(record).get("entities")
-        return found and (dig(found, path) or [])
-
-    return entities
-
-
-def _v2_links(record: Record) -> list[str | None] | None:
-    urls = _entities("urls")(record)
-    links = (one for one in objects(urls) if "media_key" not in one)
-    return urls and [pick(one, "expanded_url", "url") for one in links]
 
 
 V2 = Shape(
     "Twitter v2",
-    lambda record: "text" in record and "id" in record and not record.keys().isdisjoint(_V2_MARKS),
+    "id text edit_history_tweet_ids|referenced_tweets|public_metrics|reply_settings|__twarc",
+    parts={
+        **{kind: _referenced(kind) for kind in ("retweeted", "replied_to", "quoted")},
+        "said": _said,
+        "entities": "said.note_tweet.entities said.entities",
+    },
     fields={
         "id": "id",
         "time": "created_at",
-        "text": lambda record: pick(_said(record), "note_tweet.text", "text"),
+        "text": "said.note_tweet.text said.text",
         "author": "author_id author.id",
         "author_name": "author.username username",
         "lang": "lang",
-        "retweet_of": _referenced("retweeted", "id"),
-        "retweeted_author": _referenced("retweeted", "author_id", "author.id"),
-        "retweeted_name": _referenced("retweeted", "author.username"),
-        "reply_to": _referenced("replied_to", "id"),
+        "retweet_of": "retweeted.id",
+        "retweeted_author": "retweeted.author_id retweeted.author.id",
+        "retweeted_name": "retweeted.author.username",
+        "reply_to": "replied_to.id",
         "replied_author": "in_reply_to_user_id",
         "replied_name": "in_reply_to_user.username",
-        "quote_of": _referenced("quoted", "id"),
-        "quoted_author": _referenced("quoted", "author_id", "author.id"),
-        "quoted_name": _referenced("quoted", "author.username"),
-        "mentions": _entities("mentions.*.id|username"),
-        "mention_names": _entities("mentions.*.username|id"),
-        "links": _v2_links,
-        "retweet_count": lambda record: dig(_said(record), "public_metrics.retweet_count"),
-        "like_count": lambda record: dig(_said(record), "public_metrics.like_count"),
+        "quote_of": "quoted.id",
+        "quoted_author": "quoted.author_id quoted.author.id",
+        "quoted_name": "quoted.author.username",
+        "mentions": "entities.mentions.*.id|username",
+        "mention_names": "entities.mentions.*.username|id",
+        "links": "entities.urls.*.expanded_url|url",
+        "retweet_count": "said.public_metrics.retweet_count",
+        "like_count": "said.public_metrics.like_count",
         "follower_count": "author.public_metrics.followers_count",
         "first_id": "edit_history_tweet_ids.0",
     },
@@ -132,7 +120,8 @@ V2 = Shape(
 # A tweet whose replies are limited stands one level down, under `tweet`.
 GRAPHQL = Shape(
     "X GraphQL",
-    lambda record: "legacy" in record and dig(record, "legacy.full_text") is not None,
+    "legacy",
+    fits=lambda record: dig(record, "legacy.full_text") is not None,
     parts={
         "original": "legacy.retweeted_status_result.result.tweet legacy.retweeted_status_result.result",
         "quoted": "quoted_status_result.result.tweet quoted_status_result.result",
@@ -173,7 +162,8 @@ GRAPHQL = Shape(
 # twscrape copies its fields.
 SNSCRAPE = Shape(
     "snscrape",
-    lambda record: "conversationId" in record and "date" in record and dig(record, "user.username"),
+    "conversationId date user",
+    fits=lambda record: dig(record, "user.username"),
     parts={"said": "retweetedTweet ."},
     fields={
         "id": "id_str id",
@@ -228,14 +218,15 @@ def v2_page(page: Record) -> list[Record] | None:
 
 def notice(record: Record) -> Notice | None:
     """Read what a stream or a compliance job says that is not a tweet."""
-    if "action" in record and "id" in record and "reason" in record and "text" not in record:
+    if "action" in record and "id" in record and "reason" in record:
         return _batch_compliance(record)
     event = record.get("data")
     streamed = isinstance(event, dict) and len(event) == 1 and dig(*event.values(), "event_at")  # type: ignore[call-arg]
     event = record["data"] if streamed else record
     if len(names := event.keys() - {"_id", "timestamp_ms"}) == 1:
         [name] = names
-        target = dig(event[name], "status|tweet|user") or event[name]
+        details = event[name] if isinstance(event[name], dict) else {}
+        target = details.get("status") or details.get("tweet") or details.get("user") or details
         if name in _USER_ERASURES or name in _TWEET_ERASURES:
             return Notice(AUTHORS if name in _USER_ERASURES else TWEETS, pick(target, "id_str", "id"))
         if streamed or name in _OTHER_NOTICES:
@@ -243,7 +234,7 @@ def notice(record: Record) -> Notice | None:
     counts = "tweet_count" in record and "start" in record
     empty_page = "data" not in record and ("errors" in record or dig(record, "meta.result_count") == 0)
     gone = record.get("__typename") in ("TweetTombstone", "TweetUnavailable")
-    return Notice() if (counts or empty_page or gone) and "text" not in record else None
+    return Notice() if counts or empty_page or gone else None
 
 
 def _batch_compliance(record: Record) -> Notice:
