@@ -47,7 +47,7 @@ def redacted(tweets: pl.DataFrame, suppression: Suppression) -> pl.DataFrame:
             pl.when(kept | ~pl.col(tweet).str.contains(NAMING_ID)).then(tweet),
         )
     links = tweets["links"].explode().drop_nulls().unique()
-    owners = links.str.extract(PROFILE_LINK)
+    owners = links.str.extract(PROFILE_LINK, 2)
     their_links = links.filter(owners.is_in(among(owners).implode())).implode()
     return _without_mentions(tweets, among).with_columns(
         pl.col("links").list.filter(~pl.element().is_in(their_links)),
@@ -72,7 +72,7 @@ def _blanked(texts: pl.Series, among: Callable[[pl.Series], pl.Series]) -> pl.Se
     text, rows = pl.col("text"), texts.to_frame("text").with_row_index("row")
     found = [
         *(text.str.extract_all(pattern).list.eval(pl.element().str.slice(1)) for pattern in MENTIONS),
-        text.str.extract_all(PROFILE_LINK).list.eval(pl.element().str.extract(PROFILE_LINK)),
+        text.str.extract_all(PROFILE_LINK).list.eval(pl.element().str.extract(PROFILE_LINK, 2)),
     ]
     handles = rows.select("row", "text", handle=pl.concat_list(found)).explode("handle")
     hits = handles.filter(pl.col("handle").is_in(among(handles["handle"]).implode()))

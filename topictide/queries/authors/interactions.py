@@ -6,7 +6,9 @@ from datetime import datetime
 import polars as pl
 
 from graphstore.schema.authors import INTERACTIONS, REFERS_TO
+from graphstore.schema.corpus import TWEET
 from topictide.core.stores import Stores
+from topictide.queries.tweets import OWN_ID
 
 
 def author_edges(
@@ -22,3 +24,10 @@ def interactions(stores: Stores, slots: Collection[datetime] | None = None) -> p
     """Return `slot`, `tweet` (its key), `time`, `source`, `target` and `kind`, in order of time."""
     columns = ["slot", "tweet", "time", "author", "target", "kind"]
     return stores.store.read(REFERS_TO, slots=slots, columns=columns).rename({"author": "source"})
+
+
+def interaction_table(stores: Stores, slots: Collection[datetime]) -> pl.DataFrame:
+    """Return interactions as users see them, with each `tweet` under its own id."""
+    ids = stores.store.read(TWEET, slots=slots, columns=["id", "source_id"]).select(tweet=OWN_ID, key="id")
+    rows = interactions(stores, slots).rename({"tweet": "key"}).join(ids, on="key", maintain_order="left")
+    return rows.select("tweet", "time", "source", "target", "kind", "key")

@@ -8,7 +8,7 @@ from graphstore.catalog.tables import SLOTS
 from graphstore.schema.authors import APPEARS, COPOSTING_GROUP, PROFILE
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.tables import Table
-from graphstore.store import Part
+from graphstore.store import GraphStore, Part
 from topictide.core.digests import digest
 from topictide.core.stores import Stores
 from topictide.queries.authors.interactions import author_edges
@@ -38,6 +38,14 @@ def stored_groups(stores: Stores) -> pl.DataFrame:
 
 def marked_authors(stores: Stores) -> pl.Series:
     return profiles(stores, ["author", "automated"]).filter(pl.col("automated") >= AUTOMATED)["author"]
+
+
+def marked_among(store: GraphStore, authors: pl.Series) -> pl.Series:
+    """Return those of some authors that the stored profiles mark, for a worker that has no catalog."""
+    where = {"id": authors.drop_nulls().unique().to_list()}
+    return store.read(PROFILE, columns=["id", "automated"], where=where).filter(
+        pl.col("automated") >= AUTOMATED
+    )["id"]
 
 
 def store_profiles(stores: Stores) -> None:
