@@ -9,9 +9,8 @@ from tests.fixtures.authors import table, write_conversation
 from topictide import TopictideError, Workspace
 from topictide.queries.authors.voices import voices
 
-WORDS = (
-WORDS = "harbour ferry storm bridge market school garden river winter ticket museum bakery signal tunnel".split()  # noqa: SIM905
-)
+WORDS = ["harbour", "ferry", "storm", "bridge", "market", "school", "garden"]
+WORDS += ["river", "winter", "ticket", "museum", "bakery", "signal", "tunnel"]
 RING = [f"ring{number}" for number in range(6)]
 
 
