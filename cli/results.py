@@ -20,7 +20,8 @@ def export(
     table: Annotated[
         str,
         typer.Argument(
-            help="tweets, stories, topics, assignments, transitions, lineages, rivals, graph or neo4j."
+            help="tweets, stories, topics, assignments, transitions, lineages, rivals, authors, interactions, "
+            "graph or neo4j."
         ),
     ],
     output: Annotated[
@@ -35,7 +36,9 @@ def export(
     ],
     workspace: Folder = HERE,
     run: Run = None,
-    ids_only: Annotated[bool, typer.Option("--ids-only", help="Give of tweets only their ids.")] = False,
+    ids_only: Annotated[
+        bool, typer.Option("--ids-only", help="Give of tweets and authors only their ids.")
+    ] = False,
     pseudonyms: Annotated[
         bool,
         typer.Option("--pseudonyms", help="Put authors under pseudonyms keyed by TOPICTIDE_PSEUDONYM_KEY."),
@@ -46,10 +49,19 @@ def export(
             metavar="COLUMN", help="Give only these of your columns. With --pseudonyms, none by default."
         ),
     ] = None,
+    authors: Annotated[bool, typer.Option("--authors", help="For graph: the network of authors.")] = False,
+    story: Annotated[str | None, typer.Option(metavar="ID", help="For graph: one story's authors.")] = None,
 ) -> None:
     """Write a table to a file."""
     path = opened(workspace).export(
-        cast(Any, table), output, run=run, ids_only=ids_only, pseudonyms=pseudonyms, keep=keep
+        cast(Any, table),
+        output,
+        run=run,
+        ids_only=ids_only,
+        pseudonyms=pseudonyms,
+        keep=keep,
+        authors=authors,
+        story=story,
     )
     typer.echo(f"Wrote {path}.", err=True)
 

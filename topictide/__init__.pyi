@@ -7,6 +7,7 @@ from .corpus.ingest import Ingested as Ingested
 from .corpus.preview import Preview as Preview
 from .explorer.serving import Explorer as Explorer
 from .jobs import Step as Step
+from .queries.authors.listing import Author as Author
 from .queries.mirror import Neo4jStatus as Neo4jStatus
 from .queries.search.report import Search as Search
 from .queries.show import Shown as Shown

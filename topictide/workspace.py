@@ -23,6 +23,7 @@ from topictide.output.export import export, table
 from topictide.output.figure import figure
 from topictide.output.methods import methods
 from topictide.output.report import report
+from topictide.queries.authors.listing import author, authors, coposting_groups
 from topictide.queries.cypher import cypher
 from topictide.queries.mirror import neo4j_start, neo4j_status, neo4j_stop
 from topictide.queries.search.report import search
@@ -89,6 +90,9 @@ class Workspace(Stores):
     tweets = public(tweets)
     breakdown = public(breakdown)
     search = public(search)
+    authors = public(authors)
+    author = public(author)
+    coposting_groups = public(coposting_groups)
     lifecycle = public(lifecycle)
     refine = public(refine)
     refinements = public(refinements)

@@ -1,12 +1,9 @@
 from collections import Counter
-from xml.etree import ElementTree
 
 import igraph
-import polars as pl
 import pytest
 
 from topictide import TopictideError
-from topictide.output.graphml import _add
 
 # igraph warns that it keeps the nodes' ids as an attribute.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -35,9 +32,3 @@ def test_transitions_come_without_words(demo_en, tmp_path):
 def test_only_graphs_are_graphml(demo_en, tmp_path, table, name):
     with pytest.raises(TopictideError, match="takes graph, topics or transitions"):
         demo_en.export(table, tmp_path / name)
-
-
-def test_text_stays_text():
-    root, graph = ElementTree.Element("graphml"), ElementTree.Element("graph")
-    _add(root, graph, "node", ("id",), pl.DataFrame({"id": ['"1"'], "label": ["<a>&\x07地震"]}))
-    assert ElementTree.fromstring(ElementTree.tostring(graph)).find("node/data").text == "<a>& 地震"

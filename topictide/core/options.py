@@ -101,6 +101,7 @@ class TopicOptions(TypedDict, total=False):
     exclude_authors: Annotated[
         Texts, Help("Ids or handles to leave out, with commas. May be repeated.", "AUTHORS")
     ]
+    exclude_automated: Annotated[bool | None, Help("Leave out the accounts that look automated.")]
 
 
 class AnalyzeOptions(TopicOptions, total=False):

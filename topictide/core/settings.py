@@ -26,7 +26,7 @@ OWNERS = {
     "coupling": "multislice",
 }
 """The settings that only one method has."""
-FILTERS = ("within", "since", "until", "lang", "matching", "exclude_authors")
+FILTERS = ("within", "since", "until", "lang", "matching", "exclude_authors", "exclude_automated")
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ class RunSettings:
     """Queries, of which a tweet must match one."""
     exclude_authors: tuple[str, ...] = ()
     """Ids or handles."""
+    exclude_automated: bool = False
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

@@ -18,6 +18,7 @@ from topictide.figures.spread import spread_figure
 from topictide.figures.theme import Chart, stacked
 from topictide.figures.time_axis import TimeAxis
 from topictide.figures.timelines import volume_figure
+from topictide.queries.authors.listing import Author
 from topictide.queries.search.report import Search
 from topictide.queries.show import Shown
 from topictide.queries.status import Status
@@ -58,6 +59,11 @@ def _status(result: Status, width: int) -> Chart:
 
 @_figure
 def _preview(result: Preview, width: int) -> Chart:
+    return _volume(result.volume, result.scale, width)
+
+
+@_figure
+def _author(result: Author, width: int) -> Chart:
     return _volume(result.volume, result.scale, width)
 
 

@@ -19,7 +19,10 @@ from topictide.core.runs import consistent, run_name
 from topictide.core.stores import Stores
 from topictide.core.tabular import write_table
 from topictide.output import graphml, privacy
+from topictide.output.graph_xml import ENDINGS
 from topictide.output.neo4j_import import write_import_files
+from topictide.queries.authors import listing
+from topictide.queries.authors.interactions import interaction_table
 from topictide.queries.stories import stories, tweet_stories
 from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import OWN_ID, kept_column, kept_columns, presented
@@ -58,7 +61,17 @@ def _assignments(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
         )
 
 
-TableName = Literal["tweets", "stories", "topics", "assignments", "transitions", "lineages", "rivals"]
+TableName = Literal[
+    "tweets",
+    "stories",
+    "topics",
+    "assignments",
+    "transitions",
+    "lineages",
+    "rivals",
+    "authors",
+    "interactions",
+]
 EXPORTS: dict[str, Callable[[Stores, str | None], Iterator[pl.DataFrame]]] = {
     "tweets": _tweets,
     "stories": lambda workspace, run: iter([stories(workspace, run=run, hidden=True)]),
@@ -67,6 +80,10 @@ EXPORTS: dict[str, Callable[[Stores, str | None], Iterator[pl.DataFrame]]] = {
     "transitions": lambda workspace, run: iter([transitions(workspace, run=run)]),
     "lineages": lambda workspace, run: iter([lineages(workspace, run=run, hidden=True)]),
     "rivals": lambda workspace, run: iter([rival_edges(workspace, run)]),
+    "authors": lambda workspace, run: iter([listing.authors(workspace, run=run)]),
+    "interactions": lambda workspace, run: (
+        interaction_table(workspace, slots) for slots in _slot_groups(workspace)
+    ),
 }
 
 
@@ -119,21 +136,30 @@ def export(
     ids_only: bool = False,
     pseudonyms: bool = False,
     keep: Texts = None,
+    authors: bool = False,
+    story: str | None = None,
 ) -> Path:
     """Write a table as .csv, .xlsx, .jsonl or .parquet, or the `graph` as .graphml.
 
     The table need not fit in memory. A file at `path` is replaced only if topictide wrote it. `neo4j` fills a
     new folder with the files for Neo4j's bulk importer.
     `keep` names the kept columns to give: by default all, or with `pseudonyms` none.
+    With `authors` or a `story`, the `graph` is the network of authors, and may also be .gexf.
 
     >>> workspace.export("topics", "topics.csv").name
     'topics.csv'
     """
     path = Path(path).expanduser()
-    if table == "neo4j":
+    if (authors or story) and table != "graph":
+        raise TopictideError("--authors and --story choose a graph.\nLeave them out, or use `export graph`.")
+    if authors or story:
+        graphml.write_author_graph(
+            workspace, path, story=story, run=run, ids_only=ids_only, pseudonyms=pseudonyms
+        )
+    elif table == "neo4j":
         write_import_files(workspace, path, partial=bool(run or ids_only or pseudonyms))
-    elif table == "graph" or path.suffix.lower() == graphml.ENDING:
-        graphml.write_graphml(workspace, table, path, run=run, pseudonyms=pseudonyms)
+    elif table == "graph" or path.suffix.lower() in ENDINGS:
+        graphml.write_topic_graph(workspace, table, path, run=run, pseudonyms=pseudonyms)
     else:
         write_table(_frames(workspace, table, run, ids_only, pseudonyms, keep), path)
     return path

@@ -31,7 +31,7 @@ from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.queries import ngrams
-from topictide.queries.authors.profiles import store_profiles
+from topictide.queries.authors.profiles import marked_authors, store_profiles
 from topictide.topics.choosing import keeping_default, report_kept, settings_for
 from topictide.topics.draft import Draft
 from topictide.topics.edits import report_unplaced
@@ -122,6 +122,8 @@ def update_run(
     digests = slots_in_range(slots, workspace.calendar, settings.since, settings.until)
     rests_on = parent_details(workspace, run, settings)
     recipe = digest([settings.recipe, rests_on]) if rests_on else settings.recipe
+    if settings.exclude_automated:
+        recipe = digest([recipe, marked_authors(workspace).to_list()])
     recipe = recipe if method.scope == "slot" else digest([recipe, list(digests.values())])
 
     def current(rows: Rows) -> Rows:

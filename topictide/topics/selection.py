@@ -11,6 +11,7 @@ from graphstore.store import GraphStore
 from topictide.core.errors import TopictideError
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
+from topictide.queries.authors.profiles import marked_among
 from topictide.queries.search import Query, Texts, read_query
 from topictide.queries.search.terms import AnyOf
 from topictide.topics.matrices import SlotMatrices, to_matrices
@@ -76,13 +77,19 @@ def passing(
     columns = list(dict.fromkeys([*COLUMNS, *more]))
     searched = list(dict.fromkeys([*columns, "text", "kept"])) if matching else columns
     tweets = store.read(TWEET, slots=slots, columns=searched)
+    if settings.exclude_automated:
+        filters.append(
+            ~pl.col("author").is_in(marked_among(store, tweets["author"]).implode()).fill_null(False)
+        )
     return tweets.filter(matching.holds(Texts(tweets)) if matching else True, *filters).select(columns)
 
 
 def run_query(workspace: Stores, run: str, settings: RunSettings) -> Query | None:
     """Read the run's --matching queries, of which a tweet must match one."""
     if any(f"story:{run}/" in text.replace('"', "") for text in settings.matching):
-        raise TopictideError(f"Run {run} cannot rest on one of its own stories.\nName the new run with --run.")
+        raise TopictideError(
+            f"Run {run} cannot rest on one of its own stories.\nName the new run with --run."
+        )
     try:
         queries = tuple(read_query(workspace, text) for text in settings.matching)
     except TopictideError as error:
