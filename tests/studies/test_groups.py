@@ -107,6 +107,15 @@ def test_a_filtered_run_and_a_hidden_story(parties, workspace_copy):
         assert workspace.crosstab("Party", run="late").groups["tweets"].sum() == late.height
 
 
+def test_a_run_on_one_group(parties, workspace_copy):
+    with workspace_copy(parties) as workspace:
+        workspace.analyze("blue", matching="party:blue", jobs=1)
+        blue = exported(workspace).filter(Party="blue").height
+        assert workspace.crosstab("Party", run="blue", words=True).groups.select(
+            "group", "tweets"
+        ).rows() == [("blue", blue)]
+
+
 def test_camps_and_languages_are_groups(demo_en):
     camps = demo_en.crosstab("camp").groups
     assert camps.height == 2 and camps["group"].str.starts_with("main/C").all()

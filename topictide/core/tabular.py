@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -108,8 +108,12 @@ def write_table(frames: Iterable[pl.DataFrame], path: Path) -> None:
 
 def _is_table_of(path: Path, columns: list[str]) -> bool:
     """Tell whether a file is an earlier export of a table, to which no column has been added."""
-    scanners = {".csv": pl.read_csv, ".jsonl": pl.read_ndjson, ".parquet": pl.read_parquet}
-    if not (read := scanners.get(path.suffix.lower())):
+    readers: dict[str, Callable[..., pl.DataFrame]] = {
+        ".csv": pl.read_csv,
+        ".jsonl": pl.read_ndjson,
+        ".parquet": pl.read_parquet,
+    }
+    if not (read := readers.get(path.suffix.lower())):
         return False
     try:
         with path.open("rb") as file:

@@ -36,7 +36,9 @@ def write_workbook(frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
         sheet, used, cut = None, 0, 0
         for frame in frames:
             sheet = sheet or _new_sheet(book, frame)
-            cut += sum((texts.str.len_chars() > CELL_CHARACTERS).sum() for texts in frame.select(cs.string()))
+            cut += sum(
+                int((texts.str.len_chars() > CELL_CHARACTERS).sum()) for texts in frame.select(cs.string())
+            )
             for row in _representable(frame).iter_rows():
                 if used == SHEET_ROWS:
                     sheet, used = _new_sheet(book, frame), 0

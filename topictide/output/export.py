@@ -38,7 +38,7 @@ def _slot_groups(workspace: Stores) -> list[list[datetime]]:
 
 def _tweets(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
     kept = kept_columns(workspace)
-    later = [name for name in LATER_FIELDS if name not in kept]
+    later = [name for name in LATER_FIELDS if all(name != own.name for own in kept)]
     for slots in _slot_groups(workspace):
         yield presented(workspace.store.read(TWEET, slots=slots), kept, *later)
 
@@ -102,9 +102,9 @@ def _frames(
 
 def _unasked(workspace: Stores, keep: tuple[str, ...], pseudonyms: bool) -> list[str]:
     """Return the columns to leave out: the kept ones that are not named, any of which may identify a person."""
-    kept = kept_columns(workspace)
-    asked = {kept[kept_column(workspace, name)] for name in keep if name}
-    if (unasked := [shown for shown in kept.values() if shown not in asked]) and not keep:
+    kept = [own.shown for own in kept_columns(workspace)]
+    asked = {kept_column(workspace, name).shown for name in keep if name}
+    if (unasked := [name for name in kept if name not in asked]) and not keep:
         log.info("Left out your own columns: %s. --keep COLUMN brings one back.", ", ".join(unasked))
     return unasked + ["follower_count"] * (pseudonyms and "follower_count" not in kept)
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -28,46 +29,58 @@ TWEET_FIELDS = (
 )
 
 
-class Kept(dict[str, str]):
-    """Maps each column that the user kept to its name in results, which must not hide one of ours."""
+@dataclass(frozen=True)
+class Kept:
+    """One of the user's own columns."""
 
-    numeric: dict[str, type[pl.DataType]]
-    """The type of each column whose values are all numbers."""
+    name: str
+    shown: str
+    """Its name in results, which must not hide one of ours."""
+    dtype: type[pl.DataType]
 
 
-def kept_columns(workspace: Stores) -> Kept:
-    ours = {"id", "key", "topic", "weight", "rank", "tweets", *TWEET_FIELDS}
+def kept_columns(workspace: Stores, taken: Collection[str] = ()) -> list[Kept]:
+    """List the kept columns, for a result that has a tweet's fields and any that are `taken`."""
+    ours = {"id", "key", "topic", "weight", "rank", "tweets", *TWEET_FIELDS, *taken}
     names, kinds = workspace.catalog.fact("kept") or (), workspace.catalog.fact("kept_types") or {}
-    kept = Kept({name: f"kept_{name}" if name in ours else name for name in names})
     types = {"integer": pl.Int64, "number": pl.Float64}
-    kept.numeric = {name: types[kind] for name, kind in kinds.items() if kind in types}
-    return kept
+    return [
+        Kept(name, f"kept_{name}" if name in ours else name, types.get(kinds.get(name, ""), pl.String))
+        for name in names
+    ]
 
 
-def kept_column(workspace: Stores, typed: str, others: Sequence[str] = ()) -> str:
-    """Return the kept column that a user means, in any case. An error also offers `others`."""
-    kept = kept_columns(workspace)
-    for fold in (str, str.casefold):
-        for name, shown in kept.items():
-            if fold(typed.strip()) in (fold(name), fold(shown)):
-                return name
-    known = f"Choose one of: {', '.join([*kept.values(), *others])}. " if kept or others else ""
+def find_kept(columns: Sequence[Kept], typed: str) -> Kept | None:
+    """Return the column that a user means: by either of its names, exactly or else in any case."""
+    named = (
+        own
+        for fold in (str, str.casefold)
+        for own in columns
+        if fold(typed.strip()) in (fold(own.name), fold(own.shown))
+    )
+    return next(named, None)
+
+
+def kept_column(workspace: Stores, typed: str, others: Sequence[str] = ()) -> Kept:
+    """Like `find_kept`, but with an error that offers the kept columns and some `others`."""
+    if found := find_kept(columns := kept_columns(workspace), typed):
+        return found
+    names = [*(own.shown for own in columns), *others]
+    known = f"Choose one of: {', '.join(names)}. " if names else ""
     raise TopictideError(
         f"No column {typed!r} was kept.\n{known}If the file has it, ingest that again with --keep {typed}."
     )
 
 
-def kept_values(columns: dict[str, str]) -> list[pl.Expr]:
-    """Decode kept columns. They are text, unless `columns` is what `kept_columns` gave."""
-    decoded = pl.col("kept").str.json_decode(pl.Struct(dict.fromkeys(columns, pl.String)))
-    types = columns.numeric if isinstance(columns, Kept) else {}
+def kept_values(columns: Collection[Kept]) -> list[pl.Expr]:
+    decoded = pl.col("kept").str.json_decode(pl.Struct({own.name: pl.String for own in columns}))
     return [
-        decoded.struct[place].cast(types.get(name, pl.String), strict=False).alias(shown)
-        for place, (name, shown) in enumerate(columns.items())
+        decoded.struct[place].cast(own.dtype, strict=False).alias(own.shown)
+        for place, own in enumerate(columns)
     ]
 
 
-def presented(rows: pl.DataFrame, kept: dict[str, str], *more: str) -> pl.DataFrame:
+def presented(rows: pl.DataFrame, kept: Collection[Kept], *more: str) -> pl.DataFrame:
     return rows.select(OWN_ID.alias("id"), *TWEET_FIELDS, *kept_values(kept), *more, key="id")
 
 
@@ -106,10 +119,6 @@ def breakdown(workspace: Stores, id: str, by: str) -> pl.DataFrame:
     >>> lineage = study.run("posts.csv", keep="party")["lineage"][0]
     >>> by_party = study.breakdown(lineage, "party")
     """
-    kept, name = kept_columns(workspace), kept_column(workspace, by)
+    column = kept_column(workspace, by)
     rows = with_tweets(workspace, about(workspace, members(workspace, id)), ["kept"])
-    return (
-        rows.group_by("slot", kept_values(kept)[list(kept).index(name)])
-        .agg(tweets=pl.len())
-        .sort("slot", kept[name])
-    )
+    return rows.group_by("slot", *kept_values([column])).agg(tweets=pl.len()).sort("slot", column.shown)

@@ -111,10 +111,8 @@ def level_of(id: str) -> Level:
 
 def anchor(workspace: Stores, id: str) -> Anchor:
     """Sample the tweets of a story, lineage or topic."""
-    tweets = (ranked_tweets(workspace, id) if is_story(id) else about(workspace, members(workspace, id)))[
-        "tweet"
-    ]
-    return Anchor.of(level_of(id), tweets.to_list(), analysed_span(workspace, parse_id(id)[0]))
+    rows = ranked_tweets(workspace, id) if is_story(id) else about(workspace, members(workspace, id))
+    return Anchor.of(level_of(id), rows["tweet"].to_list(), analysed_span(workspace, parse_id(id)[0]))
 
 
 def analysed_span(workspace: Stores, run: str) -> tuple[datetime, datetime]:
@@ -171,9 +169,13 @@ def topic_grouping(
     return Grouping(holders, sizes)
 
 
+def stored_about(workspace: Stores, run: str) -> ReadAbout:
+    return lambda slots: workspace.store.read(ABOUT, run=run, slots=slots)
+
+
 def stored_grouping(workspace: Stores, run: str, level: Level) -> Grouping:
     """Group tweets as a published run does."""
     store = workspace.store
     groups = store.read(PART_OF, run=run).select("topic", group=level)
     topics = store.read(TOPIC, run=run, columns=["slot", "id", "tweets"])
-    return topic_grouping(workspace, lambda slots: store.read(ABOUT, run=run, slots=slots), topics, groups)
+    return topic_grouping(workspace, stored_about(workspace, run), topics, groups)

@@ -15,7 +15,7 @@ from graphstore.catalog.tables import LABELS, RUNS
 from graphstore.schema.edits import EDIT
 from graphstore.schema.stories import STORY
 from graphstore.schema.tables import TIME
-from graphstore.schema.topics import ABOUT, BECOMES, LINEAGE, TOPIC
+from graphstore.schema.topics import BECOMES, LINEAGE, TOPIC
 from graphstore.store import Part
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
@@ -23,7 +23,7 @@ from topictide.core.runs import consistent, draft_of, is_story, parse_id, run_na
 from topictide.core.stores import Stores
 from topictide.queries.stories import story_row
 from topictide.queries.topics import members, topic_clusters
-from topictide.topics.anchors import Anchor, anchor, locate
+from topictide.topics.anchors import Anchor, anchor, locate, stored_about
 from topictide.topics.placing import edited_lineages, recorded_edits
 
 EDITS = pl.Schema(
@@ -216,12 +216,9 @@ def _republish(workspace: Stores) -> None:
     from topictide.topics.stories.building import edited_stories
 
     for run in (row["run"] for row in workspace.catalog.rows(RUNS)):
-        read = partial(workspace.store.read, run=run)
+        topics = workspace.store.read(TOPIC, run=run)
         rows = edited_lineages(
-            workspace,
-            lambda slots, read=read: read(ABOUT, slots=slots),
-            read(TOPIC),
-            *found_lineages(workspace, run),
+            workspace, stored_about(workspace, run), topics, *found_lineages(workspace, run)
         )
         rows |= edited_stories(workspace, run, rows)
         workspace.store.publish(draft_of(run), run, [], Part(rows, run=run))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 import polars as pl
 
@@ -10,7 +9,15 @@ from graphstore.catalog.tables import LABELS, RUNS
 from graphstore.schema.topics import ABOUT, PART_OF, TOPIC
 from topictide.core.runs import parse_id
 from topictide.core.stores import Stores
-from topictide.topics.anchors import Anchor, Level, analysed_span, level_of, overlaps, topic_grouping
+from topictide.topics.anchors import (
+    Anchor,
+    Level,
+    analysed_span,
+    level_of,
+    overlaps,
+    stored_about,
+    topic_grouping,
+)
 from topictide.topics.edits import found_lineages
 from topictide.topics.placing import recorded_edits
 
@@ -30,8 +37,9 @@ class _Groups:
 
     def home(self, tweets: Sequence[str]) -> tuple[float, str | None]:
         """Return the share of some tweets in the group that holds a third or more, and that group."""
-        read = partial(self.workspace.store.read, ABOUT, run=self.run)
-        grouping = topic_grouping(self.workspace, lambda slots: read(slots=slots), self.topics, self.groups)
+        grouping = topic_grouping(
+            self.workspace, stored_about(self.workspace, self.run), self.topics, self.groups
+        )
         (overlap,) = overlaps(self.workspace, [self.anchor(tweets, None)], grouping)
         group, count = min(overlap.shared.items(), key=lambda pair: (-pair[1], pair[0]), default=(None, 0))
         return (count / overlap.tweets, group) if group and 3 * count >= overlap.tweets else (0, None)

@@ -46,7 +46,8 @@ def story_course(tweets: pl.DataFrame, story: str, periods: Calendar, *, by_auth
 def _shares(clusters: pl.DataFrame, name: str) -> pl.DataFrame:
     clusters = clusters.sort(CELL, maintain_order=True)
     cell = clusters.select(pl.struct(CELL).rle_id().cast(pl.Int64)).to_series().to_numpy()
-    found = clustered_shares(cell, *(clusters[own].cast(pl.Float64).to_numpy() for own in ("hits", "trials")))
+    hits, trials = (clusters[own].cast(pl.Float64).to_numpy() for own in ("hits", "trials"))
+    found = clustered_shares(cell, hits, trials)
     named = zip((name, f"{name}_low", f"{name}_high"), found, strict=True)
     return (
         clusters.select(CELL)

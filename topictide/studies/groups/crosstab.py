@@ -82,12 +82,12 @@ def crosstab(
     elif stories["hidden"].any():
         cells = cells.with_columns(pl.col("label").replace(NO_STORY, "(no story, or a hidden one)"))
     apart = distinctive_words(workspace, scope, by_author=by_author, limit=limit) if words or story else None
-    plain = {"group": pl.String}
+    plain = pl.col("group").cast(pl.String)
     return Crosstab(
-        cells=cells.cast(plain),
-        groups=groups.cast(plain),
-        words=None if apart is None else apart.cast(plain),
-        course=None if course is None else course.cast(plain),
+        cells=cells.with_columns(plain),
+        groups=groups.with_columns(plain),
+        words=None if apart is None else apart.with_columns(plain),
+        course=None if course is None else course.with_columns(plain),
         column=column,
         count=count,
         scale=workspace.timescale(),
@@ -121,7 +121,7 @@ def _cells(tweets: pl.DataFrame, groups: pl.DataFrame, stories: pl.DataFrame, co
     observed, rows, columns = (
         cells[name].cast(pl.Float64).to_numpy() for name in (count, "story_total", "group_total")
     )
-    total = groups[count].sum()
+    total = int(groups[count].sum())
     return cells.select(
         "story",
         "group",

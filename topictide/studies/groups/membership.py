@@ -13,9 +13,8 @@ from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.queries.camps import author_camps
 from topictide.queries.stories import tweet_stories
-from topictide.queries.tweets import kept_column, kept_columns, kept_values
-from topictide.topics.selection import passing
-from topictide.words import Lexicon
+from topictide.queries.tweets import find_kept, kept_column, kept_columns, kept_values
+from topictide.topics.selection import passing, run_query
 
 BUILT_IN = ("lang", "camp")
 MOST_NUMBERS = 24
@@ -32,14 +31,15 @@ def grouped_tweets(workspace: Stores, run: str, column: str) -> pl.DataFrame:
     record = find_run(workspace, run)
     if stale_slots(workspace, record):
         log.warning("Run %s predates some tweets. `topictide analyze --run %s` takes them in.", run, run)
-    settings, lexicon = RunSettings.restore(record["settings"]), Lexicon.stored(workspace)
+    settings = RunSettings.restore(record["settings"])
+    matching = run_query(workspace, run, settings)
     analysed = {row["slot"] for row in workspace.catalog.rows(RUN_SLOTS, run=run)}
     source, value = _source(workspace, run, column)
     parts = []
     for slots in [
         *bundles({slot: size for slot, size in workspace.slot_sizes().items() if slot in analysed})
     ] or [[]]:
-        rows = passing(workspace.store, slots, settings, lexicon, [source])
+        rows = passing(workspace.store, slots, settings, matching, [source])
         parts.append(
             rows.select("id", "slot", "author", wording=pl.col("words").list.join(" ").hash(), group=value)
         )
@@ -62,12 +62,12 @@ def grouped_tweets(workspace: Stores, run: str, column: str) -> pl.DataFrame:
 
 def _source(workspace: Stores, run: str, column: str) -> tuple[str, pl.Expr]:
     """Return the column of TWEET that holds the groups, and how to read them from it."""
-    kept, wanted = kept_columns(workspace), column.strip()
-    if wanted.casefold() == "lang":
+    wanted = column.strip().casefold()
+    if wanted == "lang":
         return "lang", pl.col("lang")
-    if wanted.casefold() == "camp" and "camp" not in kept.values():
+    if wanted == "camp" and not find_kept(kept_columns(workspace), wanted):
         return "author", _camps(workspace, run)
-    return "kept", kept_values(kept)[list(kept).index(kept_column(workspace, column, BUILT_IN))]
+    return "kept", kept_values([kept_column(workspace, column, BUILT_IN)])[0]
 
 
 def _camps(workspace: Stores, run: str) -> pl.Expr:
@@ -103,7 +103,7 @@ def _groups(values: pl.Series, column: str) -> pl.Series:
 def _quartiles(values: pl.Series) -> pl.Series:
     # A range ends at its cut, so a quartile that is the largest value cuts just below it.
     quartiles = pl.Series([values.quantile(share, "lower") for share in (0.25, 0.5, 0.75)]).cast(values.dtype)
-    cuts = quartiles.clip(upper_bound=values.filter(values < values.max()).max()).unique().sort()
+    cuts = quartiles.clip(upper_bound=values.unique().sort()[-2]).unique().sort()
     rows = pl.DataFrame({"value": values, "bin": cuts.search_sorted(values, side="left")})
     ranges = rows.group_by("bin").agg(low=pl.min("value"), high=pl.max("value")).sort("bin")
     names = [str(low) if low == high else f"{low} to {high}" for _, low, high in ranges.iter_rows()]

@@ -25,13 +25,15 @@ def distinctive_words(
     rows = _uses(workspace, tweets, by_author).with_columns(
         group_uses=pl.sum("uses").over("group"), everywhere=pl.sum("uses").over("word")
     )
-    total = rows["uses"].sum()
+    total = int(rows["uses"].sum())
     # There is nothing to compare a lone group or a lone word with.
     rows = rows.filter(
         pl.col("uses") >= LEAST_USES, pl.col("group_uses") < total, pl.col("everywhere") < total
     )
-    counts = (rows[name].cast(pl.Float64).to_numpy() for name in ("uses", "group_uses", "everywhere"))
-    ratio, z = log_odds(*counts, total=total, prior=PRIOR)
+    uses, group, everywhere = (
+        rows[name].cast(pl.Float64).to_numpy() for name in ("uses", "group_uses", "everywhere")
+    )
+    ratio, z = log_odds(uses, group, everywhere, total, PRIOR)
     scored = rows.select(
         "group",
         "word",
