@@ -92,7 +92,7 @@ def edit(visit: Visit) -> str | None:
 def _tweets(visit: Visit, topics: pl.DataFrame, note: str) -> Panel:
     each = TWEETS // topics.height
     typical = about(visit.workspace, topics).filter(pl.col("rank") <= each)
-    rows = presented(with_tweets(visit.workspace, typical), {}, "topic", "rank").sort("slot", "topic", "rank")
+    rows = presented(with_tweets(visit.workspace, typical), (), "topic", "rank").sort("slot", "topic", "rank")
     query = f"""
         MATCH (p:Tweet)-[a:ABOUT]->(t:Topic) WHERE t.id IN $topics AND a.rank <= $each
         {RETURN_TWEET}, t.id AS topic

@@ -72,7 +72,7 @@ def _tweets(visit: Visit, topic: pl.DataFrame) -> Panel:
     offset, place, links = paging(visit, ranked.height, "tweets")
 
     def read(rows: pl.DataFrame) -> pl.DataFrame:
-        tweets = presented(with_tweets(visit.workspace, rows), {}, "weight", "rank")
+        tweets = presented(with_tweets(visit.workspace, rows), (), "weight", "rank")
         return tweets.select(*TWEET_COLUMNS, "weight", "rank")
 
     query = f"""

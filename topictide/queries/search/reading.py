@@ -14,7 +14,7 @@ from topictide.core.stores import Stores
 from topictide.queries.search.syntax import parse
 from topictide.queries.search.terms import LETTER, Among, Filter, Phrase, Query, Word
 from topictide.queries.stories import story_row, tweet_stories
-from topictide.queries.tweets import kept_columns
+from topictide.queries.tweets import find_kept, kept_columns
 from topictide.words import Lexicon, language_code, plain
 from topictide.words.cleaning import folded
 from topictide.words.query import inflections, plain_predicate
@@ -143,15 +143,13 @@ class _Reader:
 
     def _column(self, field: str, value: str) -> Query:
         kept = kept_columns(self.workspace)
-        named = [
-            name for name, shown in kept.items() if field.casefold() in (name.casefold(), shown.casefold())
-        ]
-        if not named:
+        if not (column := find_kept(kept, field)):
+            known = ", ".join([*FIELDS, *(own.name for own in kept)])
             raise TopictideError(
-                f"{field}: is no operator and no kept column. Those are: {', '.join([*FIELDS, *kept])}.\n"
+                f"{field}: is no operator and no kept column. Those are: {known}.\n"
                 f'To find the text itself, put it in quotes: "{field}:{value}".'
             )
-        name, cell = field if field in named else named[0], pl.col("value").str.strip_chars()
+        name, cell = column.name, pl.col("value").str.strip_chars()
         number = cell.cast(pl.Float64, strict=False)
         if compared := _COMPARISON.fullmatch(value):
             sign, bound = compared.groups()

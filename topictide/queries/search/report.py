@@ -128,8 +128,7 @@ def marker(query: Query) -> re.Pattern[str]:
 
 
 def in_context(found: Found, page: slice = slice(None)) -> Iterator[pl.DataFrame]:
-    marked, kept = marker(found.query), kept_columns(found.workspace)
-    kept.update({name: f"kept_{name}" for name in kept if name in KEY_WORD})
+    marked, kept = marker(found.query), kept_columns(found.workspace, KEY_WORD)
 
     def key_word(text: str) -> tuple[str, str, str]:
         start, end = match.span() if (match := marked.search(text)) else (0, 0)
