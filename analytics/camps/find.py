@@ -32,14 +32,18 @@ class CampSettings:
     """In a camp. Fewer are some friends or some bots."""
     most_texts: int = 20_000
     """A division is fitted to the first authors, up to this many texts, and then applied to the others."""
+    least_part: float = 0.15
+    """A language, or a side of a split by form, is searched if it has this share of the texts."""
     least_loyalty: float = 7.0
     """In nats. Chance reaches this less than once in a thousand tries."""
     least_separation: float = 0.3
+    least_hidden_separation: float = 0.6
+    """Among the authors who are left after a split by form. What remains of form can part them a little."""
     least_subject_separation: float = 0.85
     """Within one subject. There are many subjects to search, and each has fewer texts of an author."""
     least_mixing: float = 0.35
     least_word_overlap: float = 0.3
-    form_gaps: Forms = Forms(link=0.3, retweet=0.35, hashtag=0.45, number=0.25, function_words=0.09)  # noqa: RUF009
+    form_gaps: Forms = Forms(link=0.3, retweet=0.35, hashtag=0.3, number=0.25, function_words=0.09)  # noqa: RUF009
     """Sides whose means differ by more write different kinds of text."""
     feed_forms: Forms = Forms(link=0.95, number=0.5)  # noqa: RUF009
     """A side with a higher mean is a feed of headlines, scores or prices."""
@@ -48,6 +52,9 @@ class CampSettings:
     least_odds: float = 0.7
     """An author with smaller log odds, about two to one, is in no camp."""
     seed: int = 0
+
+    def for_subjects(self) -> "CampSettings":
+        return replace(self, least_separation=self.least_subject_separation, most_texts=self.most_texts // 4)
 
 
 @dataclass(frozen=True)
@@ -96,34 +103,37 @@ def find_divisions(evidence: Evidence, subjects: Sequence[Rows], settings: CampS
     """Search the whole corpus and then each subject, a language at a time. An author joins one camp at most."""
     author, found = evidence.texts.author, []
     free = np.ones(author[-1] + 1, bool)
-    strict = replace(
-        settings, least_separation=settings.least_subject_separation, most_texts=settings.most_texts // 4
-    )
     for scope, texts in enumerate([np.arange(len(author)), *subjects], start=-1):
-        own = strict if scope >= 0 else settings
-        rows = texts[free[author[texts]]]
+        own = settings if scope < 0 else settings.for_subjects()
+        fewest, rows = own.least_part * len(texts), texts[free[author[texts]]]
         for language in np.unique(evidence.language[rows]):
             spoken = rows[evidence.language[rows] == language]
-            for split in _camp_splits(evidence, spoken, own, again=scope < 0):
-                camps = list(_subdivide(evidence, split, own))
-                members = [np.unique(author[side]) for side, _ in camps]
-                camp = np.arange(len(camps)).repeat(list(map(len, members)))
-                weight = np.concatenate(
-                    [chances[who] for (_, chances), who in zip(camps, members, strict=True)]
-                )
-                found.append(Division(scope, split.crossing, np.concatenate(members), camp, weight))
+            for split in _camp_splits(evidence, spoken, own, fewest, again=scope < 0):
+                found.append(_division(scope, split.crossing, author, list(_subdivide(evidence, split, own))))
                 free[found[-1].author] = False
     return found
 
 
-def _camp_splits(evidence: Evidence, rows: Rows, settings: CampSettings, *, again: bool) -> Iterator[_Split]:
+def _division(
+    scope: int, crossing: Crossing, author: NDArray[np.int64], camps: list[tuple[Rows, NDArray[np.float64]]]
+) -> Division:
+    members = [np.unique(author[texts]) for texts, _ in camps]
+    camp = np.arange(len(camps)).repeat(list(map(len, members)))
+    weight = np.concatenate([weights[own] for (_, weights), own in zip(camps, members, strict=True)])
+    return Division(scope, crossing, np.concatenate(members), camp, weight)
+
+
+def _camp_splits(
+    evidence: Evidence, rows: Rows, settings: CampSettings, fewest: float, *, again: bool
+) -> Iterator[_Split]:
     """A split by form, such as feeds against people, can hide camps. With `again`, each side is then searched."""
-    split = _split(evidence, rows, settings)
+    split = _split(evidence, rows, settings) if len(rows) >= fewest else None
     if split and not split.by_form:
         yield split
     elif split and again:
+        strict = replace(settings, least_separation=settings.least_hidden_separation)
         for side in split.sides:
-            yield from _camp_splits(evidence, side, settings, again=False)
+            yield from _camp_splits(evidence, side, strict, fewest, again=False)
 
 
 def _subdivide(

@@ -53,7 +53,7 @@ class AuthoredTexts:
     def odds(self, leanings: NDArray[np.float64]) -> NDArray[np.float64]:
         """Return each author's log odds of the first side, given each feature's."""
         uses, feature = self.uses
-        return np.bincount(self.author, uses @ leanings[feature])
+        return np.bincount(self.author, uses @ leanings[feature]).astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def fit_sides(texts: AuthoredTexts, first: NDArray[np.float64], *, warm: bool = 
             break
     leanings = np.zeros(len(texts.weights))
     leanings[present] = (logit(held / (users + PRIOR_AUTHORS)) - usual) * weights
-    return Sides(first, odds, leanings)
+    return Sides(first, odds.astype(np.float64), leanings)
 
 
 def held_out_odds(texts: AuthoredTexts, sides: Sides) -> NDArray[np.float64]:

@@ -49,7 +49,7 @@ CLAIM = Node(
         "relays_after": pl.Int64,
         "spreaders": pl.Int64,
         "switched": pl.Int64,  # spreaders who later posted or relayed a challenge
-        "course": pl.String,  # JSON: the `step` in seconds, and the `counts` of relays in each from `time` on
+        "relay_seconds": pl.List(pl.Int64),  # how long after `time` each relay came
         "digest": pl.String,  # of the tweets and cues from which it was found
     },
     order=("id",),

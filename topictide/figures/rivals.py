@@ -24,14 +24,18 @@ def _names(evidence: Evidence, width: int) -> dict[str, str]:
     }
 
 
-def _colour(names: Mapping[str, str]) -> Spec:
-    scale = {"domain": list(names.values()), "range": [ACCENT, CONTRAST]}
+def legend_colours(colours: Mapping[str, str]) -> Spec:
+    """Return the `color` encoding of a column `name`, given each name's colour."""
     return {
         "field": "name",
         "type": "nominal",
-        "scale": scale,
-        "legend": {"title": None, "direction": "vertical"},
+        "scale": {"domain": list(colours), "range": list(colours.values())},
+        "legend": {"title": None, "direction": "vertical", "labelLimit": 0},
     }
+
+
+def _colour(names: Mapping[str, str]) -> Spec:
+    return legend_colours(dict(zip(names.values(), (ACCENT, CONTRAST), strict=True)))
 
 
 def course_figure(scale: Timescale, evidence: Evidence, width: int = WIDTH) -> Spec:

@@ -29,7 +29,7 @@ def trace(tweets: pl.DataFrame) -> pl.DataFrame:
 
     `via` says how a tweet relays another: retweet, reply, quote or copy. `origin` is the row that first had its
     text, and `source` the row at the head of its whole tree. Where the tweet at the head is not stored, its
-    earliest retweet stands in for it, or else its earliest reply or quote; `missing` then holds its id.
+    earliest retweet stands in for it, and `missing` holds its id.
     """
     row, reference = pl.col("row"), pl.col("reference")
     stated = (pl.when(pl.col(column).is_not_null()).then(pl.lit(via)) for via, column in REFERENCES.items())
@@ -53,7 +53,7 @@ def trace(tweets: pl.DataFrame) -> pl.DataFrame:
     def before(other: pl.Expr) -> pl.Expr:
         return pl.when(other < row).then(other)
 
-    stand_in = pl.coalesce(first("reference", retweet), first("reference", pl.lit(True)))
+    stand_in = first("reference", retweet)
     parent = pl.coalesce(
         "target",
         pl.when(stand_in != row).then(stand_in),
@@ -65,7 +65,7 @@ def trace(tweets: pl.DataFrame) -> pl.DataFrame:
     return tweets.with_columns(
         source=_heads(tweets["parent"]),
         origin=_heads(tweets.select(pl.when(repeats).then("parent")).to_series()),
-        missing=pl.when(pl.col("target").is_null()).then(reference),
+        missing=pl.when(retweet & pl.col("target").is_null()).then(reference),
     ).drop("reference", "target")
 
 

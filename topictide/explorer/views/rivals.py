@@ -16,7 +16,7 @@ from topictide.studies.rivals.listing import rivals as listed_rivals
 
 TWEETS, SWITCHED, LISTED, REPORTED = 6, 15, 30, 5
 KINDS = {"rivals": "Rivals", "turn": "A turn to denial"}
-NONE = "No two topics of this run share a subject while their authors keep apart, and no lineage turns to denial."
+NONE = "No two topics of this run share a subject and are held by different camps, and no lineage turns to denial."
 CAUTION = "Which side is right is for you to judge."
 
 
@@ -59,8 +59,8 @@ def _claim(pair: Row) -> str:
     if pair["kind"] == "turn":
         return f"Texts that deny or negate rise from {pair['denial']:.0%} to {pair['rival_denial']:.0%}."
     return (
-        f"Their words overlap by {pair['overlap']:.0%}. Of {pair['returning']:,} authors who took a side twice, "
-        f"{pair['crossed']:,} took both, where chance gives {pair['expected']:,.0f}."
+        f"Their words overlap by {pair['overlap']:.0%}. Of {pair['returning']:,} of their authors who are in a camp, "
+        f"{pair['crossed']:,} posted on the other camp's side, where chance gives {pair['expected']:,.0f}."
     )
 
 
@@ -222,9 +222,7 @@ def lineage_panels(visit: Visit, lineage: Row) -> list[Link]:
 
 
 def report_panels(visit: Visit) -> list[Panel]:
-    note = (
-        f"Rivals share a subject but not their authors. In a turn, a story gives way to its denial. {CAUTION}"
-    )
+    note = f"Rivals share a subject but not their camp. In a turn, a story gives way to its denial. {CAUTION}"
     return [] if (pairs := _pairs(visit)).is_empty() else [_list(visit, pairs, note, REPORTED)]
 
 

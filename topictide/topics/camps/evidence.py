@@ -10,10 +10,14 @@ from scipy.sparse import csr_array, eye_array
 
 from analytics.camps.find import Evidence
 from analytics.camps.sides import AuthoredTexts
+from graphstore.schema.authors import REFERS_TO, SHARES
 from graphstore.schema.corpus import TWEET
 from topictide.core.stores import Stores
+from topictide.queries.authors.profiles import marked_authors
+from topictide.queries.authors.references import IS_RETWEET, RETWEET_COLUMNS
+from topictide.words.emoji import without_emoji
 
-COLUMNS = ("id", "author", "author_name", "text", "lang", "words", "hashtags")
+COLUMNS = ("id", "author", "author_name", "lang", "words", "hashtags", *RETWEET_COLUMNS)
 MOST_TEXTS = 25
 """Of one author, drawn at random. The busiest authors would otherwise decide the camps."""
 WORD, HASHTAG, MENTION, ACCOUNT, LINK = range(5)
@@ -37,16 +41,23 @@ class AuthorEvidence:
 
 def read_texts(workspace: Stores, bundles: Iterable[pl.DataFrame]) -> pl.DataFrame:
     """Read the tweets of some ABOUT rows, a bundle at a time. Automated accounts are left out."""
-    store, texts = workspace.store, []
+    store, automated, texts = workspace.store, marked_authors(workspace).implode(), []
     for about in bundles:
         slots = about["slot"].unique().to_list()
-        tweets = store.read(TWEET, slots=slots, columns=COLUMNS).join(
-            about.select("topic", id="tweet"), on="id", maintain_order="left"
+        relayed = store.read(REFERS_TO, slots=slots, columns=["tweet", "target", "kind"])
+        accounts = (
+            relayed.filter(pl.col("kind").is_in(["retweet", "quote"]))
+            .group_by(id="tweet")
+            .agg(accounts="target")
         )
-        tweets = tweets.with_columns(
-            accounts=pl.col("text").str.extract_all(r"^RT @\w+"),
-            urls=pl.col("text").str.extract_all(r"https?://\S+"),
-            is_retweet=pl.col("text").str.starts_with("RT "),
+        links = store.read(SHARES, slots=slots, columns=["tweet", "url", "domain"])
+        urls = links.group_by(id="tweet").agg(urls=pl.col("url").append(pl.col("domain")))
+        tweets = (
+            store.read(TWEET, slots=slots, columns=COLUMNS)
+            .filter(~pl.col("author").is_in(automated))
+            .join(about.select("topic", id="tweet"), on="id", maintain_order="left")
+            .join(accounts, on="id", how="left", maintain_order="left")
+            .join(urls, on="id", how="left", maintain_order="left")
         )
         texts.append(_reduced(tweets))
     return pl.concat(texts)
@@ -70,7 +81,9 @@ def _reduced(tweets: pl.DataFrame) -> pl.DataFrame:
         "wording",
         handle=_feature("@" + pl.col("author_name").fill_null(pl.col("author")).str.to_lowercase(), MENTION),
         features=pl.concat_list(
-            words.list.eval(_feature(element, pl.when(is_mention).then(MENTION).otherwise(WORD))),
+            without_emoji(words).list.eval(
+                _feature(element, pl.when(is_mention).then(MENTION).otherwise(WORD))
+            ),
             *(
                 pl.col(column).fill_null([]).list.eval(_feature(element, kind))
                 for column, kind in (("hashtags", HASHTAG), ("accounts", ACCOUNT), ("urls", LINK))
@@ -80,7 +93,7 @@ def _reduced(tweets: pl.DataFrame) -> pl.DataFrame:
             measure.cast(pl.Float32)
             for measure in (
                 pl.col("urls").list.len().fill_null(0) > 0,
-                pl.col("is_retweet"),
+                IS_RETWEET,
                 pl.col("hashtags").list.len() > 0,
                 text.str.contains(r"(?:^|[ (\[$])[0-9]"),
                 (1 - words.list.len() / spaced).clip(0, 1),

@@ -1,7 +1,6 @@
 """Searching a run, or some of its tweets, for camps."""
 
-from collections.abc import Collection, Sequence
-from datetime import datetime
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -9,6 +8,7 @@ import polars as pl
 from analytics.camps.find import CampSettings, Division, find_divisions
 from graphstore.schema.camps import CAMP, MEMBER_OF
 from graphstore.schema.corpus import TWEET
+from graphstore.schema.stories import LINEAGE_PART_OF, STORY
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import ABOUT, HAS_AUTHOR
 from graphstore.store import GraphStore
@@ -21,30 +21,37 @@ from topictide.topics.draft import Draft
 from topictide.topics.labels import label
 
 MOST_SUBJECTS = 30
-SAME_SUBJECT = 0.2
-"""The overlap from which two topics are one subject, even if nothing is known of their authors."""
+SAME_SUBJECT = pl.col("overlap") >= 0.2
+"""Two such topics are one subject, even if nothing is known of their authors."""
 LABEL_TEXTS = 2_000
 """A camp is named from this many of its texts."""
 
 
-def find_camps(
-    workspace: Stores, draft: Draft, topics: pl.DataFrame, alike: pl.DataFrame
-) -> dict[Table, pl.DataFrame]:
-    """Return a run's CAMP and MEMBER_OF rows, given its RESEMBLES rows and its topics.
+def without_campaigns(
+    topics: pl.DataFrame, members: pl.DataFrame, stories: dict[Table, pl.DataFrame]
+) -> pl.DataFrame:
+    """Return the topics that are part of no campaign, given their PART_OF rows, each with its `lineage` and `story`.
 
-    The topics come with their `lineage` and `story`, and without those of campaigns.
+    A lineage that is in no story stands for one.
     """
+    campaigns = stories[STORY].filter(kind="campaign")["id"]
+    return (
+        topics.join(members.select("lineage", id="topic"), on="id", maintain_order="left")
+        .join(stories[LINEAGE_PART_OF], on="lineage", how="left", maintain_order="left")
+        .with_columns(story=pl.coalesce("story", "lineage"))
+        .filter(~pl.col("story").is_in(campaigns.implode()))
+    )
+
+
+def find_camps(
+    workspace: Stores, draft: Draft, topics: pl.DataFrame, genuine: pl.DataFrame, alike: pl.DataFrame
+) -> dict[Table, pl.DataFrame]:
+    """Return a run's CAMP and MEMBER_OF rows, given its topics, those `without_campaigns`, and its RESEMBLES rows."""
     store, sizes = workspace.store, dict(topics.group_by("slot").agg(pl.sum("tweets")).iter_rows())
     if topics["authors"].sum() < 2 * CampSettings.fewest_authors:
         return {CAMP: CAMP.empty(), MEMBER_OF: MEMBER_OF.empty()}
-
-    def about(slots: Collection[datetime]) -> pl.DataFrame:
-        rows = draft.read(store, ABOUT, slots, ["tweet", "topic"])
-        return rows.filter(pl.col("topic").is_in(topics["id"].implode()))
-
-    texts = read_texts(workspace, map(about, bundles(sizes)))
-    alike = alike.filter(pl.col("overlap") >= SAME_SUBJECT)
-    return search(store, draft.run, texts, alike, _subjects(topics, alike))
+    about = (draft.read(store, ABOUT, slots, ["tweet", "topic"]) for slots in bundles(sizes))
+    return search(store, draft.run, read_texts(workspace, about), alike, _subjects(genuine, alike))
 
 
 def search(
@@ -56,7 +63,7 @@ def search(
 ) -> dict[Table, pl.DataFrame]:
     """Seek camps in some texts as a whole, and then in each subject, which is some topics with their lineages."""
     camps, members = [CAMP.empty()], [MEMBER_OF.empty()]
-    if known := gather_evidence(texts, alike):
+    if known := gather_evidence(texts, alike.filter(SAME_SUBJECT)):
         scopes = [known.rows_of(subject["id"]) for subject in subjects]
         for number, division in enumerate(find_divisions(known.evidence, scopes, CampSettings()), start=1):
             whole = division.scope < 0
@@ -84,10 +91,14 @@ def search(
 
 
 def held_topics(
-    store: GraphStore, draft: Draft, alike: pl.DataFrame, camps: dict[Table, pl.DataFrame]
+    store: GraphStore,
+    draft: Draft,
+    topics: pl.DataFrame,
+    alike: pl.DataFrame,
+    camps: dict[Table, pl.DataFrame],
 ) -> pl.DataFrame:
-    """Count the `members` of each `camp`, with its `division`, in each `topic` that resembles another."""
-    ends = pl.concat([alike["topic"], alike["other"]]).unique()
+    """Count the `members` of each `camp`, with its `division`, in each of the `topics` that resembles another."""
+    ends = topics["id"].filter(topics["id"].is_in(pl.concat([alike["topic"], alike["other"]]).implode()))
     slots = {parse_id(topic)[1] for topic in ends} if camps[CAMP].height else set()
     return (
         draft.read(store, HAS_AUTHOR, slots, ["topic", "author"])
@@ -102,7 +113,11 @@ def held_topics(
 def _subjects(topics: pl.DataFrame, alike: pl.DataFrame) -> list[pl.DataFrame]:
     """Return the topics of the largest subjects. A subject is a story, or two whose topics resemble each other."""
     stories = topics.select("id", "story")
-    pairs = alike.join(stories, left_on="topic", right_on="id").join(stories, left_on="other", right_on="id")
+    pairs = (
+        alike.filter(SAME_SUBJECT)
+        .join(stories, left_on="topic", right_on="id")
+        .join(stories, left_on="other", right_on="id")
+    )
     sizes = dict(topics.group_by("story").agg(pl.min_horizontal("texts", "authors").sum()).iter_rows())
     subjects = {(story,) for story in sizes} | {
         tuple(sorted(set(ends))) for ends in pairs.select("story", "story_right").rows()

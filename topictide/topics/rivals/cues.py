@@ -55,6 +55,12 @@ class Cues:
         kinds = {phrase.rstrip("*"): kind for phrase, kind in self.entries}
         return cue.replace_strict(kinds, default=None, return_dtype=pl.String)
 
+    @property
+    def harmless(self) -> list[str]:
+        """The words whose negation denies nothing, by an exception such as "no word"."""
+        pairs = (phrase.split() for phrase, kind in self.entries if kind == EXCEPTION)
+        return [words[1] for words in pairs if len(words) == 2 and words[0] in NEGATIONS]
+
     @cached_property
     def _pattern(self) -> str:
         def edge(letter: str) -> str:

@@ -66,11 +66,17 @@ def neighbours(topics: pl.DataFrame, transitions: pl.DataFrame) -> tuple[NDArray
 
 
 def find_turns(
-    store: GraphStore, draft: Draft, topics: pl.DataFrame, transitions: pl.DataFrame, rivals: pl.DataFrame
+    store: GraphStore,
+    draft: Draft,
+    topics: pl.DataFrame,
+    genuine: pl.DataFrame,
+    transitions: pl.DataFrame,
+    rivals: pl.DataFrame,
 ) -> pl.DataFrame:
     """Return a run's TURNS rows, at most one for a lineage, given its topics with their `lineage`.
 
-    A denial that runs beside its story, as one of the `rivals`, is no turn.
+    A denial that runs beside its story, as one of the `rivals`, is no turn. Both topics must be `genuine`: part
+    of no campaign.
     """
     previous, following = neighbours(topics, transitions)
     if not (tests := int((previous >= 0).sum())):
@@ -109,6 +115,7 @@ def find_turns(
         gain = pl.col("rival_denial") - pl.col("denial")
         found.append(cuts.with_columns(score=sign.worth * gain * breadth(pl.col("texts"))))
     best = pl.concat(found).with_columns(pl.col(pl.Float64).round(6)).sort("score", "rival")
+    best = best.filter(pl.col(end).is_in(genuine["id"].implode()) for end in ("topic", "rival"))
     beside = topics.filter(pl.col("id").is_in(rivals["rival"].implode()))["id"]
     turns = best.unique("lineage", keep="last").filter(~pl.col("rival").is_in(beside.implode()))
     return TURNS.conform(turns.with_columns(time=_first_tweets(store, draft, turns)))

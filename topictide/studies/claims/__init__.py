@@ -1,0 +1,1 @@
+"""Claims: widely relayed tweets, and how they were challenged."""
