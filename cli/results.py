@@ -21,7 +21,7 @@ def export(
         str,
         typer.Argument(
             help="tweets, stories, topics, assignments, transitions, lineages, rivals, authors, interactions, "
-            "graph or neo4j."
+            "claims, graph or neo4j."
         ),
     ],
     output: Annotated[

@@ -12,10 +12,12 @@ from .queries.mirror import Neo4jStatus as Neo4jStatus
 from .queries.search.report import Search as Search
 from .queries.show import Shown as Shown
 from .queries.status import Status as Status
+from .studies.camps.describing import Camps as Camps
 from .studies.change.breakpoints import Breaks as Breaks
 from .studies.change.entity import EntityProfile as EntityProfile
 from .studies.change.reactions import Reactions as Reactions
 from .studies.change.sequences import Sequences as Sequences
+from .studies.claims.listing import Claim as Claim
 from .studies.clusters import Clusters as Clusters
 from .studies.compare import Comparison as Comparison
 from .studies.coverage import Coverage as Coverage

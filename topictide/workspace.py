@@ -33,6 +33,7 @@ from topictide.queries.stories import stories
 from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import breakdown, tweets
 from topictide.queries.words import lifecycle
+from topictide.studies.camps.describing import camps
 from topictide.studies.change.bayes import bayes
 from topictide.studies.change.breakpoints import breakpoints
 from topictide.studies.change.changed import changed
@@ -40,6 +41,7 @@ from topictide.studies.change.entity import entity
 from topictide.studies.change.reactions import reactions
 from topictide.studies.change.regression import regression
 from topictide.studies.change.sequences import sequences
+from topictide.studies.claims.listing import claim, claims
 from topictide.studies.classify import classify
 from topictide.studies.clusters import clusters
 from topictide.studies.compare import compare
@@ -102,6 +104,9 @@ class Workspace(Stores):
     crosstab = public(crosstab)
     turnover = public(turnover)
     compare = public(compare)
+    camps = public(camps)
+    claims = public(claims)
+    claim = public(claim)
     rivals = public(rivals)
     rivalry = public(rivalry)
     hierarchy = public(hierarchy)

@@ -10,6 +10,7 @@ from topictide.core.results import Drawable, draw
 from topictide.core.slots import Timescale
 from topictide.corpus.preview import Preview
 from topictide.figures import change, comparing, news
+from topictide.figures.camps import camps_figure, claim_figure
 from topictide.figures.groups import groups_figure
 from topictide.figures.hierarchy import hierarchy_figure
 from topictide.figures.rivals import course_figure
@@ -22,10 +23,12 @@ from topictide.queries.authors.listing import Author
 from topictide.queries.search.report import Search
 from topictide.queries.show import Shown
 from topictide.queries.status import Status
+from topictide.studies.camps.describing import Camps
 from topictide.studies.change.breakpoints import Breaks
 from topictide.studies.change.entity import EntityProfile
 from topictide.studies.change.reactions import Reactions
 from topictide.studies.change.sequences import Sequences
+from topictide.studies.claims.listing import Claim
 from topictide.studies.clusters import Clusters
 from topictide.studies.compare import Comparison
 from topictide.studies.coverage import Coverage
@@ -76,6 +79,16 @@ def _shown(result: Shown, width: int) -> Chart:
 def _search(result: Search, width: int) -> Chart:
     shown = pl.col("slot").is_between(result.scale.start, result.scale.end, "left")
     return _volume(result.volume.filter(shown), result.scale, width)
+
+
+@_figure
+def _camps(result: Camps, width: int) -> Chart:
+    return camps_figure(result.scale, result.camps, result.course, width)
+
+
+@_figure
+def _claim(result: Claim, width: int) -> Chart:
+    return claim_figure(result.scale, result.first_challenge, result.course, width)
 
 
 @_figure

@@ -26,6 +26,7 @@ from topictide.queries.authors.interactions import interaction_table
 from topictide.queries.stories import stories, tweet_stories
 from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import OWN_ID, kept_column, kept_columns, presented
+from topictide.studies.claims.listing import claim_rows
 from topictide.studies.rivals.listing import rival_edges
 
 LATER_FIELDS = ("quote_of", "retweet_count", "like_count", "follower_count")
@@ -69,6 +70,7 @@ TableName = Literal[
     "transitions",
     "lineages",
     "rivals",
+    "claims",
     "authors",
     "interactions",
 ]
@@ -80,6 +82,7 @@ EXPORTS: dict[str, Callable[[Stores, str | None], Iterator[pl.DataFrame]]] = {
     "transitions": lambda workspace, run: iter([transitions(workspace, run=run)]),
     "lineages": lambda workspace, run: iter([lineages(workspace, run=run, hidden=True)]),
     "rivals": lambda workspace, run: iter([rival_edges(workspace, run)]),
+    "claims": lambda workspace, run: iter([claim_rows(workspace)]),
     "authors": lambda workspace, run: iter([listing.authors(workspace, run=run)]),
     "interactions": lambda workspace, run: (
         interaction_table(workspace, slots) for slots in _slot_groups(workspace)

@@ -13,7 +13,7 @@ from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.queries.topics import topic_clusters
-from topictide.topics.camps.finding import find_camps, held_topics
+from topictide.topics.camps.finding import find_camps, held_topics, without_campaigns
 from topictide.topics.draft import Draft
 from topictide.topics.lineages import build_lineages
 from topictide.topics.linking import transitions
@@ -38,13 +38,14 @@ def finish(
     if stored:
         edited[PART_OF] = workspace.store.read(PART_OF, run=draft.run)
     stories = build_stories(workspace, draft, settings, topics, edited)
-    camps = find_camps(workspace, draft, chained.with_columns(story="lineage"), alike)
-    rivals = rank_rivals(alike, chained, held_topics(workspace.store, draft, alike, camps))
+    genuine = without_campaigns(topics, edited[PART_OF], stories)
+    camps = find_camps(workspace, draft, topics, genuine, alike)
+    rivals = rank_rivals(alike, chained, held_topics(workspace.store, draft, genuine, alike, camps))
     return {
         BECOMES: links,
         RESEMBLES: alike,
         RIVALS: rivals,
-        TURNS: find_turns(workspace.store, draft, chained, links, rivals),
+        TURNS: find_turns(workspace.store, draft, chained, genuine, links, rivals),
         **camps,
         **edited,
         **stories,
