@@ -58,12 +58,12 @@ def test_from_the_fire_to_the_rumour_to_the_correction(browse, demo_en):
 def test_stepping_to_a_rival_and_comparing_the_two(browse, demo_en):
     pair = rivals(demo_en, kind="rivals").row(0, named=True)
     page = browse(demo_en, f"/topic?id={pair['topic']}")
-    assert press(page, "r").url.endswith(pair["rival"])
+    assert f"id={pair['rival']}&" in press(page, "r").url
     press(page, "c")
     assert "umbrella" in page.locator("#first").inner_text()
     assert "false" in page.locator("#second").inner_text()
     assert page.locator("#first").bounding_box()["y"] == page.locator("#second").bounding_box()["y"]
-    assert press(page, "ArrowLeft").url.endswith(pair["topic"])
+    assert f"id={pair['topic']}&" in press(page, "ArrowLeft").url
     assert "Level 0" in press(page, "h").locator("#tree svg").text_content()
 
 
@@ -107,11 +107,11 @@ def test_a_node_expands_and_closes(browse, demo_en):
 def test_a_panel_shows_its_cypher_and_downloads_its_data(browse, demo_en):
     panel = browse(demo_en, "/topics").locator("#topics")
     panel.get_by_role("button", name="Cypher").click()
-    assert panel.locator("pre").inner_text().startswith('MATCH (t:Topic {run: "main"')
+    assert panel.locator("pre").inner_text().startswith('CYPHER 5\nMATCH (t:Topic {run: "main"')
     panel.get_by_text("Download").click()
     with panel.page.expect_download() as download:
-        panel.get_by_text("Data as CSV").click()
-    assert download.value.suggested_filename == "topics.csv"
+        panel.get_by_text("rows as CSV").click()
+    assert re.fullmatch(r"12-oct-2021-\d\d-\d\d-topics.csv", download.value.suggested_filename)
     assert download.value.path().read_text(encoding="utf-8").startswith("topic,slot,label")
 
 

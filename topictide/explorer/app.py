@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Awaitable, Callable
-from urllib.parse import parse_qsl, quote
+from urllib.parse import parse_qsl, urlencode
 
 from fastapi import FastAPI, Request
-from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
+from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
 
 from topictide.core.errors import StoreError, TopictideError
 from topictide.core.runs import consistent
 from topictide.core.stores import Stores
-from topictide.core.tabular import WRITERS
+from topictide.explorer import notices
+from topictide.explorer.downloads import download
 from topictide.explorer.guard import HEADERS, Guard
-from topictide.explorer.page import Page, Panel, View
+from topictide.explorer.navigation import Tab, can_show, navigation
+from topictide.explorer.page import Page, View
 from topictide.explorer.rendering import html
 from topictide.explorer.views import all_views
 from topictide.explorer.visit import Visit
 from topictide.figures.pages import vega_javascript
-from topictide.figures.saving import render
-from topictide.figures.theme import WIDTH, specification
+from topictide.figures.theme import WIDTH
 
-PICTURES = {".svg": "image/svg+xml", ".pdf": "application/pdf", ".png": "image/png"}
+STALE = "This has been analysed again since the page was loaded.\nGo back to the overview."
 PAGE_WIDTH, NARROWEST, WIDEST = 1176, 240, 2400
 HALVES_FROM, BETWEEN_HALVES = 800, 62
 """As in the style sheet, so that most figures arrive at the width that they are shown at."""
@@ -66,12 +66,16 @@ def create_app(workspace: Stores, token: str | None = None) -> FastAPI:
 
     @app.exception_handler(404)
     def lost(request: Request, _: Exception) -> Response:
-        return _failure(Visit(workspace, request.url.path), "There is no such page.\nCheck its address.", 404)
+        return _failure(
+            Visit(workspace, request.url.path, request.query_params),
+            "There is no such page.\nCheck its address.",
+            404,
+        )
 
     @app.exception_handler(500)
     def broken(request: Request, _: Exception) -> Response:
         message = "Something went wrong in topictide.\nThe terminal that runs the explorer has the details."
-        return _failure(Visit(workspace, request.url.path), message, 500)
+        return _failure(Visit(workspace, request.url.path, request.query_params), message, 500)
 
     return app
 
@@ -87,61 +91,62 @@ def _endpoint(workspace: Stores, view: View) -> Callable[[Request], Awaitable[Re
 
 
 def _answer(workspace: Stores, view: View, request: Request, parameters: dict[str, str]) -> Response:
-    download = parameters.pop("download", None)
+    file, version = parameters.pop("download", None), parameters.pop("v", None)
     width = _width(request.headers.get("x-figure-width", ""))
     visit = Visit(workspace, view.path, parameters)
     try:
         if request.method == "POST" and view.post:
+            if _is_stale(visit, version):
+                raise TopictideError(STALE)
             return RedirectResponse(view.post(visit) or "/", 303)
-        return _respond(workspace, view, parameters, download, width)
+        return _respond(workspace, view, parameters, version, file, width)
     except (TopictideError, StoreError) as error:
         status = 400 if isinstance(error, TopictideError) else 503
-        if download or request.method == "POST":
-            return PlainTextResponse(str(error), status)
+        if file or request.method == "POST":
+            return PlainTextResponse(notices.for_a_browser(str(error)), status)
         return _failure(visit, str(error), status)
+
+
+def _is_stale(visit: Visit, version: str | None) -> bool:
+    return bool(version and visit.ids and version != visit.version(visit.ids))
 
 
 @consistent
 def _respond(
-    workspace: Stores, view: View, parameters: dict[str, str], download: str | None, width: int | None
+    workspace: Stores,
+    view: View,
+    parameters: dict[str, str],
+    version: str | None,
+    file: str | None,
+    width: int | None,
 ) -> Response:
     """All of a page comes from one state of the store, even while an analysis is writing."""
     visit = Visit(workspace, view.path, parameters)
-    page = view.page(visit)
+    if stale := _is_stale(visit, version):
+        if file:
+            raise TopictideError(STALE)
+        page: Page | bytes = notices.changed(visit)
+    else:
+        page = view.page(visit) if can_show(visit, view) else notices.nothing_yet(visit)
     if isinstance(page, bytes):
         return Response(page, media_type="application/octet-stream")
-    if download:
-        return _download(page, download, width or WIDTH)
+    if file:
+        return download(page, file, width or WIDTH)
     full = width or PAGE_WIDTH
     half = (full - BETWEEN_HALVES) // 2 if full >= HALVES_FROM else full
-    runs = visit.runs
-    offered = [each for each in all_views() if not each.offered or each.offered(workspace)]
-    return HTMLResponse(
-        html(
-            "explorer.html",
-            page=page,
-            visit=visit,
-            runs=runs,
-            navigation={each: visit.url(each.path) for each in offered if each.nav},
-            widths={False: [full], True: [half]},
-            demo=workspace.catalog.fact("demo"),
-        )
+    questions, views = navigation(visit, view)
+    content = html(
+        "explorer.html",
+        page=page,
+        visit=visit,
+        runs=visit.runs,
+        run=visit.run if visit.runs else None,
+        questions=questions,
+        views=views,
+        widths={False: [full], True: [half]},
+        demo=workspace.catalog.fact("demo"),
     )
-
-
-def _download(page: Page, name: str, width: int) -> Response:
-    id, dot, ending = name.rpartition(".")
-    panel: Panel | None = next((panel for panel in page.panels if panel.id == id), None)
-    ending, headers = dot + ending, {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
-    if panel and panel.chart and not panel.is_empty:
-        if ending == ".json":
-            return JSONResponse(specification(panel.chart(width), width))
-        if ending in PICTURES:
-            return Response(render(panel.chart(width), ending, width), 200, headers, PICTURES[ending])
-    if panel and panel.rows is not None and ending in WRITERS:
-        WRITERS[ending](iter([panel.all_rows() if panel.all_rows else panel.rows]), file := io.BytesIO())
-        return Response(file.getvalue(), 200, headers, "application/octet-stream")
-    raise TopictideError(f"This page has no {name} to download.\nUse the links on the page.")
+    return HTMLResponse(content, 410 if stale else 200)
 
 
 def _width(header: str) -> int | None:
@@ -149,11 +154,9 @@ def _width(header: str) -> int | None:
 
 
 def _failure(visit: Visit, message: str, status: int) -> Response:
-    """Explain a fault without reading the store, which may be its cause."""
-    cause, _, fix = message.partition("\n")
-    page = Page(cause, lead=fix, kind="Cannot show this", template="failure.html")
-    navigation = {view: view.path for view in all_views() if view.nav and not view.offered}
-    content = html(
-        "explorer.html", page=page, visit=visit, runs=[], navigation=navigation, widths={}, demo=None
-    )
-    return HTMLResponse(content, status)
+    """Explain a fault without reading the store, which may be its cause. The chosen run stays chosen."""
+    run = None if message.startswith("There is no run") else visit.chosen_run
+    home = f"/?{urlencode({'run': run})}" if run else "/"
+    frame = {"runs": [], "run": run, "questions": [Tab("What happened", home, False)], "views": []}
+    page = notices.failure(message, home)
+    return HTMLResponse(html("explorer.html", page=page, visit=visit, widths={}, demo=None, **frame), status)

@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
-from topictide.core.stores import Stores
 from topictide.figures.theme import Chart
 
 if TYPE_CHECKING:
     from topictide.explorer.visit import Visit
 
 Row = dict[str, Any]
+Question = Literal["What happened", "Who said it", "Who disagreed", "Change and spread", "More"]
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,8 @@ class Panel:
     facts: Mapping[str, object] = field(default_factory=dict)
     chart: Callable[[int], Chart] | None = None
     """Draws the figure for a width in pixels."""
+    legend: Mapping[str, str] = field(default_factory=dict)
+    """The colour of each name, where the figure has no legend of its own."""
     rows: pl.DataFrame | None = None
     """The data to download. With no rows, the panel shows `empty` in place of its figure and table."""
     all_rows: Callable[[], pl.DataFrame] | None = None
@@ -98,6 +100,8 @@ class Panel:
     """It shares a row with another half, where the window is wide."""
     tall: bool = False
     """It is a half that stands beside the next three."""
+    folded: bool = False
+    """It shows only its title until that is clicked."""
     name: str = ""
     """What addresses and files call it. By default that comes from the title."""
 
@@ -141,7 +145,11 @@ class View:
     nav: str | None = None
     """Its name in the navigation. Without one, only links lead to it."""
     order: int = 50
+    question: Question = "What happened"
+    """Its part of the navigation."""
+    needs: Literal["nothing", "slots", "run"] = "run"
+    """What the workspace must hold. Without that, the view shows what to do first."""
     post: Callable[[Visit], str | None] | None = None
     """Makes the change that a form asks for, and returns the address to show next."""
-    offered: Callable[[Stores], bool] | None = None
-    """Tells whether a workspace's navigation has it, if not all do."""
+    offered: Callable[[Visit], bool] | None = None
+    """Tells whether the run has anything for it to show, and so whether the navigation has it."""

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from topictide.explorer.notices import for_a_browser
 from topictide.explorer.page import Column, Panel
 from topictide.explorer.visit import Visit
 from topictide.figures.pages import templates
@@ -44,6 +45,7 @@ def table_columns(panel: Panel) -> list[Column]:
 TEMPLATES = templates(Path(__file__).parent)
 TEMPLATES.globals.update(
     shown=shown,
+    for_a_browser=for_a_browser,
     table_columns=table_columns,
     specification=specification,
     TABLE_ROWS=TABLE_ROWS,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl
 
@@ -16,14 +16,17 @@ OVERLAPS = {"word_overlap": "Word overlap", "author_overlap": "Author overlap"}
 FIELDS = ("source", "target", "weight", "word_overlap", "author_overlap")
 
 
-def steps_panel(visit: Visit, parents: pl.DataFrame, children: pl.DataFrame, lineage: str) -> Panel:
-    """Show rows of the run's transitions. Arrow keys follow the first on each side, and digits the others."""
+def steps_panel(
+    visit: Visit, parents: pl.DataFrame, children: pl.DataFrame, lineage: str, taken: Collection[str] = ()
+) -> Panel:
+    """Show rows of the run's transitions. Digits follow them, and arrow keys the first on each side unless `taken`."""
     sides = []
     for title, links, end, keys, none in (
         ("Came from", parents, "source", ["ArrowLeft", *"123"], "Nothing earlier leads here."),
         ("Went on to", children, "target", ["ArrowRight", *"456"], "Nothing later follows from this."),
     ):
         ends = links.with_columns(topic=end, same=pl.col(f"{end}_lineage") == lineage)
+        keys = [key for key in keys if key not in taken]
         shown = cards(visit, ends.sort("same", "weight", end, descending=[True, True, False]), OVERLAPS, keys)
         sides.append({"title": title, "cards": shown, "none": none, "more": links.height - len(shown)})
     rows = pl.concat([parents.select(FIELDS), children.select(FIELDS)]).sort("source", "target")
@@ -34,6 +37,8 @@ def steps_panel(visit: Visit, parents: pl.DataFrame, children: pl.DataFrame, lin
           b.word_overlap AS word_overlap, b.author_overlap AS author_overlap"""
     return Panel(
         "Before and after",
+        "Word overlap is how alike two topics' words are. Author overlap is how many authors they share "
+        "beyond chance: 0% is chance, and less is fewer than chance.",
         rows=rows,
         template="steps.html",
         context={"sides": sides},

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
 import polars as pl
 import sqlalchemy as sql
 
-from graphstore.catalog.tables import FACTS, LABELS, RUNS, SLOTS, SOURCES
+from graphstore.catalog.tables import FACTS, LABELS, RUN_SLOTS, RUNS, SLOTS, SOURCES
+from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
-from topictide.core.runs import ID, find_run, run_name
-from topictide.core.slots import UP_TO_AN_HOUR, Calendar, Timescale
+from topictide.core.runs import DEFAULT_RUN, ID, find_run, run_name
+from topictide.core.slots import UP_TO_AN_HOUR, Calendar, Timescale, slot_id
 from topictide.core.stores import Stores
 from topictide.core.zones import zone
 from topictide.queries.courses import RunTables, slots_between
@@ -39,10 +40,27 @@ class Visit:
     """The page may hold tweet text and author names."""
 
     @cached_property
+    def chosen_run(self) -> str | None:
+        """The run of an id in the address, or else the one that it names."""
+        named = (ID.search(value) for value in self.parameters.values())
+        return next((match["run"] for match in named if match), self.text("run") or None)
+
+    @cached_property
     def run(self) -> str:
-        """The run of the `id` in the address, else the chosen run, else the default one."""
-        named = ID.fullmatch(self.text("id"))
-        return run_name(self.workspace, named["run"] if named else self.text("run") or None)
+        return run_name(self.workspace, self.chosen_run)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """The topics and lineages that the address names."""
+        return _ids(self.parameters.values())
+
+    @cached_property
+    def portable(self) -> dict[str, str]:
+        """The parameters that mean the same in another run."""
+        own = ("run", "page", "camp")
+        return {
+            name: text for name, text in self.parameters.items() if name not in own and not ID.search(text)
+        }
 
     @cached_property
     def calendar(self) -> Calendar:
@@ -97,10 +115,15 @@ class Visit:
         """Return the address of a view, in the same run. The report has none."""
         if self.report:
             return None
-        if "id" not in parameters and len(self.runs) > 1:
+        if "id" not in parameters and self.runs and self.runs != [DEFAULT_RUN]:
             parameters = {"run": self.run} | parameters
+        parameters["v"] = self.version(_ids(parameters.values()))
         query = urlencode({name: value for name, value in parameters.items() if value}, safe="/:,")
         return f"{path}?{query}" if query else path
+
+    def version(self, ids: Iterable[str]) -> str:
+        """Fingerprint the analyses of these ids' slots. While that holds, the ids name the same things."""
+        return "".join(self._versions.get(id.rpartition("/")[0], "0") for id in ids)
 
     def here(self, /, **changes: object) -> str | None:
         """Return this page's address with some parameters changed. None removes one."""
@@ -109,7 +132,7 @@ class Visit:
     def link(self, id: str) -> str | None:
         """Return the address of a topic or lineage."""
         path = "/lineage" if id.rpartition("/")[2].startswith("L") else "/topic"
-        return None if self.report else f"{path}?id={quote(id)}"
+        return self.url(path, id=id)
 
     def when(self, time: datetime, *, exact: bool = False) -> str:
         """Write a time in the workspace's zone, as finely as its slots need unless `exact`."""
@@ -130,6 +153,10 @@ class Visit:
         return _remembered(self.workspace, self._state, query, arguments)
 
     @cached_property
+    def _versions(self) -> dict[str, str]:
+        return self.remember(_slot_versions)
+
+    @cached_property
     def _zone(self) -> ZoneInfo:
         return zone(self.calendar.tz)
 
@@ -140,6 +167,19 @@ class Visit:
             sizes = connection.execute(sql.select(sql.func.count(), sql.func.sum(SLOTS.c.tweets))).one()
             rows = [catalog.rows(table) for table in (RUNS, LABELS, SOURCES, FACTS)]
         return self.workspace.store.stamp(), *sizes, repr(rows)
+
+
+def _ids(values: Iterable[object]) -> list[str]:
+    """Find the ids of topics and lineages. A story keeps its id for as long as it is the same story."""
+    found = (ID.search(value) for value in values if isinstance(value, str))
+    return [match[0] for match in found if match and not match["story"]]
+
+
+def _slot_versions(workspace: Stores) -> dict[str, str]:
+    return {
+        f"{row['run']}/{slot_id(row['slot'])}": digest([row["digest"], row["recipe"]])[:5]
+        for row in workspace.catalog.rows(RUN_SLOTS)
+    }
 
 
 @lru_cache(maxsize=REMEMBERED)

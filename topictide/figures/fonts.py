@@ -9,6 +9,10 @@ from topictide.core.progress import log
 from topictide.figures.theme import FONT, JAPANESE_FONT
 
 UNASSIGNED = "\U0010fffd"
+EMOJI_PARTS = ("So", "Sk", "Cn")
+"""The categories of symbols, skin tones, and emoji newer than Python's tables."""
+JOINERS = "\ufe0f\u20e3"
+"""The marks that make a character an emoji or a keycap. The renderer draws a box for the pair."""
 
 
 def drawable(svg: str) -> str:
@@ -21,13 +25,15 @@ def drawable(svg: str) -> str:
             "Install a font for that script (for Japanese, Noto Sans CJK: `apt install fonts-noto-cjk`), "
             "or save the figure as SVG or HTML."
         )
-    symbols = [letter for letter in foreign if unicodedata.category(letter) == "So" and _is_box(letter)]
+    symbols = [
+        letter for letter in foreign if unicodedata.category(letter) in EMOJI_PARTS and _is_box(letter)
+    ]
     if symbols:
         log.warning("No installed font can draw %s, so the figure leaves them out.", " ".join(symbols))
     if scripts.keys() & {"CJK", "HIRAGANA", "KATAKANA"}:
         # The renderer tries only the first family that is installed, and then any font at all.
         svg = svg.replace(FONT, JAPANESE_FONT)
-    return svg.translate(dict.fromkeys(map(ord, symbols)))
+    return svg.translate(dict.fromkeys(map(ord, [*symbols, *JOINERS])))
 
 
 def _script(letter: str) -> str:

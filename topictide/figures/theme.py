@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import polars as pl
@@ -119,3 +120,16 @@ def themed(chart: Chart, width: int = WIDTH) -> Figure:
 def stacked(*figures: Spec) -> Spec:
     parts = [{key: value for key, value in figure.items() if key != "usermeta"} for figure in figures]
     return {"vconcat": parts, "spacing": 30, "resolve": {"scale": {"color": "independent"}}}
+
+
+def with_legend(spec: Spec, colours: Mapping[str, str]) -> Spec:
+    """Add a legend to a figure whose data spells out its colours."""
+    scale = {"domain": list(colours), "range": list(colours.values())}
+    key = {
+        "data": {"values": []},
+        "mark": {"type": "square", "opacity": 1},
+        "encoding": {"color": {"field": "name", "type": "nominal", "scale": scale, "title": None}},
+        "width": 1,
+        "height": 1,
+    }
+    return stacked({name: value for name, value in spec.items() if name not in ("config", "autosize")}, key)

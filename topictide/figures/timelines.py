@@ -49,10 +49,13 @@ def volume_figure(rows: pl.DataFrame, axis: TimeAxis, *, height: int = 110, fill
         "href": HREF,
         "tooltip": tooltip("Time", "Tweets"),
     }
-    return {
-        "height": height,
-        "layer": [{"data": values(data), "mark": bars, "encoding": encoding}, *axis.layers()],
-    }
+    # A bar may be under a pixel high, so the whole height above it takes the click.
+    column = {name: own for name, own in encoding.items() if name not in ("y", "y2", "color")}
+    marks = [
+        {"mark": bars, "encoding": encoding},
+        {"mark": {"type": "rect", "fill": "transparent", "aria": False}, "encoding": column},
+    ]
+    return {"height": height, "data": values(data), "layer": [*marks, *axis.layers()]}
 
 
 def life_cycle_figure(topics: pl.DataFrame, axis: TimeAxis) -> Spec:

@@ -17,7 +17,7 @@ from topictide.explorer import Visit
 from topictide.output.digest import digest
 from topictide.output.privacy import MENTION
 
-WIDTHS = {False: [330, 560, 840, 1140], True: [320, 520]}
+WIDTHS = {False: [330, 680, 900, 1140], True: [320, 520]}
 """A file has no server to lay a figure out again, so it holds each, whole or half, for several windows."""
 PERSONAL = ("text", "author", "author_name")
 

@@ -3,7 +3,7 @@
 import { drawFigures } from "./figures.js";
 
 const root = document.documentElement;
-let pending;
+let pending, posting;
 
 function complain(message) {
   document.querySelector(".toast")?.remove();
@@ -80,7 +80,8 @@ async function download(link) {
   const response = await ask(link.href);
   if (response?.ok) {
     const href = URL.createObjectURL(await response.blob());
-    Object.assign(document.createElement("a"), { href, download: new URL(link.href).searchParams.get("download") }).click();
+    const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+    Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } else if (response) {
     complain(await response.text());
@@ -97,6 +98,8 @@ document.addEventListener("click", (event) => {
   if (link && plain(event)) {
     event.preventDefault();
     link.hasAttribute("download") ? download(link) : go(link.href);
+  } else if (button?.hasAttribute("data-fold")) {
+    button.setAttribute("aria-expanded", !button.closest(".panel").classList.toggle("folded"));
   } else if (button?.dataset.toggle) {
     const part = button.closest(".panel, .heading").querySelector(button.dataset.toggle);
     part.hidden = !part.hidden;
@@ -115,7 +118,9 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target;
   const fields = new URLSearchParams(new FormData(form, event.submitter));
-  form.method === "post" ? go(form.action, { body: fields }) : go(`${form.action}?${fields}`);
+  if (form.method !== "post") return go(`${form.action}?${fields}`);
+  // The second half of a double click would find the workspace busy with the first.
+  posting ??= go(form.action, { body: fields }).finally(() => (posting = null));
 });
 
 document.addEventListener("input", ({ target }) => {
@@ -159,7 +164,7 @@ function zoomByDragging(figure, view) {
       if (!dragged) return;
       const time = (x) => `${view.scale("x").invert(x - view.origin()[0]).toISOString().slice(0, 19)}Z`;
       const [since, until] = edges(up).map(time);
-      const run = document.querySelector(".run select");
+      const run = document.querySelector(".search [name=run]");
       go(`/?${new URLSearchParams({ ...(run && { run: run.value }), since, until })}`);
       setTimeout(() => (dragged = false));
     }, { once: true });
@@ -176,4 +181,9 @@ document.addEventListener("drawn", ({ target, detail: { view, spec } }) => {
 
 history.scrollRestoration = "manual";
 addEventListener("popstate", (event) => go(location.href, { scroll: event.state?.scroll ?? 0 }));
-enliven().finally(() => pending || root.removeAttribute("aria-busy"));
+addEventListener("beforeunload", () => history.replaceState({ scroll: scrollY }, ""));
+enliven().finally(() => {
+  if (pending) return;
+  if (history.state?.scroll) scrollTo(0, history.state.scroll);
+  root.removeAttribute("aria-busy");
+});

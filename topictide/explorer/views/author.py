@@ -84,4 +84,4 @@ def _tweets(visit: Visit, author: str, tweets: pl.DataFrame, topics: pl.DataFram
     )
 
 
-VIEWS = [View("/author", author)]
+VIEWS = [View("/author", author, question="Who said it")]

@@ -130,4 +130,6 @@ def lineage_panels(visit: Visit, lineage: dict[str, Any]) -> list[Link]:
     return word_panels(visit, lineage["lineage"])
 
 
-VIEWS = [View("/breakpoints", breakpoints, nav="Breaks", order=55)]
+VIEWS = [
+    View("/breakpoints", breakpoints, nav="Breaks", order=52, question="Change and spread", needs="slots")
+]

@@ -57,8 +57,7 @@ def page(visit: Visit) -> Page:
             Panel(
                 "Number of topics",
                 "Mean coherence at each count, with one standard deviation over the repeats. "
-                "At a hollow point most top words never meet, which inflates the score. "
-                "Choose another count with --topics.",
+                "At a hollow point most top words never meet, which inflates the score.",
                 chart=lambda width: sweep_figure(sweep, rows.height),
                 rows=sweep,
                 empty="No sweep was run.",
@@ -88,8 +87,8 @@ def _map(visit: Visit, rows: pl.DataFrame) -> Panel:
         }
         for row in rows.join(middles, on="cluster", maintain_order="left").to_dicts()
     ]
-    # Both addresses name the run, so that a later run cannot answer for these points.
-    addresses = {name: visit.url(f"/map/{name}", run=visit.run) for name in ("points", "tweet")}
+    # An id ties both addresses to this analysis, so that a later one cannot answer for these points.
+    addresses = {name: visit.url(f"/map/{name}", id=rows["lineage"][0]) for name in ("points", "tweet")}
     return Panel(
         "Tweets by meaning",
         "A UMAP picture: each dot is a tweet, and near dots are alike. Point at one to read it, and click to open "
@@ -122,8 +121,12 @@ def tweet(visit: Visit) -> bytes:
     return json.dumps({"text": text[:HOVER_CHARACTERS], "byline": byline}).encode()
 
 
+def _has_map(visit: Visit) -> bool:
+    return find_run(visit.workspace, visit.run)["settings"]["method"] == "embedding"
+
+
 def lineage_panels(visit: Visit, lineage: Row) -> list[Panel | Link]:
-    if find_run(visit.workspace, visit.run)["settings"]["method"] != "embedding":
+    if not _has_map(visit):
         return []
     found = visit.remember(_clusters, visit.run)
     own = found["clusters"].filter(lineage=lineage["lineage"])
@@ -137,4 +140,8 @@ def lineage_panels(visit: Visit, lineage: Row) -> list[Panel | Link]:
     return [Link("Map", visit.url("/map")), panel]
 
 
-VIEWS = [View("/map", page, nav="Map", order=56), View("/map/points", points), View("/map/tweet", tweet)]
+VIEWS = [
+    View("/map", page, nav="Map", order=56, offered=_has_map),
+    View("/map/points", points),
+    View("/map/tweet", tweet),
+]

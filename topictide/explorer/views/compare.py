@@ -12,7 +12,7 @@ from topictide.studies.compare import Comparison, life_cycles, measure
 
 TITLE = "Compare runs"
 LINEAGES = 15
-ONE_RUN = "There is only one run. Make another, as in: topictide analyze --method lda --run lda"
+ONE_RUN = "There is only one run, so there is nothing to compare it with."
 
 
 def compare(visit: Visit) -> Page:
@@ -133,4 +133,13 @@ def _lineages(visit: Visit, found: Comparison, second: str) -> Panel:
     )
 
 
-VIEWS = [View("/compare", compare, nav="Compare", order=90)]
+VIEWS = [
+    View(
+        "/compare",
+        compare,
+        nav="Compare",
+        order=80,
+        question="More",
+        offered=lambda visit: len(visit.runs) > 1,
+    )
+]

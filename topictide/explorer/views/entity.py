@@ -163,4 +163,7 @@ def lineage_panels(visit: Visit, lineage: dict[str, Any]) -> list[Link]:
     return [Link("Reactions", visit.url("/reactions", id=lineage["lineage"]))]
 
 
-VIEWS = [View("/entity", entity_page, nav="Entities", order=50), View("/reactions", reactions_page)]
+VIEWS = [
+    View("/entity", entity_page, nav="Entities", order=53, question="Change and spread", needs="slots"),
+    View("/reactions", reactions_page, question="Change and spread"),
+]

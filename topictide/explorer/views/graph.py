@@ -54,8 +54,7 @@ def graph(visit: Visit) -> Page:
         "Click a node to expand it, and again to close it. Each brings its strongest edges.",
         chart=chart,
         rows=rows,
-        template="legend.html",
-        context={"colours": {kind.capitalize(): tint(colour, 0.45) for kind, colour in COLOURS.items()}},
+        legend={kind.capitalize(): tint(colour, 0.45) for kind, colour in COLOURS.items()},
         links=[Link(f"Open {labels[node][0]}", _page_of(visit, node)) for node in opened],
         cypher="\nUNION ALL\n".join(edges.query() for edges in found),
         empty="There are no neighbours to show. Start from a word.",
@@ -114,4 +113,4 @@ def _page_of(visit: Visit, node: str) -> str | None:
     return visit.link(key) if kind == "topic" else visit.url(f"/{kind}", **{kind: key})
 
 
-VIEWS = [View("/graph", graph, nav="Graph", order=30)]
+VIEWS = [View("/graph", graph, nav="Graph", order=30, question="More")]

@@ -21,8 +21,6 @@ READING = (
 
 
 def overview(visit: Visit) -> Page:
-    if not visit.runs:
-        return _not_analysed(visit)
     volume = slots_between(visit.span, visit.time("since"), visit.time("until"))
     if volume.is_empty():
         nothing = Panel(
@@ -112,19 +110,4 @@ def _zooms(visit: Visit, shown: pl.DataFrame) -> list[Link]:
     return [link for possible, link in moves if possible]
 
 
-def _not_analysed(visit: Visit) -> Page:
-    tweets = sum(visit.workspace.slot_sizes().values())
-    if visit.workspace.catalog.fact("ngrams"):
-        advice = "This workspace holds n-grams, which have no topics. Entities and Breaks show how its words change."
-        return Page("N-grams", [Panel("Lineages over time", rows=pl.DataFrame(), empty=advice)])
-    advice = (
-        f"{tweets:,} tweets are stored. Run `topictide analyze` to find their topics, then reload this page."
-        if tweets
-        else "This workspace holds no tweets. Run `topictide run FILE`, then reload this page."
-    )
-    return Page(
-        "Nothing has been analysed yet", [Panel("Lineages over time", rows=pl.DataFrame(), empty=advice)]
-    )
-
-
-VIEWS = [View("/", overview, nav="Overview", order=10)]
+VIEWS = [View("/", overview, nav="Stories", order=10)]

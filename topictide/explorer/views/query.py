@@ -79,9 +79,9 @@ def _graph(visit: Visit, found: Answer) -> Panel:
     note = f"Edges: {types}." if types else "Return edges or paths to see how these nodes are joined."
     if len(found.nodes) > NODES:
         note = f"The first {NODES} of {len(found.nodes):,}{'+' * found.cut} nodes. {note}"
-    legend = {"colours": {kind: tint(own, 0.45) for kind, own in colours.items()}}
+    legend = {kind: tint(own, 0.45) for kind, own in colours.items()}
     rows = nested_as_text(as_frame(found))
-    return Panel("Result", note, chart=chart, rows=rows, template="legend.html", context=legend)
+    return Panel("Result", note, chart=chart, rows=rows, legend=legend)
 
 
 def _node(visit: Visit, kind: str, properties: dict[str, Any], own_colour: str) -> Node:
@@ -96,4 +96,14 @@ def _node(visit: Visit, kind: str, properties: dict[str, Any], own_colour: str) 
     return Node(" ".join(label.split()), own_colour, href=href, caption=caption)
 
 
-VIEWS = [View("/cypher", query, nav="Cypher", order=90, offered=has_neo4j)]
+VIEWS = [
+    View(
+        "/cypher",
+        query,
+        nav="Cypher",
+        order=90,
+        question="More",
+        needs="nothing",
+        offered=lambda visit: has_neo4j(visit.workspace),
+    )
+]

@@ -226,4 +226,13 @@ def report_panels(visit: Visit) -> list[Panel]:
     return [] if (pairs := _pairs(visit)).is_empty() else [_list(visit, pairs, note, REPORTED)]
 
 
-VIEWS = [View("/rivals", rivals, nav="Rivals", order=40)]
+VIEWS = [
+    View(
+        "/rivals",
+        rivals,
+        nav="Rivals",
+        order=42,
+        question="Who disagreed",
+        offered=lambda visit: not _pairs(visit).is_empty(),
+    )
+]

@@ -120,4 +120,4 @@ def lineage_panels(visit: Visit, lineage: Row) -> list[Link]:
     return word_panels(visit, lineage["lineage"])
 
 
-VIEWS = [View("/spread", spread, nav="Spread", order=70)]
+VIEWS = [View("/spread", spread, nav="Spread", order=51, question="Change and spread", needs="slots")]

@@ -32,7 +32,14 @@ def topic(visit: Visit) -> Page:
     words = feature_words(visit.workspace, rows).head(WORDS)
     links, panels = added("topic_panels", visit, row)
     transitions, id = visit.tables.transitions, row["topic"]
-    steps = steps_panel(visit, transitions.filter(target=id), transitions.filter(source=id), row["lineage"])
+    along = _along(visit, row)
+    steps = steps_panel(
+        visit,
+        transitions.filter(target=id),
+        transitions.filter(source=id),
+        row["lineage"],
+        [link.key or "" for link in along],
+    )
     return Page(
         row["label"],
         [
@@ -46,12 +53,24 @@ def topic(visit: Visit) -> Page:
         kind=f"Topic · {visit.when(row['slot'])}",
         facts=_facts(row),
         links=[
+            *along,
             Link(f"Lineage: {lineage['label']}", visit.link(row["lineage"]), "l"),
             Link("Topics of this slot", visit.url("/topics", slot=slot_id(row["slot"])), "s"),
             Link("Graph", visit.url("/graph", n0=f"topic:{id}"), "g"),
             *links,
         ],
     )
+
+
+def _along(visit: Visit, row: Row) -> list[Link]:
+    """Step to the neighbours in the topic's lineage, which its strongest transitions may pass over."""
+    topics = visit.tables.topics.filter(lineage=row["lineage"])["topic"].to_list()
+    place = topics.index(row["topic"])
+    steps = (
+        ("Earlier in this lineage", place - 1, "ArrowLeft"),
+        ("Later in this lineage", place + 1, "ArrowRight"),
+    )
+    return [Link(text, visit.link(topics[to]), key) for text, to, key in steps if 0 <= to < len(topics)]
 
 
 def _facts(row: Row) -> dict[str, object]:

@@ -12,6 +12,7 @@ from topictide.explorer.panels import (
     axis_for,
     chosen_slot,
     lineage_column,
+    slot_slider,
     slot_steps,
     topic_column,
     with_stories,
@@ -58,6 +59,7 @@ def topics(visit: Visit) -> Page:
         [counts, listed, *panels],
         kind="Topics of a slot",
         facts={"Tweets": volume.filter(slot=slot)["tweets"].item(), "Topics": rows.height},
+        controls=[slot_slider(visit, volume["slot"], slot)],
         links=[*slot_steps(visit, slot), *links],
     )
 

@@ -66,4 +66,13 @@ def _lineages(visit: Visit, kind: str, rows: pl.DataFrame) -> Panel:
     )
 
 
-VIEWS = [View("/turnover", page, nav="Turnover", order=55)]
+VIEWS = [
+    View(
+        "/turnover",
+        page,
+        nav="Turnover",
+        order=55,
+        question="Change and spread",
+        offered=lambda visit: visit.span.height > 1,
+    )
+]

@@ -1,6 +1,7 @@
 // Draws the figures of a page. The explorer and the report both use it.
 
 const SLACK = 24; // pixels by which a figure may differ from its place before it is laid out again
+const PAPER = 680; // pixels across an A4 page, inside its margins
 const views = new Map();
 const tooltip = Object.assign(document.createElement("dl"), { className: "tooltip", hidden: true });
 
@@ -52,6 +53,20 @@ async function draw(figure) {
     if (figure.isConnected) console.error(error);
   }
   figure.setAttribute("aria-busy", "false");
+}
+
+// A browser cannot wait for a figure once it prints, and would shrink a wide one until its labels cannot be read.
+export async function drawForPaper() {
+  for (const figure of document.querySelectorAll("figure")) {
+    const { view, finalize } = await vegaEmbed(document.createElement("div"), await specification(figure, PAPER), {
+      mode: "vega-lite",
+      renderer: "none",
+    });
+    const drawing = new DOMParser().parseFromString(await view.toSVG(), "image/svg+xml").documentElement;
+    finalize();
+    figure.after(Object.assign(document.createElement("div"), { className: "printed" }));
+    figure.nextElementSibling.append(drawing);
+  }
 }
 
 // A script that no font can draw comes out as the same box as an unassigned character.
