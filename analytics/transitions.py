@@ -2,58 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
 
 from analytics.compiling import kernel
 
-LEAST_WEIGHT = 0.2
-"""A topic is new when no earlier topic explains this much of it."""
-LEAST_RETURN = 0.4
-"""The word overlap that a link across a pause needs. More slots offer more chance likenesses."""
-CLOSER = 0.1
-"""How much better an older topic must fit than a newer one to be linked as well."""
 _MOST_SWEEPS = 2000
-_SETTLED = 1e-8
+_TOLERANCE = 1e-8
 
 
 @dataclass(frozen=True)
-class Entries:
-    """A sparse topics × keys matrix, sorted by key. Any two are comparable without a shared vocabulary."""
+class LinkSettings:
+    least_weight: float = 0.2
+    """A topic is new when no earlier topic explains this much of it."""
+    least_return: float = 0.4
+    """The word overlap that a link across a pause needs. More slots offer more chance matches."""
+    margin: float = 0.1
+    """How much higher an older topic's overlap must be than a newer one's, to be linked as well."""
 
-    topics: int
-    topic: NDArray[np.int64]
-    key: NDArray[np.uint64]
-    value: NDArray[np.float64]
 
-    @classmethod
-    def sort(
-        cls, topics: int, topic: NDArray[np.int64], key: NDArray[np.uint64], value: NDArray[np.float64]
-    ) -> "Entries":
-        order = np.argsort(key, kind="stable")
-        return cls(topics, topic[order], key[order], value[order])
-
-    def pairs(self, other: "Entries") -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Return the positions, here and in `other`, of every two entries with the same key."""
-        first = other.key.searchsorted(self.key)
-        matches = other.key.searchsorted(self.key, "right") - first
-        here = np.arange(len(matches)).repeat(matches)
-        return here, np.arange(len(here)) + (first - matches.cumsum() + matches).repeat(matches)
-
-    @cached_property
-    def keys(self) -> NDArray[np.uint64]:
-        return np.unique(self.key)
-
-    def columns(self, keys: NDArray[np.uint64]) -> NDArray[np.float64]:
-        """Return the dense topics × keys matrix of some of its sorted keys."""
-        column = keys.searchsorted(self.key)
-        column[np.append(keys, self.key[:1])[column] != self.key] = len(keys)
-        dense = np.zeros((self.topics, len(keys) + 1))
-        dense[self.topic, column] = self.value
-        return dense[:, :-1]
+DEFAULT = LinkSettings()
 
 
 class Links(NamedTuple):
@@ -67,47 +38,59 @@ class Links(NamedTuple):
     author_overlap: NDArray[np.float64]
 
 
-def directions(words: Entries) -> Entries:
+def keyed(topics: int, topic: NDArray[np.int64], key: NDArray[np.uint64], value: NDArray) -> coo_array:
+    """Return topics × hashed words or authors, sorted by column. Slots then need no shared vocabulary."""
+    column = (key % 2**62).astype(np.int64)
+    order = np.argsort(column, kind="stable")
+    return coo_array((value[order], (topic[order], column[order])), (topics, 2**62))
+
+
+def directions(words: coo_array) -> coo_array:
     """Turn word weights into the unit vectors that are compared: p_k(w)^1.25 / √Σ_j p_j(w), at length 1.
 
     As in the χ² metric, a word that n topics share counts 1/n as much as a topic's own word. The power above
-    1 quietens the long tail of words seen once, which would hide the likeness of two small topics.
+    1 lowers the weight of words seen once, which would hide the similarity of two small topics.
     """
-    share = words.value / np.bincount(words.topic, words.value)[words.topic]
-    word = np.unique(words.key, return_inverse=True)[1]
+    share = words.data / np.bincount(words.row, words.data)[words.row]
+    word = np.unique(words.col, return_inverse=True)[1]
     value = share**1.25 / np.sqrt(np.bincount(word, share)[word])
-    value /= np.sqrt(np.bincount(words.topic, value**2))[words.topic]
-    return Entries(words.topics, words.topic, words.key, value)
+    value /= np.sqrt(np.bincount(words.row, value**2))[words.row]
+    return coo_array((value, words.coords), words.shape)
 
 
-def word_overlap(before: Entries, after: Entries) -> NDArray[np.float64]:
+def word_overlap(before: coo_array, after: coo_array) -> NDArray[np.float64]:
     """Return the cosines, earlier topics × later topics, of two slots' `directions`."""
-    shared = np.intersect1d(before.keys, after.keys, assume_unique=True)
     # Rounding keeps ties exact, whatever the order of summation.
-    return (before.columns(shared) @ after.columns(shared).T).round(10)
+    return _product(before, after)[0].round(10)
 
 
-def author_overlap(before: Entries, after: Entries) -> NDArray[np.float64]:
+def author_overlap(before: coo_array, after: coo_array) -> NDArray[np.float64]:
     """Correlate being in an earlier topic with being in a later one, over the authors of both slots.
 
     This is the φ coefficient, so 0 is the overlap that chance gives. One is added to its denominator, so that
     two or three authors cannot make it large. It is NaN when either slot has no authors.
     """
-    if not len(before.key) or not len(after.key):
-        return np.full((before.topics, after.topics), np.nan)
-    here, there = before.pairs(after)
-    authors = 1 + np.count_nonzero(np.diff(before.key[here]))
-    earlier, later = _members(before, here), _members(after, there)
-    chance = np.outer(earlier, later) / authors
+    if not before.nnz or not after.nnz:
+        return np.full((before.shape[0], after.shape[0]), np.nan)
+    shared, here, there = _product(before, after)
+    authors = 1 + np.count_nonzero(np.diff(before.col[here]))
+    earlier, later = (
+        np.bincount(side.row[met], minlength=side.shape[0]) for side, met in ((before, here), (after, there))
+    )
     spread = np.sqrt(np.outer(earlier * (1 - earlier / authors), later * (1 - later / authors)))
-    shared = np.bincount(before.topic[here] * after.topics + after.topic[there], minlength=chance.size)
-    return (shared.reshape(chance.shape) - chance) / (spread + 1)
+    return (shared - np.outer(earlier, later) / authors) / (spread + 1)
 
 
-def _members(authors: Entries, positions: NDArray[np.int64]) -> NDArray[np.int64]:
-    chosen = np.zeros(len(authors.key), bool)
-    chosen[positions] = True
-    return np.bincount(authors.topic[chosen], minlength=authors.topics)
+def _product(before: coo_array, after: coo_array) -> tuple[NDArray, NDArray[np.bool_], NDArray[np.bool_]]:
+    """Return before·afterᵀ, and which entries of each lie in a column that the other has too."""
+    first = after.col.searchsorted(before.col)
+    matches = after.col.searchsorted(before.col, "right") - first
+    here = np.arange(len(matches)).repeat(matches)
+    there = np.arange(len(here)) + (first - matches.cumsum() + matches).repeat(matches)
+    rows, columns = before.shape[0], after.shape[0]
+    cells, products = before.row[here] * columns + after.row[there], before.data[here] * after.data[there]
+    product = np.bincount(cells, products, rows * columns).reshape(rows, columns).astype(np.float64)
+    return product, matches > 0, np.bincount(there, minlength=after.nnz) > 0
 
 
 def fit_transitions(gram: NDArray[np.float64], overlap: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -135,7 +118,7 @@ def _descend(gram: NDArray, unexplained: NDArray, weights: NDArray) -> None:
                     moved += abs(step)
                     for other in range(len(gram)):
                         unexplained[later, other] -= step * gram[earlier, other]
-            if moved < _SETTLED:
+            if moved < _TOLERANCE:
                 break
 
 
@@ -148,28 +131,31 @@ def affinity(words: NDArray[np.float64], authors: NDArray[np.float64]) -> NDArra
 class Slot:
     """One slot's topics, ready to be compared with other slots."""
 
-    words: Entries
-    authors: Entries
+    words: coo_array
+    authors: coo_array
     gram: NDArray[np.float64]
 
     @classmethod
-    def prepare(cls, words: Entries, authors: Entries) -> "Slot":
+    def prepare(cls, words: coo_array, authors: coo_array) -> "Slot":
         words = directions(words)
         return cls(words, authors, word_overlap(words, words))
 
 
-def find_links(earlier: Sequence[Slot], current: Slot) -> list[Links]:
+def find_links(earlier: Sequence[Slot], current: Slot, settings: LinkSettings = DEFAULT) -> list[Links]:
     """Link a slot's topics to those of the slots before it, which are given oldest first.
 
     Every sizeable weight from the latest slot is a link. An older topic is linked only when it and a current
-    topic are each other's best match, and no newer topic has as good a claim.
+    topic are each other's best match, and no newer topic matches nearly as well.
     """
     found = []
-    claim = np.zeros(current.words.topics)
+    taken = np.zeros(current.words.shape[0])
     for index, before in reversed(list(enumerate(earlier))):
         latest = index == len(earlier) - 1
         words = word_overlap(before.words, current.words)
-        wanted = words >= (LEAST_WEIGHT if latest else np.maximum(LEAST_RETURN, claim + CLOSER))
+        least = (
+            settings.least_weight if latest else np.maximum(settings.least_return, taken + settings.margin)
+        )
+        wanted = words >= least
         if not wanted.any():
             continue
         authors = author_overlap(before.authors, current.authors)
@@ -180,8 +166,8 @@ def find_links(earlier: Sequence[Slot], current: Slot) -> list[Links]:
             continue
         weights = np.zeros_like(words)
         weights[:, targets] = fit_transitions(before.gram, words[:, targets])
-        linked = mutual | (weights >= LEAST_WEIGHT) if latest else mutual
-        claim = np.maximum(claim, (words * mutual).max(axis=0))
+        linked = mutual | (weights >= settings.least_weight) if latest else mutual
+        taken = np.maximum(taken, (words * mutual).max(axis=0))
         source, target = linked.nonzero()
         found.append(Links(index, source, target, weights[linked], words[linked], authors[linked]))
     return found

@@ -3,12 +3,12 @@ import pytest
 from scipy.optimize import lsq_linear
 
 from analytics.transitions import (
-    Entries,
     Slot,
     author_overlap,
     directions,
     find_links,
     fit_transitions,
+    keyed,
     word_overlap,
 )
 
@@ -16,7 +16,7 @@ from analytics.transitions import (
 def entries(dense):
     dense = np.array(dense, float)
     topic, key = dense.nonzero()
-    return Entries.sort(len(dense), topic, key.astype(np.uint64), dense[topic, key])
+    return keyed(len(dense), topic, key.astype(np.uint64), dense[topic, key])
 
 
 def slot(words, authors=None):
