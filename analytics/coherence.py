@@ -45,6 +45,12 @@ def c_v(counts: csr_array, top_words: Sequence[NDArray]) -> NDArray[np.float64]:
     return np.where(sizes > 1, cosines.sum(axis=1) / np.maximum(sizes, 1), 0.0)
 
 
+def paired_share(counts: csr_array, top_words: Sequence[NDArray]) -> float:
+    """Return the share of all pairs of one topic's top words that some text holds."""
+    together, present = _count_pairs(counts, top_words)
+    return np.count_nonzero(np.tril(together, -1)) / max(np.tril(present, -1).sum(), 1)
+
+
 def diversity(top_words: Sequence[NDArray]) -> float:
     """Return the share of distinct words among all top words, or 0 if there are none."""
     words = [int(word) for topic in top_words for word in topic]

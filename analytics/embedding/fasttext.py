@@ -32,7 +32,7 @@ def word_vectors(
     sentences = [
         words[own[known[own]]].tolist() for own in np.split(tokens, counts.sum(axis=1).cumsum()[:-1])
     ]
-    # Texts arrive sorted by their words, and a model remembers best what it read last.
+    # Texts arrive sorted by their words, and stochastic training favours the last ones.
     shuffled = [sentences[place] for place in np.random.default_rng(seed).permutation(len(sentences))]
     tuned = TUNED | {"epochs": int(np.clip(round(TOKENS_SEEN / len(tokens)), *EPOCHS))}
     # Several threads would make the result differ from run to run.
@@ -47,7 +47,7 @@ def word_vectors(
     )
     vectors[known] = model.wv[words[known].tolist()]
     if not settings.plain:
-        # All trained vectors lean one way, and common words say little of a text's subject.
+        # Trained vectors share a large mean, which is removed. Each is then scaled to its word's idf.
         centred = vectors[known] - np.average(vectors[known], axis=0, weights=texts[known])
         vectors[known] = unit(centred) * np.log1p(counts.shape[0] / texts[known])[:, None]
     return vectors

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from sklearn.cluster import kmeans_plusplus
 
-from analytics.coherence import c_v
-from analytics.embedding.clusters import lifts
-from analytics.embedding.kmeans import membership, nearest, settle, spread_seeds
+from analytics.coherence import c_v, paired_share
+from analytics.embedding.clusters import kmeans, lifts
 from analytics.embedding.settings import EmbeddingSettings
-from analytics.embedding.vectors import Vectors
+from analytics.embedding.vectors import Vectors, nearest
+from analytics.rows import membership
 from analytics.topics import Tweets
 
 TOP_WORDS = 10
 SAMPLE = 8_000
-JUDGES = 24_000
+HELD_OUT = 24_000
 STEPS = 6
 GROWTH = 1.3
 """The ratio of each count that is tried to the one before."""
@@ -102,30 +103,28 @@ def sweep(
 def _score(counts: csr_array, weights: csr_array) -> tuple[float, float]:
     """Return the topics' mean C_V, and the share of the pairs of their top words that meet."""
     top = top_words(weights)
-    holds = counts[:, np.concatenate(top)]
-    topic = np.repeat(np.arange(len(top)), [len(words) for words in top])
-    met = (holds.T @ holds).tocoo()
-    pairs = np.count_nonzero((topic[met.row] == topic[met.col]) & (met.row != met.col))
-    return c_v(counts, top).mean(), pairs / max(sum(len(words) * (len(words) - 1) for words in top), 1)
+    return c_v(counts, top).mean(), paired_share(counts, top)
 
 
 def _by_kmeans(
     counts: csr_array, vectors: Vectors, topics: NDArray, rng: np.random.Generator
 ) -> Iterator[tuple[float, float]]:
-    """Cluster some of the texts, and score each cluster's most telling words on others.
+    """Cluster some of the texts, and score each cluster's most distinctive words on others.
 
     On its own texts, a cluster of a few near-copies would look perfectly coherent.
     """
-    order = rng.permutation(len(vectors))[: SAMPLE + JUDGES]
+    order = rng.permutation(len(vectors))[: SAMPLE + HELD_OUT]
     own, others = np.split(order, [min(SAMPLE, len(order) // 2)])
-    holds, sample, judges = counts[own].sign().astype(np.float32), vectors[own], counts[others]
-    seeds = spread_seeds(sample, topics.max(), rng)
+    holds, sample, held_out = counts[own].sign().astype(np.float32), vectors[own], counts[others]
+    # Any first few seeds of k-means++ are such a choice too.
+    most, state = min(topics.max(), len(sample)), rng.integers(2**31)
+    seeds = kmeans_plusplus(sample, most, random_state=state, n_local_trials=3)[0]
     for count in topics:
-        centres = settle(sample, seeds[:count], STEPS)
+        centres = kmeans(sample, count, 0, init=seeds[:count], max_iter=STEPS)
         words = membership(nearest(sample, centres)[0], len(centres)) @ holds
         # Words that every cluster holds would make a few vague clusters look coherent.
         words.data *= lifts(words)
-        yield _score(judges, words)
+        yield _score(held_out, words)
 
 
 def _by_lda(counts: csr_array, topics: NDArray, rng: np.random.Generator) -> Iterator[tuple[float, float]]:

@@ -38,9 +38,9 @@ def lay_out(vectors: Vectors, seed: int) -> Vectors:
     if len(rest):
         anchors, distances = _neighbours(vectors[rest], landmarks, ANCHORS)
         around = places[anchors]
-        # A mean over two islands would put the text in the sea between them.
-        pull = (np.linalg.norm(around - around[:, :1], axis=2) < NEARBY) / (distances + 1e-3)
-        means = (around * pull[:, :, None]).sum(axis=1) / pull.sum(axis=1, keepdims=True)
+        # A mean over two separate clusters would put the text in the empty space between them.
+        weights = (np.linalg.norm(around - around[:, :1], axis=2) < NEARBY) / (distances + 1e-3)
+        means = (around * weights[:, :, None]).sum(axis=1) / weights.sum(axis=1, keepdims=True)
         points[rest] = means + rng.normal(0, JITTER, means.shape)
     return points
 
@@ -99,8 +99,8 @@ def _descend(places: NDArray, heads: NDArray, tails: NDArray, strengths: NDArray
             for turn in range(REPULSIONS + 1):
                 dx, dy = places[head, 0] - places[other, 0], places[head, 1] - places[other, 1]
                 square = dx * dx + dy * dy + 1e-9
-                bent = A * np.float32(square) ** np.float32(B)
-                force = 2 * B / (1 + bent) * (1 / (square + 1e-3) if turn else -bent / square)
+                power = A * np.float32(square) ** np.float32(B)
+                force = 2 * B / (1 + power) * (1 / (square + 1e-3) if turn else -power / square)
                 dx, dy = rate * min(max(force * dx, -4.0), 4.0), rate * min(max(force * dy, -4.0), 4.0)
                 places[head, 0] += dx
                 places[head, 1] += dy

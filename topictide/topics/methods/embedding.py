@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from analytics.embedding.clusters import Clusters, find_clusters, telling_words, to_topics
+from analytics.embedding.clusters import Clusters, distinctiveness, find_clusters, to_topics
 from analytics.embedding.fasttext import word_vectors
 from analytics.embedding.settings import PAPER, EmbeddingSettings
 from analytics.embedding.sweep import counts_to_try, sweep
@@ -41,18 +41,18 @@ def find_all(slots: Sequence[SlotData], settings: RunSettings) -> CorpusTopics:
     originals = tweets[np.unique(text, return_index=True)[1]]
     vectors, model = _embed(corpus, originals["text"], settings, chosen)
     if not (placed := np.linalg.norm(vectors, axis=1) > 0).any():
-        return CorpusTopics([_no_topics(slot) for slot in slots])
+        return CorpusTopics([Topics.none(slot.matrices.tweets) for slot in slots])
     # Sums come out the same only on a fixed number of threads.
     with threadpool_limits(1):
         count, swept = _choose_count(corpus.tweets.counts[placed], vectors[placed], chosen, settings.seed)
         clusters = find_clusters(vectors, count, settings.seed)
         places = np.zeros((len(vectors), 2))
         places[placed] = lay_out(vectors[placed], settings.seed)
-    telling, topics, stop = telling_words(corpus.tweets.counts, clusters), [], 0
+    distinctive, topics, stop = distinctiveness(corpus.tweets.counts, clusters), [], 0
     points: dict[datetime, dict[Table, pl.DataFrame]] = {}
     for slot in slots:
         start, stop = stop, stop + slot.tweets.height
-        found = to_topics(corpus.tweets, telling, clusters, slice(start, stop))
+        found = to_topics(corpus.tweets, distinctive, clusters, slice(start, stop))
         columns = corpus.vocabulary.search_sorted(slot.matrices.vocabulary).to_numpy()
         topics.append(replace(found, words=found.words[:, columns]))
         own = text[start:stop]
@@ -62,11 +62,6 @@ def find_all(slots: Sequence[SlotData], settings: RunSettings) -> CorpusTopics:
     return CorpusTopics(
         topics, {CLUSTER: _cluster_rows(clusters, originals["id"]), WORD_VECTOR: model}, swept, points
     )
-
-
-def _no_topics(slot: SlotData) -> Topics:
-    size = slot.tweets.height
-    return Topics(csr_array((0, len(slot.matrices.vocabulary))), np.full(size, -1, np.int32), np.zeros(size))
 
 
 def _embed(
