@@ -5,10 +5,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
 HALF_WEIGHT = 0.002
-"""A word of this weight in a topic counts as half accounted for."""
+"""h in a word's match with a topic, p / (p + h), where p is its weight there."""
 RAREST = 1e-4
+"""ε in a word's idf, −ln(p̄ + ε)."""
 FEW_TEXTS = 3
-"""The words of a topic of this many texts are half trusted."""
+"""f in the factor n / (n + f), which lowers the scores of a topic of few texts n."""
 BLOCK = 2_000
 
 
@@ -19,20 +20,20 @@ def pool(words: csr_array, sizes: NDArray, group: NDArray) -> csr_array:
 
 
 def text_shares(holds: csr_array, lengths: NDArray, words: csr_array, sizes: NDArray) -> csr_array:
-    """Return each word's share of its text, which is larger the rarer the word is in the topics.
+    """Return each word's idf as a share of its text's total.
 
-    `lengths` counts each text's distinct words, with those that no topic has. They are the rarest of all.
+    `lengths` counts each text's distinct words, with those that no topic has. Those have the highest idf.
     """
-    rarity = -np.log(np.minimum(sizes @ words / sizes.sum(), 0.5) + RAREST)
-    totals = holds @ rarity - (lengths - holds.sum(axis=1)) * np.log(RAREST)
+    idf = -np.log(np.minimum(sizes @ words / sizes.sum(), 0.5) + RAREST)
+    totals = holds @ idf - (lengths - holds.sum(axis=1)) * np.log(RAREST)
     # One word in common is too often chance, however short the text, so each text has half a word more.
-    return csr_array(diags_array(1 / (totals - np.log(RAREST) / 2)) @ holds @ diags_array(rarity))
+    return csr_array(diags_array(1 / (totals - np.log(RAREST) / 2)) @ holds @ diags_array(idf))
 
 
 def best_accounts(
     shares: csr_array, words: csr_array, sizes: NDArray, allowed: tuple[NDArray, NDArray] | None = None
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-    """Return the topic that accounts for most of each text, and for how much, from 0 to 1.
+    """Return each text's best topic and its score from 0 to 1, n/(n + f) · Σ_w share_w · p_w/(p_w + h).
 
     With `allowed`, the group of each text and of each topic, a text gets a topic of its own group.
     """

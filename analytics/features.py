@@ -38,7 +38,7 @@ def ranked(topic: NDArray, member: NDArray, weight: Floats, score: Floats | None
 
 
 def leftovers(tweets: Tweets, topics: Topics) -> NDArray[np.bool_]:
-    """Tell the topics of several texts that share no word with any other text. They have no subject."""
+    """Mark the topics of several texts that share no word with any other text. They have no subject."""
     holds = tweets.counts.sign()
     linked = (holds @ (holds.sum(axis=0) > 1))[tweets.text] > 0
     return ~np.isin(np.arange(topics.words.shape[0]), topics.best[linked]) & (
@@ -71,7 +71,7 @@ def distinctive_words(words: Ranked, counts: csr_array) -> Ranked:
 
 
 def typical_tweets(tweets: Tweets, topics: Topics, words: Ranked) -> Ranked:
-    """Rank each topic's tweets by how well they belong and how much of its wording they hold.
+    """Rank each topic's tweets by their weight × the cosine of their words with the topic's √p.
 
     Repeats of a text come after all the distinct texts, so that the first few tweets differ.
     """
@@ -92,7 +92,7 @@ def typical_tweets(tweets: Tweets, topics: Topics, words: Ranked) -> Ranked:
 
 
 def feature_authors(tweets: Tweets, topics: Topics) -> tuple[Ranked, Integers]:
-    """Rank authors by their share of each topic's weight. Also count the tweets of each topic's loudest."""
+    """Rank authors by their share of each topic's weight. Also give each topic's most tweets by one author."""
     known = (topics.best >= 0) & (tweets.author >= 0)
     count, authors = topics.words.shape[0], max(int(tweets.author.max()) + 1, 1)
     pairs, pair, posts = np.unique(
@@ -102,11 +102,9 @@ def feature_authors(tweets: Tweets, topics: Topics) -> tuple[Ranked, Integers]:
     )
     topic, author = np.divmod(pairs, authors)
     weight = np.bincount(pair, topics.weight[known], len(pairs)).astype(np.float64)
-    loudest = np.zeros(count, np.intp)
-    np.maximum.at(loudest, topic, posts)
-    return ranked(
-        topic, author, weight / np.maximum(np.bincount(topic, weight, count), 1e-12)[topic]
-    ), loudest
+    most = np.zeros(count, np.intp)
+    np.maximum.at(most, topic, posts)
+    return ranked(topic, author, weight / np.maximum(np.bincount(topic, weight, count), 1e-12)[topic]), most
 
 
 def distinct_texts(tweets: Tweets, topics: Topics) -> Integers:

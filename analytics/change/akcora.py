@@ -16,7 +16,7 @@ def akcora_breaks(emotions: Floats, words: Sequence[csr_array], seed: int = 0) -
     """Take each slot's mean emotions, and its texts × words from samples of one size.
 
     The rule alone fires on about one slot in nine of pure noise. So the Jaccard index must also be lower than
-    dealing the two slots' texts out afresh can explain.
+    permuting the texts between the two slots can explain.
     """
     if len(words) < 3:
         return []
@@ -27,9 +27,9 @@ def akcora_breaks(emotions: Floats, words: Sequence[csr_array], seed: int = 0) -
     jaccards = np.array([_jaccard(pair, first[None])[0] for pair in pairs])
     threshold, rng = -NormalDist().inv_cdf(FALSE_ALARMS / len(pairs)), np.random.default_rng(seed)
     breaks = []
-    for at in np.flatnonzero(_dips(cosines) & _dips(jaccards)).tolist():
-        dealt = _jaccard(pairs[at], rng.permuted(np.tile(first, (PERMUTATIONS, 1)), axis=1))
-        strength = (dealt.mean() - jaccards[at]) / max(dealt.std(), 1e-3) / threshold
+    for at in np.flatnonzero(_local_minima(cosines) & _local_minima(jaccards)).tolist():
+        permuted = _jaccard(pairs[at], rng.permuted(np.tile(first, (PERMUTATIONS, 1)), axis=1))
+        strength = (permuted.mean() - jaccards[at]) / max(permuted.std(), 1e-3) / threshold
         if strength >= 1:
             breaks.append(Break(at + 1, float(strength)))
     return breaks
@@ -42,6 +42,6 @@ def _jaccard(texts: csr_array, first: NDArray[np.bool_]) -> Floats:
     return shared / max(texts.shape[1], 1)
 
 
-def _dips(values: Floats) -> NDArray[np.bool_]:
+def _local_minima(values: Floats) -> NDArray[np.bool_]:
     padded = np.pad(values, 1, constant_values=np.inf)
     return (values < padded[:-2]) & (values < padded[2:])

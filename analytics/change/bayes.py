@@ -9,9 +9,9 @@ SMOOTHING = 0.5
 
 
 def word_probabilities(texts: Floats, together: Floats) -> Floats:
-    """Return p(w | clues) ∝ p(w) Π p(clue | w), from the texts that hold each word and each clue × word.
+    """Return p(w | given words) ∝ p(w) Π p(given | w), from the texts with each word and with each pair.
 
-    A word seen too little has p(clue | w) near the clue's own rate, so that being rare does not favour it.
+    A word seen too little has p(given | w) near the given word's own rate, so that being rare does not favour it.
     """
     rates = (together.sum(axis=1, keepdims=True) + SMOOTHING) / (texts.sum() + 1)
     logs = np.log(texts + SMOOTHING) + np.log((together + rates) / (texts + 1)).sum(axis=0)

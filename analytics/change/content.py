@@ -1,24 +1,20 @@
 """Breaks in what is said: changes in the shares of words, whatever the amount of text.
 
 A split is measured by the chi-squared distance between the mean shares on its two sides, over what noise
-alone would give. Noise is read from how much neighbouring slots differ, so it takes in all that makes texts
-depend on one another: shared topics, near copies, and the drift that every real stream has.
+alone would give. Noise is estimated from how much neighbouring slots differ, so it includes all that makes
+texts depend on one another: shared topics, near copies, and the drift that every real stream has.
 """
 
 import numpy as np
 
 from analytics.change.rhythm import Clock, rhythm
-from analytics.change.search import Break, Floats, Strengths, confirmed, running, search, surprise
+from analytics.change.search import Break, Floats, Strengths, confirmed, log_threshold, running, search
 
 FEWEST_SLOTS = 4
 FEWEST_TEXTS = 20
 """On each side of a break. Fewer may be one headline in several wordings."""
-RARE = 0.01
-"""Words with a smaller share than this weigh no more than those with it, which keeps chance tails short."""
-LONE_SLOT = 1.25
-"""A slot unlike both its neighbours is noise up to this many times the usual, and beyond that an event."""
-FULL_SLOT = 300
-"""A slot of fewer words is noise however odd it is."""
+SMOOTHING = 0.01
+"""A word of overall share p is scaled by 1/√(p + this), so that rare words do not give noise a heavy tail."""
 NOISE_SAMPLE = 400
 
 
@@ -47,33 +43,22 @@ def content_breaks(
 def _strengths(counts: Floats, clock: Clock | None) -> Strengths:
     sizes = counts.sum(axis=1)
     usual = counts.sum(axis=0) / sizes.sum()
-    points, spent = (counts / sizes[:, None] - usual) / np.sqrt(usual + RARE), 1.0
+    points, inflation = (counts / sizes[:, None] - usual) / np.sqrt(usual + SMOOTHING), 1.0
     if clock and (daily := rhythm(points, sizes, clock)) is not None:
-        # The rhythm has taken in some of the noise, which therefore looks smaller than it is.
-        points, spent = points - daily, clock.cycles / (clock.cycles - 1)
+        # Fitting the rhythm absorbs 1/cycles of the noise.
+        points, inflation = points - daily, clock.cycles / (clock.cycles - 1)
     steps = np.diff(points, axis=0)
-    expected = _expected_noise((steps**2).sum(axis=1), sizes)
-    # ⟨xₜ − xₜ₋₁, xₜ − xₜ₊₁⟩ estimates a slot's own noise, and a lasting change beside it does not bias that.
-    own = np.concatenate(
-        [
-            [steps[0] @ (steps[0] + steps[1])],
-            -(steps[:-1] * steps[1:]).sum(axis=1),
-            [steps[-1] @ (steps[-1] + steps[-2])],
-        ]
-    )
-    noise = own.clip(expected, np.where(sizes < FULL_SLOT, np.inf, LONE_SLOT * expected))
-    weights = 1 / expected
-    sums, mass, spread = running(points * weights[:, None]), running(weights), running(noise * weights**2)
-    threshold = spent * _threshold(steps)
+    weights = 1 / _expected_noise((steps**2).sum(axis=1), sizes)
+    sums, mass = running(points * weights[:, None]), running(weights)
+    threshold = inflation * _threshold(steps)
 
     def ratios(start: int | np.ndarray, split: np.ndarray, stop: int | np.ndarray) -> Floats:
         before, after = mass[split] - mass[start], mass[stop] - mass[split]
         shift = (sums[stop] - sums[split]) / after[:, None] - (sums[split] - sums[start]) / before[:, None]
-        chance = (spread[split] - spread[start]) / before**2 + (spread[stop] - spread[split]) / after**2
-        return np.einsum("ij,ij->i", shift, shift) / chance
+        return np.einsum("ij,ij->i", shift, shift) / (1 / before + 1 / after)
 
-    # Longer stretches of a drifting stream differ more than neighbouring slots predict. A break must stand
-    # out among the quieter stretches of its own length.
+    # Longer stretches of a drifting stream differ more than neighbouring slots predict. So the threshold
+    # is scaled by the lowest decile of the ratios of stretches of the same length.
     reaches = 2 ** np.arange(max(1, int(np.log2(len(points) / 6)) + 1))
     drift = [1.0]
     for reach in reaches[1:]:
@@ -99,13 +84,13 @@ def _expected_noise(jumps: Floats, sizes: Floats) -> Floats:
 
 
 def _threshold(steps: Floats) -> float:
-    """Bound the ratio of distance to noise by Laurent and Massart's tail of a chi-squared mean.
+    """Return Laurent and Massart's bound on a χ² mean, (1 + 2√(x/d) + 2x/d)(1 + 1/steps), x = −ln p.
 
-    Its degrees of freedom show in the angles between steps that share no slot. The last factor allows for
-    noise that is read from few slots.
+    1/d is the mean squared cosine between steps that share no slot. The last factor allows for noise that is
+    estimated from few slots.
     """
     sample = steps[:: -(-len(steps) // NOISE_SAMPLE)]
     directions = sample / (np.linalg.norm(sample, axis=1, keepdims=True) + 1e-300)
-    angles = (directions @ directions.T)[np.triu_indices(len(sample), 2)]
-    rarity = surprise(len(steps) + 1) * max((angles**2).mean(), 1 / steps.shape[1])
-    return float((1 + 2 * np.sqrt(rarity) + 2 * rarity) * (1 + 1 / len(steps)))
+    cosines = (directions @ directions.T)[np.triu_indices(len(sample), 2)]
+    x_over_d = log_threshold(len(steps) + 1) * max((cosines**2).mean(), 1 / steps.shape[1])
+    return float((1 + 2 * np.sqrt(x_over_d) + 2 * x_over_d) * (1 + 1 / len(steps)))

@@ -14,7 +14,7 @@ FEWEST_MENTIONS = 10
 
 
 def shifts(before: Floats, after: Floats) -> Floats:
-    """Score how much each word rose: the change in the square root of its share, which evens out noise."""
+    """Score how much each word rose: the change in the square root of its share, which stabilises variance."""
     return np.sqrt(after / max(after.sum(), 1e-12)) - np.sqrt(before / max(before.sum(), 1e-12))
 
 
@@ -31,12 +31,12 @@ def drift(before: Floats, after: Floats, weights: Floats) -> Floats:
 
 
 def evening_weights(counts: Floats) -> Floats:
-    """Weigh words so that the few commonest do not decide a cosine."""
+    """Weigh a word of share p by 1/(p + 0.01), so that the few commonest do not decide a cosine."""
     return 1 / (counts / max(counts.sum(), 1e-12) + 0.01)
 
 
 def strengths(counts: Floats, background: Floats) -> Floats:
-    """Score periods × neighbours by p·ln(1 + p / p̄), which favours the frequent and the particular alike.
+    """Score periods × neighbours by p·ln(1 + p / p̄), for a share p here and p̄ in the `background`.
 
     One mention is taken off each count, so that a word seen once is no neighbour.
     """
@@ -47,8 +47,8 @@ def strengths(counts: Floats, background: Floats) -> Floats:
 def greatest_drifts(together: Sequence["csr_array"]) -> list[tuple[int, int, float]]:
     """From each period's co-occurrences, whose diagonal is the word itself, find each word's greatest drift.
 
-    Returns the word, the first period after the split and the drift, the surest and greatest first. Words whose
-    drift chance can explain are left out.
+    Returns the word, the first period after the split and the drift. Words are ranked by drift − 2/√n, for n
+    uses on the smaller side, and left out where that is not above 0.
     """
     whole = sum(together[1:], together[0]).toarray()
     before, uses, scores, drifts = np.zeros(whole.shape), whole.diagonal().copy(), [], []

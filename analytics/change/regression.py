@@ -3,7 +3,7 @@
     y[i, t+1] = a[t] + c[i] + b₁·y[i, t] + b₂·x[i, t+1] + b₃·x[i, t]
 
 y is the mean sentiment of texts that hold the word, and x the mean y of its neighbours. The word effects c keep
-a lasting likeness between neighbours from passing for movement.
+a constant similarity between neighbours from being read as influence.
 """
 
 from dataclasses import dataclass
@@ -67,9 +67,9 @@ def regress(y: Floats, x: Floats) -> Regression | None:
         return None
     bread = np.linalg.pinv(design.T @ design)
     estimate = bread @ design.T @ outcome
-    pulls = members @ (design * (outcome - design @ estimate)[:, None]) @ bread
+    influence = members @ (design * (outcome - design @ estimate)[:, None]) @ bread
     correction = words / (words - 1) * (len(word) - 1) / (len(word) - design.shape[1])
-    estimate, error = estimate[:3], np.sqrt(correction * (pulls**2).sum(axis=0))[:3]
+    estimate, error = estimate[:3], np.sqrt(correction * (influence**2).sum(axis=0))[:3]
     margin = stdtrit(words - 1, 0.975) * error
     p = 2 * stdtr(words - 1, -np.abs(estimate) / np.maximum(error, 1e-300))
     return Regression(estimate, error, estimate - margin, estimate + margin, p, words, len(word))

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from analytics.change.search import Floats, running
 
-EVIDENT = 3.0
-"""How many standard errors of likeness between one cycle and the next show a rhythm."""
+LEAST_T = 3.0
+"""A rhythm needs this t statistic of the cosines between each point's deviation and that one cycle later."""
 
 
 @dataclass(frozen=True)
@@ -27,30 +27,24 @@ class Clock:
 
 
 def rhythm(values: Floats, weights: Floats, clock: Clock | None) -> Floats | None:
-    """Return the part of each row that its phase explains, or None if no cycle resembles the next."""
+    """Return the mean deviation of each row's phase from a one-cycle moving mean, or None with no rhythm."""
     if clock is None or len(values) < 2 or clock.cycles < 2:
         return None
     ticks, period = np.maximum.accumulate(clock.ticks), clock.period
     opens = np.clip(ticks - period // 2, ticks[0], max(ticks[0], ticks[-1] + 1 - period))
     first, last = np.searchsorted(ticks, opens), np.searchsorted(ticks, opens + period)
     sums, mass = running(values * weights[:, None]), running(weights)
-    swings = values - (sums[last] - sums[first]) / (mass[last] - mass[first])[:, None]
-    sizes = (swings**2).sum(axis=1)
+    deviations = values - (sums[last] - sums[first]) / (mass[last] - mass[first])[:, None]
+    sizes = (deviations**2).sum(axis=1)
 
     later = np.searchsorted(ticks, ticks + period).clip(max=len(ticks) - 1)
     paired = np.flatnonzero(ticks[later] == ticks + period)
-    likeness = (swings[paired] * swings[later[paired]]).sum(axis=1)
-    likeness /= np.sqrt(sizes[paired] * sizes[later[paired]]) + 1e-300
-    if likeness.sum() <= EVIDENT * np.sqrt((likeness**2).sum()):
+    cosines = (deviations[paired] * deviations[later[paired]]).sum(axis=1)
+    cosines /= np.sqrt(sizes[paired] * sizes[later[paired]]) + 1e-300
+    if cosines.sum() <= LEAST_T * np.sqrt((cosines**2).sum()):
         return None
 
-    # A cycle that holds an event must not lend it to the others, so rows far from their phase count less.
     phase = np.unique(ticks % period, return_inverse=True)[1]
-    trust = weights
-    for _ in range(4):
-        usual = np.zeros((phase.max() + 1, values.shape[1]))
-        np.add.at(usual, phase, swings * trust[:, None])
-        usual = (usual / np.bincount(phase, trust)[:, None])[phase]
-        misfit = weights * ((swings - usual) ** 2).sum(axis=1) + 1e-300
-        trust = weights * np.minimum(1, 2 * np.median(misfit) / misfit) ** 2 + 1e-300
-    return usual
+    sums = np.zeros((phase.max() + 1, values.shape[1]))
+    np.add.at(sums, phase, deviations * weights[:, None])
+    return (sums / np.bincount(phase, weights)[:, None])[phase]

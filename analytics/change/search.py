@@ -26,8 +26,8 @@ class Break(NamedTuple):
     strength: float
 
 
-def surprise(length: int) -> float:
-    """Return the −log p that one split needs, given how many nearly independent ones a search tries."""
+def log_threshold(length: int) -> float:
+    """Return the −ln p that one split needs: Bonferroni's bound for 2 × `length` nearly independent splits."""
     return log(2 * length / FALSE_ALARMS)
 
 
@@ -37,7 +37,7 @@ def running(values: Floats) -> Floats:
 
 
 def search(strengths: Strengths, length: int) -> list[Break]:
-    """Take the strongest splits of intervals of every scale, then judge each between its neighbours."""
+    """Take the strongest splits of intervals of every scale, then test each again between its neighbours."""
     found = [
         (best, start, stop) for start, stop in _intervals(length) if (best := _best(strengths, start, stop))
     ]
@@ -77,17 +77,9 @@ def confirmed(distinct: Strengths, with_copies: Strengths, volumes: Floats) -> S
         each, splits = distinct(start, stop), np.arange(start + 1, stop)
         if each.max() < 1:
             return each
-        growth = (
-            (total[stop] - total[splits])
-            / (total[splits] - total[start])
-            * (splits - start)
-            / (stop - splits)
-        )
-        return np.where(
-            np.abs(np.log(growth)) > log(STEADY),
-            np.minimum(each, COPIES_ALLOWANCE * with_copies(start, stop)),
-            each,
-        )
+        before, after = total[splits] - total[start], total[stop] - total[splits]
+        changed = np.abs(np.log(after / (stop - splits) / (before / (splits - start)))) > log(STEADY)
+        return np.where(changed, np.minimum(each, COPIES_ALLOWANCE * with_copies(start, stop)), each)
 
     return strengths
 

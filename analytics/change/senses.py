@@ -10,7 +10,7 @@ from analytics.change.search import Floats
 
 MOST_SENSES = 8
 SMALLEST_SHARE = 0.02
-BEYOND_CHANCE = (3.0, 1.0, 0.0)
+Z_SCORES = (3.0, 1.0, 0.0)
 """Two neighbours are linked if they come together more often than by chance, by these standard deviations."""
 
 
@@ -44,9 +44,9 @@ def find_senses(
 
 
 def _communities(together: Floats, chance: Floats) -> list[NDArray[np.intp]]:
-    """Group by the clearest links that give groups which chance cannot, or else keep all in one."""
+    """Return the communities at the highest z whose co-occurrence is significant, or else a single one."""
     excess, uses = together - chance, together.diagonal()
-    for deviations in BEYOND_CHANCE:
+    for deviations in Z_SCORES:
         linked = np.triu((together >= 2) & (excess > deviations * np.sqrt(chance) + 1), 1)
         graph = igraph.Graph(len(uses), np.argwhere(linked).tolist())
         igraph.set_random_number_generator(random.Random(0))
@@ -57,18 +57,18 @@ def _communities(together: Floats, chance: Floats) -> list[NDArray[np.intp]]:
             (np.triu(excess[np.ix_(own, own)], 1).sum(), np.triu(chance[np.ix_(own, own)], 1).sum())
             for own in groups
         ]
-        gained, due = np.sum([(0, 0), *inside], axis=0)
+        gained, expected = np.sum([(0, 0), *inside], axis=0)
         # Grouping n words of pure noise gains about √n standard deviations.
         members = sum(map(len, groups))
-        if gained > 2 * np.sqrt(members * due) and uses[np.concatenate(groups)].sum() > uses.sum() / 2:
+        if gained > 2 * np.sqrt(members * expected) and uses[np.concatenate(groups)].sum() > uses.sum() / 2:
             return groups
     return [np.arange(len(uses))]
 
 
-def _voted(holds: NDArray[np.float32], groups: list[NDArray[np.intp]], rarity: Floats) -> NDArray[np.int64]:
+def _voted(holds: NDArray[np.float32], groups: list[NDArray[np.intp]], idf: Floats) -> NDArray[np.int64]:
     ballots = np.zeros((holds.shape[1], len(groups)), np.float32)
     for at, own in enumerate(groups):
         # The slight preference for the earlier sense settles ties the same way in every round.
-        ballots[own, at] = rarity[own] * (1 - 1e-4 * at)
+        ballots[own, at] = idf[own] * (1 - 1e-4 * at)
     votes = holds @ ballots
     return np.where(votes.any(axis=1), votes.argmax(axis=1), -1)

@@ -2,9 +2,9 @@
 
 Optimal partitioning gives one description for each of a range of penalties. The one chosen minimises
 
-    log(unexplained share of variance + SLIGHT) + (breaks + SLOPE × sloping segments) × price,
+    log(unexplained share of variance + FLOOR) + (breaks + SLOPE × sloping segments) × price,
 
-where the price is that of BIC, 3·log(n)/n, raised for autocorrelated residuals, which hold less evidence.
+where the price is the penalty of BIC, 3·log(n)/n, raised for autocorrelated residuals, which hold less evidence.
 """
 
 from dataclasses import dataclass
@@ -18,10 +18,10 @@ from analytics.change.rhythm import Clock, rhythm
 from analytics.change.search import Break, Floats, running
 
 SLOPE = 0.5
-SLIGHT = 0.02
-"""Explaining less than this share of the variance earns little, as it would not show in a plot."""
-DEAREST = 0.2
-"""Autocorrelation raises the price to this at most, or by half, or a smooth series could have no breaks."""
+FLOOR = 0.02
+"""Added to the unexplained share of variance, so that a change too small to show in a plot gains little."""
+MOST_PRICE = 0.2
+"""Autocorrelation raises the price to this at most, or by half. A smooth series could else have no breaks."""
 SHORTEST = 3
 SPIKE = 5.0
 """One or two points this many deviations from their neighbours are a spike, and no segment."""
@@ -51,9 +51,9 @@ def series_breaks(values: Floats, clock: Clock | None = None) -> Segmented:
     centre, scale = filled.mean(axis=0), np.where(varies, filled.std(axis=0), np.inf)
     scale = scale * np.sqrt(max(1, varies.sum()) * len(filled))
     lines = _Lines((filled - centre) / scale, places / len(values))
-    _, price, edges, penalty = min(lines.judge(*each) for each in lines.partitions())
+    _, price, edges, penalty = min(lines.score(*each) for each in lines.partitions())
     fitted = lines.fit(edges, penalty)[0]
-    left = ((lines.values - fitted) ** 2).sum() + SLIGHT
+    left = ((lines.values - fitted) ** 2).sum() + FLOOR
     breaks = []
     for start, split, stop in zip(edges, edges[1:], edges[2:], strict=False):
         joined, *apart = lines.cost(np.array([start, start, split]), np.array([stop, split, stop]), penalty)
@@ -88,8 +88,8 @@ class _Lines:
         y, t = self._y[stop] - self._y[start], self._t[stop] - self._t[start]
         level = self._yy[stop] - self._yy[start] - (y**2).sum(axis=1) / size
         level = np.where(size < SHORTEST, np.inf, level)
-        tilt = ((self._ty[stop] - self._ty[start] - y * (t / size)[:, None]) ** 2).sum(axis=1)
-        return level, level - tilt / np.maximum(self._tt[stop] - self._tt[start] - t**2 / size, 1e-12)
+        covariance = ((self._ty[stop] - self._ty[start] - y * (t / size)[:, None]) ** 2).sum(axis=1)
+        return level, level - covariance / np.maximum(self._tt[stop] - self._tt[start] - t**2 / size, 1e-12)
 
     def cost(self, start: NDArray[np.int64], stop: NDArray[np.int64], penalty: float | Floats) -> Floats:
         level, line = self.errors(start, stop)
@@ -130,14 +130,14 @@ class _Lines:
             pieces.append(values.mean(axis=0) + sloping * np.outer(times, times @ values / (times @ times)))
         return np.vstack(pieces), int(slopes.sum())
 
-    def judge(self, edges: list[int], penalty: float) -> tuple[float, float, list[int], float]:
+    def score(self, edges: list[int], penalty: float) -> tuple[float, float, list[int], float]:
         """Return a description's score and the price of a break in it, followed by the description."""
         fitted, slopes = self.fit(edges, penalty)
         residuals = self.values - fitted
         left = (residuals**2).sum()
-        memory = np.clip((residuals[1:] * residuals[:-1]).sum() / (left + 1e-12), 0, 0.999)
+        rho = np.clip((residuals[1:] * residuals[:-1]).sum() / (left + 1e-12), 0, 0.999)
         terms = len(edges) - 2 + SLOPE * slopes
         # As in AICc, terms cost more once they use up most of a short series.
         price = 3 * np.log(self.length) / max(1, self.length - 2 * terms - 1)
-        price = max(price, min(max(DEAREST, 1.5 * price), price * (1 + memory) / (1 - memory)))
-        return float(np.log(left + SLIGHT) + terms * price), float(price), edges, penalty
+        price = max(price, min(max(MOST_PRICE, 1.5 * price), price * (1 + rho) / (1 - rho)))
+        return float(np.log(left + FLOOR) + terms * price), float(price), edges, penalty

@@ -1,4 +1,4 @@
-"""The main burst of one series: where it is, and whether it stands alone above the noise."""
+"""The main burst of one series: where it is, and whether there is a second peak."""
 
 from dataclasses import dataclass, replace
 
@@ -12,18 +12,19 @@ Floats = NDArray[np.float64]
 FINEST = 5_000
 """A burst lasts at least this fraction of its series, so that one batch of posts is not taken for it."""
 TALL = 1 / 3
-"""In a long series height counts for more than width, or a slow trend would outweigh the bursts on it."""
+"""The exponent of width for a series. It is low, or a slow trend would outweigh the bursts on it."""
 BROAD = 0.6
-"""Among tweets width counts for more, or a few minutes of retweets would outweigh the story of the day."""
+"""The exponent for tweets. It is higher, or a few minutes of retweets would outweigh the story of the day."""
 SHORT = 150
 """A series of no more steps than this is fitted whole, unless it has another burst."""
 FOOT = 0.05
+"""A burst ends at this share of its height."""
 VALLEY = 0.35
+"""It also ends at a dip below this share, if a second peak follows."""
 REBOUND = 0.25
 """A second peak rises from its valley by this share of the first one's height."""
-CLEAR = 5.0
+LEAST_Z = 5.0
 """A rise of this many standard errors is not noise."""
-LEAST_RATIO = 1.3
 
 
 @dataclass(frozen=True)
@@ -77,17 +78,8 @@ def _strongest(counts: Floats, breadth: float) -> tuple[int, int]:
 def _until_valley(side: Floats) -> int:
     """Count the steps away from a peak up to the low point before another one, or all if there is none."""
     lowest = np.minimum.accumulate(side)
-    rebounds = np.flatnonzero(
-        (lowest < VALLEY) & (side - np.maximum(lowest, 0) > REBOUND * (1 + 2 * lowest.clip(0)))
-    )
+    rebounds = np.flatnonzero((lowest < VALLEY) & (side - np.maximum(lowest, 0) > REBOUND))
     return int(side[: rebounds[0]].argmin()) + 1 if len(rebounds) else len(side)
-
-
-def stands_out(counts: Floats, width: int) -> bool:
-    """Whether the highest part of a series is clearly above its lower parts."""
-    level, scores = _levels(counts, width // 2)
-    low = np.quantile(level, 0.2)
-    return bool(scores.max() - np.quantile(scores, 0.2) >= CLEAR and level.max() >= LEAST_RATIO * low)
 
 
 def second_peak(counts: Floats, burst: Stretch) -> int | None:
@@ -101,7 +93,7 @@ def second_peak(counts: Floats, burst: Stretch) -> int | None:
         level, scores = _levels(counts[start:stop], reach)
         top = int(level.argmax())
         height = level[top] - np.quantile(level, 0.15)
-        rise = np.where(_above_valley(scores, top) >= CLEAR, _above_valley(level, top), 0)
+        rise = np.where(_above_valley(scores, top) >= LEAST_Z, _above_valley(level, top), 0)
         if rise.max() > REBOUND * height:
             return start + max(int(rise.argmax()), top, key=lambda step: abs(start + step - burst.peak))
     return None
@@ -114,7 +106,7 @@ def _above_valley(level: Floats, top: int) -> Floats:
 
 
 def _levels(counts: Floats, reach: int) -> tuple[Floats, Floats]:
-    """Return moving means, and the same on a scale where their standard error is 1 at any height."""
+    """Return moving means μ, and (2/s)·asinh(s√μ)·√window, whose standard error is 1 for a `_scatter` s."""
     level = smooth(counts, reach)
     size = _scatter(counts)
     shifted = np.maximum(level - min(level.min(), 0), 0) + 0.375 / (2 * reach + 1)
@@ -122,7 +114,7 @@ def _levels(counts: Floats, reach: int) -> tuple[Floats, Floats]:
 
 
 def _scatter(counts: Floats) -> float:
-    """Estimate the noise beyond Poisson's, as a share of the level, from how jagged the series is."""
+    """Estimate s in a variance of μ + (s·μ)², as the least s that scales second differences to unit noise."""
     seen = counts[~np.isnan(counts)]
     seen = seen - min(seen.min(initial=0), 0)
     level = smooth(seen, 1)[1:-1]
@@ -130,9 +122,9 @@ def _scatter(counts: Floats) -> float:
     if busy.sum() < 3:
         return 0.3
     sizes = np.geomspace(0.01, 3, 60)[:, None]
-    steadied = 2 / sizes * np.arcsinh(sizes * np.sqrt(seen + 0.375))
+    stabilised = 2 / sizes * np.arcsinh(sizes * np.sqrt(seen + 0.375))
     # The sharpest bends are the burst's own. The smallest 85% of |x| average 0.6 for a standard normal x,
     # and a second difference has variance 6.
-    bends = np.sort(np.abs(np.diff(steadied, 2)[:, busy]), axis=1)
-    jagged = bends[:, : round(0.85 * busy.sum())].mean(axis=1) / (0.6 * np.sqrt(6))
-    return float(sizes[np.append(jagged[:-1] <= 1, True).argmax(), 0])
+    bends = np.sort(np.abs(np.diff(stabilised, 2)[:, busy]), axis=1)
+    noise = bends[:, : round(0.85 * busy.sum())].mean(axis=1) / (0.6 * np.sqrt(6))
+    return float(sizes[np.append(noise[:-1] <= 1, True).argmax(), 0])

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analytics.spread.models import Assumptions, Epidemic, Model, PaperEpidemic
-from analytics.spread.sampler import Chains, Crowd, Effort, anneal, sample
+from analytics.spread.sampler import Chains, Effort, Particles, anneal, sample
 from analytics.spread.sir import Floats
 
-DECISIVE = 3.0
+LEAST_GAIN = 3.0
 """Counts are read as prevalence, unasked, if that gains this much log likelihood."""
 RUNS = 2_000
 PAPER_RUNS = 500
@@ -30,12 +30,12 @@ class Posterior:
 def fit_epidemic(counts: Floats, assumptions: Assumptions, rng: np.random.Generator) -> Posterior:
     """Fit SIR with priors scaled to the counts."""
     model = Epidemic(counts, replace(assumptions, prevalence=bool(assumptions.prevalence)))
-    crowd = annealed(model, rng)
+    particles = annealed(model, rng)
     if assumptions.prevalence is None:
         other = Epidemic(counts, replace(assumptions, prevalence=True))
-        if (other_crowd := annealed(other, rng)).score > crowd.score + DECISIVE:
-            model, crowd = other, other_crowd
-    return posterior(model, crowd, Effort(), RUNS, rng)
+        if (other_particles := annealed(other, rng)).score > particles.score + LEAST_GAIN:
+            model, particles = other, other_particles
+    return posterior(model, particles, Effort(), RUNS, rng)
 
 
 def fit_as_paper(
@@ -46,13 +46,13 @@ def fit_as_paper(
     return posterior(model, annealed(model, rng), PAPER_EFFORT, PAPER_RUNS, rng)
 
 
-def annealed(model: Model, rng: np.random.Generator) -> Crowd:
+def annealed(model: Model, rng: np.random.Generator) -> Particles:
     return anneal(model.log_likelihood, model.dimensions, rng)
 
 
 def posterior(
-    model: Epidemic, crowd: Crowd, effort: Effort, runs: int, rng: np.random.Generator
+    model: Epidemic, particles: Particles, effort: Effort, runs: int, rng: np.random.Generator
 ) -> Posterior:
-    chains = sample(model.log_likelihood, crowd, effort, rng)
+    chains = sample(model.log_likelihood, particles, effort, rng)
     points = chains.thinned(runs, rng)
-    return Posterior(model, chains, Crowd(points, model.log_likelihood(points)).score, points)
+    return Posterior(model, chains, Particles(points, model.log_likelihood(points)).score, points)

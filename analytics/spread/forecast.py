@@ -15,9 +15,10 @@ LEVELS = (0.5, 0.025, 0.975)
 """A band is three rows: the median, and the ends of the central 95%."""
 FURTHEST = 6
 """A forecast reaches at most this many times as far as the counts that it was fitted to."""
-SPENT = 0.03
-WANDERING = 1.5
-"""Standard errors of the correlation between neighbouring residuals."""
+OVER = 0.03
+"""An epidemic is over when it has fallen to this share of its peak."""
+LEAST_Z = 1.5
+"""Residuals count as autocorrelated from this many standard errors."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,10 @@ def band(runs: Floats) -> Floats:
 
 
 def horizon(posterior: Posterior) -> int:
-    """Count the steps from the start until nine in ten epidemics are spent."""
+    """Count the steps from the start until nine in ten epidemics are over."""
     fitted = len(posterior.model.counts)
     curves = posterior.model.curves(posterior.runs[:200], (1 + FURTHEST) * fitted)
-    alive = (curves > SPENT * curves.max(axis=1, keepdims=True)).mean(axis=0) > 0.1
+    alive = (curves > OVER * curves.max(axis=1, keepdims=True)).mean(axis=0) > 0.1
     return max(int(np.flatnonzero(alive).max(initial=0)) + 1, fitted)
 
 
@@ -51,15 +52,15 @@ def predict(posterior: Posterior, steps: int, rng: np.random.Generator) -> tuple
 def _drift(counts: Floats, means: Floats, rng: np.random.Generator) -> Floats:
     """Return the factors by which later counts may leave the curves.
 
-    Residuals that are correlated show that the truth wanders from the model. It then goes on wandering, as
-    a random walk with the strides seen so far. Otherwise all the factors are 1.
+    If the log residuals r have a lag-1 autocorrelation ρ, their logs are a random walk from ρ·r_last, with a
+    step variance of ρ × that of the smoothed r. Otherwise all the factors are 1.
     """
     fitted, factors = len(counts), np.ones_like(means)
     residuals = _logs(counts) - _logs(np.median(means[:, :fitted], axis=0))
     correlation = residuals[1:] @ residuals[:-1] / (residuals @ residuals + 1e-12)
-    if correlation > WANDERING / np.sqrt(fitted):
-        stride = np.sqrt(correlation * np.mean(np.diff(smooth(residuals, 1)) ** 2))
-        walks = rng.normal(0, stride, factors[:, fitted:].shape).cumsum(axis=1)
+    if correlation > LEAST_Z / np.sqrt(fitted):
+        sigma = np.sqrt(correlation * np.mean(np.diff(smooth(residuals, 1)) ** 2))
+        walks = rng.normal(0, sigma, factors[:, fitted:].shape).cumsum(axis=1)
         factors[:, fitted:] = np.exp(np.clip(correlation * residuals[-1] + walks, -3, 3))
     return factors
 
@@ -76,8 +77,8 @@ def peaks(curves: Floats) -> Floats:
 def last_value(counts: Floats, ahead: int) -> Floats:
     """Forecast no change, with the band of a random walk in log(1 + count)."""
     logs = _logs(counts)
-    stride = np.sqrt(np.mean(np.diff(logs) ** 2)) if len(logs) > 1 else 1.0
-    return _log_band(np.full(ahead, logs[-1]), stride * np.sqrt(np.arange(1, ahead + 1)))
+    sigma = np.sqrt(np.mean(np.diff(logs) ** 2)) if len(logs) > 1 else 1.0
+    return _log_band(np.full(ahead, logs[-1]), sigma * np.sqrt(np.arange(1, ahead + 1)))
 
 
 def exponential_decay(counts: Floats, ahead: int) -> Floats:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-FREEDOM = 6
+DEGREES_OF_FREEDOM = 6
 ITERATIONS = 12
 
 
@@ -16,20 +16,20 @@ class Mixture:
     weights: NDArray[np.float64]
     centres: NDArray[np.float64]
     roots: NDArray[np.float64]
-    """The Cholesky factor of each part's covariance."""
+    """The Cholesky factor of each component's covariance."""
 
     @classmethod
-    def fit(cls, points: NDArray[np.float64], parts: int) -> Mixture:
+    def fit(cls, points: NDArray[np.float64], components: int) -> Mixture:
         """Fit by EM, from slices along the longest axis, which is where a posterior bends."""
         count, dimensions = points.shape
         overall = np.cov(points.T) + 1e-14 * np.eye(dimensions)
         along = points @ np.linalg.eigh(overall)[1][:, -1]
-        shares = np.eye(parts)[:, along.argsort().argsort() * parts // count]
-        for _ in range(ITERATIONS if parts > 1 else 1):
+        shares = np.eye(components)[:, along.argsort().argsort() * components // count]
+        for _ in range(ITERATIONS if components > 1 else 1):
             sizes = shares.sum(axis=1) + 1e-9
             centres = shares @ points / sizes[:, None]
             offsets = points - centres[:, None]
-            # A little of the overall covariance keeps a part with few points from collapsing.
+            # A little of the overall covariance keeps a component with few points from collapsing.
             scatters = (offsets * shares[..., None]).mT @ offsets + overall
             mixture = cls(
                 sizes / sizes.sum(), centres, np.linalg.cholesky(scatters / (sizes + 1)[:, None, None])
@@ -40,10 +40,10 @@ class Mixture:
         return mixture
 
     def draw(self, count: int, rng: np.random.Generator) -> NDArray[np.float64]:
-        part = rng.choice(len(self.weights), count, p=self.weights)
+        component = rng.choice(len(self.weights), count, p=self.weights)
         normal = rng.standard_normal((count, self.centres.shape[1]))
-        stretch = np.sqrt(FREEDOM / rng.chisquare(FREEDOM, (count, 1)))
-        return self.centres[part] + stretch * np.einsum("nij,nj->ni", self.roots[part], normal)
+        stretch = np.sqrt(DEGREES_OF_FREEDOM / rng.chisquare(DEGREES_OF_FREEDOM, (count, 1)))
+        return self.centres[component] + stretch * np.einsum("nij,nj->ni", self.roots[component], normal)
 
     def log_density(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """Up to a constant."""
@@ -55,4 +55,6 @@ class Mixture:
         whitened = (points - self.centres[:, None]) @ np.linalg.inv(self.roots).mT
         distances = np.einsum("kni,kni->kn", whitened, whitened)
         heights = np.log(self.weights) - np.log(self.roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        return heights[:, None] - (FREEDOM + points.shape[1]) / 2 * np.log1p(distances / FREEDOM)
+        return heights[:, None] - (DEGREES_OF_FREEDOM + points.shape[1]) / 2 * np.log1p(
+            distances / DEGREES_OF_FREEDOM
+        )

@@ -1,6 +1,7 @@
 """Bursts in many series at once, each measured as a share of all that is posted."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +11,25 @@ Floats = NDArray[np.float64]
 Places = NDArray[np.int64]
 
 LEAST_COUNT = 5
-HOT = 3.0
-"""A burst's peak is this many times what is expected of it."""
-WARM = 1.5
-UNUSUAL = 5.0
-"""A peak also exceeds the usual share by this many of the series' own median deviations."""
-FOOT = 0.1
-"""A burst starts and ends at this share of its peak."""
-SURPRISE = 4.0
-"""A burst's score exceeds the log of the number of counts searched by this much."""
-LULL = 2
-"""A burst goes on through this many quiet slots."""
+
+
+@dataclass(frozen=True)
+class ScanSettings:
+    peak_ratio: float = 3.0
+    """A burst's peak is this many times its expected count."""
+    raised_ratio: float = 1.5
+    """Each of its slots is this many times its expected count."""
+    deviations: float = 5.0
+    """The peak also exceeds the usual share by this many median absolute deviations."""
+    foot: float = 0.1
+    """A burst starts and ends at this share of its peak."""
+    gap: int = 2
+    """It goes on through this many quiet slots."""
+    margin: float = 4.0
+    """Its score exceeds ln(the number of counts searched) by this much."""
+
+
+DEFAULT = ScanSettings()
 
 
 class Bursts(NamedTuple):
@@ -37,7 +46,9 @@ class Bursts(NamedTuple):
     """The Poisson log likelihood ratio of its counts against those expected."""
 
 
-def scan(counts: Floats, totals: Floats, phases: Sequence[Places], searched: int) -> Bursts:
+def scan(
+    counts: Floats, totals: Floats, phases: Sequence[Places], searched: int, settings: ScanSettings = DEFAULT
+) -> Bursts:
     """Find the bursts in series × slots, given each slot's total.
 
     Each of `phases` gives every slot its place in a rhythm, such as its hour of the day. What a series
@@ -55,29 +66,30 @@ def scan(counts: Floats, totals: Floats, phases: Sequence[Places], searched: int
             if len(alike := np.flatnonzero(phase == place)) > 1:
                 typical = np.sort(shares[:, alike], axis=1)[:, (len(alike) - 1) // 2, None]
                 base[:, alike] = np.maximum(base[:, alike], typical)
-    row, slot = np.nonzero((shares > WARM * base) & (counts > 0))
+    row, slot = np.nonzero((shares > settings.raised_ratio * base) & (counts > 0))
     count, ratio = counts[row, slot], shares[row, slot] / base[row, slot]
     excess = count - count / ratio
-    hot = (count >= LEAST_COUNT) & (ratio >= HOT) & (excess >= UNUSUAL * deviation[row, 0] * totals[slot])
+    candidate = (count >= LEAST_COUNT) & (ratio >= settings.peak_ratio)
+    candidate &= excess >= settings.deviations * deviation[row, 0] * totals[slot]
 
-    # A spell of raised counts has one peak, its highest hot count. The burst is the part of it near that height.
-    spell = _spells(row, slot)
-    by_height = np.flatnonzero(hot)[np.lexsort((-excess[hot], spell[hot]))]
-    peaks = by_height[np.diff(spell[by_height], prepend=-1) > 0]
-    heights = np.full(len(spell), np.inf)
-    heights[spell[peaks]] = excess[peaks]
-    high = np.flatnonzero(excess >= FOOT * heights[spell])
-    part = _spells(row[high], slot[high])
+    # A run of raised counts has one peak, its highest candidate. The burst is the part of the run around it.
+    run = _runs(row, slot, settings.gap)
+    by_height = np.flatnonzero(candidate)[np.lexsort((-excess[candidate], run[candidate]))]
+    peaks = by_height[np.diff(run[by_height], prepend=-1) > 0]
+    heights = np.full(len(run), np.inf)
+    heights[run[peaks]] = excess[peaks]
+    high = np.flatnonzero(excess >= settings.foot * heights[run])
+    part = _runs(row[high], slot[high], settings.gap)
     own = part[np.searchsorted(high, peaks)]
     first, last = high[np.searchsorted(part, own)], high[np.searchsorted(part, own, side="right") - 1]
     evidence = np.cumulative_sum(count * np.log(ratio) - excess, include_initial=True)
     found = Bursts(
         row[peaks], slot[first], slot[peaks], slot[last], ratio[peaks], evidence[last + 1] - evidence[first]
     )
-    strong = found.score >= np.log(max(searched, 1) * len(totals)) + SURPRISE
+    strong = found.score >= np.log(max(searched, 1) * len(totals)) + settings.margin
     return Bursts._make(field[strong] for field in found)
 
 
-def _spells(row: Places, slot: Places) -> Places:
+def _runs(row: Places, slot: Places, gap: int) -> Places:
     """Number the runs of nearby slots, given cells in order of row and slot."""
-    return np.cumsum((np.diff(row, prepend=row[:1]) > 0) | (np.diff(slot, prepend=slot[:1]) > LULL + 1))
+    return np.cumsum((np.diff(row, prepend=row[:1]) > 0) | (np.diff(slot, prepend=slot[:1]) > gap + 1))

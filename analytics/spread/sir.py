@@ -1,4 +1,4 @@
-"""The SIR equations, S' = −βSI/N and I' = βSI/N − γI with N = S₀ + I₀, and their stochastic twin."""
+"""The SIR equations, S' = −βSI/N and I' = βSI/N − γI with N = S₀ + I₀, and their stochastic form."""
 
 import math
 from typing import NamedTuple
@@ -15,6 +15,7 @@ STRIDE = 0.4
 FASTEST = 12.0
 """An epidemic with more e-foldings than this in one step of the series is not solved."""
 LEAP = 0.2
+"""The (β + γ)·τ of one step of τ-leaping."""
 MOST_LEAPS = 40
 TAKE_OFF = 0.1
 """A stochastic run has died out if it infects less than this share of what the equations do."""

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from analytics.spread.bursts import Stretch, second_peak, stands_out
+from analytics.spread.bursts import Stretch, second_peak
 from analytics.spread.fit import Posterior, annealed
 from analytics.spread.models import Model, Shock
 from analytics.spread.noise import log_likelihoods
@@ -18,6 +18,7 @@ LEAST_GAIN = 6.0
 FALLEN = 0.85
 """The peak is past when nineteen in twenty posterior curves have fallen to this share of it."""
 JUMP = 0.1
+"""A curve that is below this share of its peak one step before it is a shock."""
 MISS = 0.25
 """A curve fits poorly if it stays this share of its height away from the counts, beyond their noise."""
 
@@ -36,7 +37,7 @@ class Verdict(StrEnum):
 
 
 def judge(posterior: Posterior, series: Floats, burst: Stretch, rng: np.random.Generator) -> list[Verdict]:
-    """Return all that is wrong with a fit, the gravest first, or just OK.
+    """Return all that is wrong with a fit, the most serious first, or just OK.
 
     `series` is the whole of which `burst` was fitted.
     """
@@ -47,9 +48,7 @@ def judge(posterior: Posterior, series: Floats, burst: Stretch, rng: np.random.G
     shock = annealed(Shock(counts, model.assumptions), rng).score
     explained = max(posterior.score, shock) - _flat_score(model)
     several = second_peak(series, burst) is not None
-    # A burst of a few steps looks like noise to `stands_out`, which has no model of its shape.
-    clear = stands_out(series, width) or (explained >= 3 * LEAST_GAIN and _doubles(counts))
-    if not clear or (explained < LEAST_GAIN and not several):
+    if explained < LEAST_GAIN and not several:
         return [Verdict.NO_BURST]
     curves = model.curves(posterior.runs, len(counts))
     last = np.flatnonzero(np.isfinite(counts))[-1]
@@ -69,10 +68,6 @@ def judge(posterior: Posterior, series: Floats, burst: Stretch, rng: np.random.G
     return [fault for fault, found in faults.items() if found] or [Verdict.OK]
 
 
-def _doubles(counts: Floats) -> bool:
-    return bool(np.nanmax(counts) >= 2 * np.nanquantile(counts, 0.2))
-
-
 def _flat_score(model: Model) -> float:
     counts, gaussian = model.counts, model.assumptions.gaussian
     scatters = np.geomspace(0.005, 8, 80) * (np.nanstd(counts) + 1e-9 if gaussian else 1)
@@ -81,7 +76,7 @@ def _flat_score(model: Model) -> float:
 
 
 def _misses(counts: Floats, curve: Floats, width: int) -> bool:
-    """Whether the residuals have a large hump, judged against how they differ from step to step."""
+    """Whether smoothed residuals reach `MISS` of the height, and four standard errors of their noise."""
     seen = np.isfinite(counts)
     residuals, curve = (counts - curve)[seen], curve[seen]
     relative = residuals / (np.abs(curve) + 0.1 * np.abs(curve).max() + 1e-9)
