@@ -25,7 +25,7 @@ def _announce() -> None:
 
 class _Announcer(event.Listener):
     def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("analytics."):
+        if started.data["dispatcher"].py_func.__module__.startswith(("analytics.", "umap.", "pynndescent.")):
             _announce()
 
     def on_end(self, ended: event.Event) -> None:

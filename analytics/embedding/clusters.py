@@ -43,7 +43,8 @@ def find_clusters(vectors: Vectors, count: int, seed: int) -> Clusters:
     """Run k-means on a sample, and give every text that has a vector to the centre of highest cosine."""
     rng, placed = np.random.default_rng(seed), vectors.any(axis=1)
     known = vectors[placed]
-    centres = kmeans(known[rng.permutation(len(known))[:SAMPLE]], count, seed, n_init=STARTS)
+    sample = known[rng.permutation(len(known))[:SAMPLE]]
+    centres = kmeans(sample, count, int(rng.integers(2**31)), n_init=STARTS)
     sizes = np.bincount(nearest(known, centres)[0])
     centres = centres[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
     cluster, cosine = np.full(len(vectors), -1), np.zeros(len(vectors), np.float32)

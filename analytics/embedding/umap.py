@@ -4,9 +4,11 @@ Only a sample of landmarks is laid out. Every other text goes among its nearest 
 in step with the corpus.
 """
 
+import warnings
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from umap import UMAP
 
 from analytics.compiling import kernel
 from analytics.embedding.vectors import Vectors
@@ -14,11 +16,8 @@ from analytics.embedding.vectors import Vectors
 LANDMARKS = 6_000
 NEIGHBOURS = 15
 ANCHORS = 4
-EPOCHS = 200
-REPULSIONS = 5
+EPOCHS = 100
 BLOCK = 1_000
-# Two points at distance d on the map are linked with strength 1 / (1 + A·d^2B). These are for min_dist 0.1.
-A, B = 1.577, 0.895
 NEARBY = 1.0
 """How far on the map a landmark may be from a text's nearest one, and still pull the text towards it."""
 JITTER = 0.04
@@ -30,9 +29,8 @@ def lay_out(vectors: Vectors, seed: int) -> Vectors:
     order = rng.permutation(len(vectors))
     landmarks, rest = vectors[order[:LANDMARKS]], order[LANDMARKS:]
     places = _principal_plane(landmarks) + rng.normal(0, JITTER, (len(landmarks), 2))
-    if len(landmarks) > 2:
-        links = _fuzzy_graph(landmarks).tocoo()
-        _descend(places, links.row.astype(np.int64), links.col.astype(np.int64), links.data, seed)
+    if len(landmarks) > NEIGHBOURS:
+        places = _umap(landmarks, places, int(rng.integers(2**31)))
     points = np.empty((len(vectors), 2), np.float32)
     points[order[:LANDMARKS]] = places
     if len(rest):
@@ -43,6 +41,15 @@ def lay_out(vectors: Vectors, seed: int) -> Vectors:
         means = (around * weights[:, :, None]).sum(axis=1) / weights.sum(axis=1, keepdims=True)
         points[rest] = means + rng.normal(0, JITTER, means.shape)
     return points
+
+
+def _umap(vectors: Vectors, start: NDArray, seed: int) -> Vectors:
+    """Run umap-learn on exact neighbours, which take less time here than its approximate ones."""
+    neighbours = _neighbours(vectors, vectors, NEIGHBOURS)
+    options = {"n_epochs": EPOCHS, "init": start, "random_state": seed, "compatibility_layout": True}
+    # It warns that such a model cannot place new points, and that a seed keeps it to one thread.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return UMAP(NEIGHBOURS, metric="cosine", precomputed_knn=neighbours, **options).fit_transform(vectors)
 
 
 def _principal_plane(vectors: Vectors) -> NDArray[np.float64]:
@@ -60,19 +67,6 @@ def _neighbours(vectors: Vectors, among: Vectors, count: int) -> tuple[NDArray[n
     return found, np.maximum(1 - cosines, 0)
 
 
-def _fuzzy_graph(vectors: Vectors) -> csr_array:
-    """Link each vector to its k neighbours with strengths that add up to log₂ k, and join both directions."""
-    count = min(NEIGHBOURS, len(vectors))
-    found, distances = (part[:, 1:] for part in _neighbours(vectors, vectors, count))
-    beyond = (distances - distances[:, :1]).astype(np.float64)
-    scale = np.full((len(vectors), 1), 0.05)
-    for step in 4 * 0.5 ** np.arange(16):
-        scale *= np.exp(step * np.sign(np.log2(count) - np.exp(-beyond / scale).sum(axis=1, keepdims=True)))
-    starts = np.arange(len(vectors) + 1) * (count - 1)
-    one_way = csr_array((np.exp(-beyond / scale).ravel(), found.ravel(), starts), (len(vectors),) * 2)
-    return one_way + one_way.T - one_way * one_way.T
-
-
 @kernel
 def _keep_highest(scores: NDArray, found: NDArray, highest: NDArray) -> None:
     last = found.shape[1] - 1
@@ -84,28 +78,3 @@ def _keep_highest(scores: NDArray, found: NDArray, highest: NDArray) -> None:
                     highest[row, place], found[row, place] = highest[row, place - 1], found[row, place - 1]
                     place -= 1
                 highest[row, place], found[row, place] = score, column
-
-
-@kernel(fastmath=True, error_model="numpy")
-def _descend(places: NDArray, heads: NDArray, tails: NDArray, strengths: NDArray, seed: int) -> None:
-    """Pull linked points together as often as their link is strong, and push each from a few random ones."""
-    state = seed
-    for epoch in range(EPOCHS):
-        rate = 1 - epoch / EPOCHS
-        for link in range(len(heads)):
-            if int((epoch + 1) * strengths[link]) == int(epoch * strengths[link]):
-                continue
-            head, other = heads[link], tails[link]
-            for turn in range(REPULSIONS + 1):
-                dx, dy = places[head, 0] - places[other, 0], places[head, 1] - places[other, 1]
-                square = dx * dx + dy * dy + 1e-9
-                power = A * np.float32(square) ** np.float32(B)
-                force = 2 * B / (1 + power) * (1 / (square + 1e-3) if turn else -power / square)
-                dx, dy = rate * min(max(force * dx, -4.0), 4.0), rate * min(max(force * dy, -4.0), 4.0)
-                places[head, 0] += dx
-                places[head, 1] += dy
-                if not turn:
-                    places[other, 0] -= dx
-                    places[other, 1] -= dy
-                state = (state * 1103515245 + 12345) & 0x7FFFFFFF
-                other = (state * len(places)) >> 31
