@@ -136,8 +136,7 @@ def _nearest_clusters(
 
     That is its cosine with the centre, less for words that the model lacks and for lying beyond the edge.
     """
-    from analytics.embedding.kmeans import nearest
-    from analytics.embedding.vectors import text_vectors
+    from analytics.embedding.vectors import nearest, text_vectors
     from topictide.topics.sentence_models import encode
 
     def array(vectors: pl.Series) -> NDArray:

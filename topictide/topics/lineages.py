@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from analytics.lineages import Transitions, chain, find_events
 from analytics.salience import burstiness, is_stable, own_words, salience
-from analytics.transitions import Entries, Slot, find_links
+from analytics.transitions import Slot, find_links, keyed
 from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF
 from topictide.topics.labels import label
 
@@ -31,10 +31,10 @@ def profile(topics: pl.DataFrame, words: pl.DataFrame, authors: pl.DataFrame) ->
     ids = sorted(topics["id"].to_list())
     numbered = pl.Series(ids, dtype=pl.String)
 
-    def entries(rows: pl.DataFrame, key: str, value: np.ndarray) -> Entries:
+    def entries(rows: pl.DataFrame, key: str, value: np.ndarray) -> coo_array:
         topic = numbered.search_sorted(rows["topic"]).to_numpy().astype(np.int64)
         kept = value > 0
-        return Entries.sort(len(ids), topic[kept], rows[key].hash().to_numpy()[kept], value[kept])
+        return keyed(len(ids), topic[kept], rows[key].hash().to_numpy()[kept], value[kept])
 
     weights = words["weight"].to_numpy()
     return Profile(
