@@ -55,7 +55,7 @@ def test_a_figure_downloads(client, demo_en, ending, start):
         ("/topics?slot=1999", 400, "No slot holds"),
         ("/word?word=zzzzz", 200, "No tweet matches"),
         ("/word?word=fire&slot=1999&page=99", 200, "holds this"),
-        ("/author?author=nobody", 400, "No tweet is by"),
+        ("/author?author=nobody", 400, "No author has"),
         ("/graph?n0=thing", 400, "names no node"),
     ],
 )

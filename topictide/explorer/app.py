@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode
 
 from fastapi import FastAPI, Request
@@ -121,7 +122,8 @@ def _respond(
     width: int | None,
 ) -> Response:
     """All of a page comes from one state of the store, even while an analysis is writing."""
-    visit = Visit(workspace, view.path, parameters)
+    only = parameters.get("panel")
+    visit = Visit(workspace, view.path, {name: text for name, text in parameters.items() if name != "panel"})
     if stale := _is_stale(visit, version):
         if file:
             raise TopictideError(STALE)
@@ -132,6 +134,8 @@ def _respond(
         return Response(page, media_type="application/octet-stream")
     if file:
         return download(page, file, width or WIDTH)
+    if only:
+        page = replace(page, panels=[panel for panel in page.panels if panel.id == only])
     full = width or PAGE_WIDTH
     half = (full - BETWEEN_HALVES) // 2 if full >= HALVES_FROM else full
     questions, views = navigation(visit, view)

@@ -102,6 +102,8 @@ class Panel:
     """It is a half that stands beside the next three."""
     folded: bool = False
     """It shows only its title until that is clicked."""
+    source: str | None = None
+    """The address of a page whose panel of the same id takes this one's place, once the rest is shown."""
     name: str = ""
     """What addresses and files call it. By default that comes from the title."""
 

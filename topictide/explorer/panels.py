@@ -10,7 +10,7 @@ import polars as pl
 
 from topictide.core.slots import slot_id
 from topictide.explorer.cypher import cypher
-from topictide.explorer.page import Column, Link, Panel, Slider
+from topictide.explorer.page import Column, Link, Panel, Select, Slider
 from topictide.explorer.views import additions
 from topictide.explorer.visit import Visit
 from topictide.figures.river import river_figure
@@ -18,8 +18,9 @@ from topictide.figures.theme import Spec, colour, pastel
 from topictide.figures.time_axis import TimeAxis
 from topictide.queries.courses import River
 from topictide.queries.show import feature_authors
+from topictide.queries.stories import story_rows
 
-AUTHORS, PAGE = 10, 15
+AUTHORS, PAGE, CHOICES = 10, 15, 40
 TWEET_COLUMNS = ("id", "time", "author", "author_name", "lang", "text")
 RETURN_TWEET = """RETURN coalesce(p.source_id, p.id) AS id, p.time AS time, p.author AS author,
   p.author_name AS author_name, p.lang AS lang, p.text AS text"""
@@ -136,7 +137,7 @@ def authors_panel(visit: Visit, topics: pl.DataFrame, note: str) -> Panel:
         note,
         rows=rows,
         columns=[
-            Column("name", "Author", href=lambda row: visit.url("/author", author=row["author"])),
+            author_column(visit),
             Column("weight", format=".1%", bar=True),
         ],
         cypher=pooled_query(topics, "HAS_AUTHOR", f"m.id AS author, {name}", "author", AUTHORS),
@@ -171,3 +172,20 @@ def pooled_query(topics: pl.DataFrame, edge: str, returned: str, key: str, limit
 
 def topic_column(visit: Visit, name: str = "label", heading: str = "Topic") -> Column:
     return Column(name, heading, href=lambda row: visit.link(row["topic"]))
+
+
+def author_column(visit: Visit, name: str = "name", heading: str = "Author") -> Column:
+    return Column(name, heading, href=lambda row: visit.url("/author", author=row["author"]))
+
+
+def story_choice(visit: Visit) -> Select:
+    """Let a page about the corpus be about one of the main stories."""
+    rows = visit.remember(story_rows, visit.run).filter(~pl.col("hidden"))
+    rows = rows.filter((pl.int_range(pl.len()) < CHOICES) | (pl.col("story") == visit.text("story")))
+    return Select(
+        "story", "Story", {"": "All tweets"} | dict(rows.select("story", "label").rows()), visit.text("story")
+    )
+
+
+def story_link(visit: Visit) -> Link:
+    return Link("Back to the story", visit.link(story) if (story := visit.text("story")) else None, "s")

@@ -56,6 +56,19 @@ async function enliven() {
   const panels = [...document.querySelectorAll("[data-script]")];
   await Promise.all(panels.map(async (panel) => (await import(`./${panel.dataset.script}`)).default(panel)));
   await drawFigures();
+  document.querySelectorAll("[data-from]").forEach(fill);
+}
+
+// A panel that has to read many tweets comes from its own page, so that this one does not wait for it.
+async function fill(panel) {
+  const response = await ask(`${panel.dataset.from}&panel=${panel.id}`);
+  const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
+  const filled = page.getElementById(panel.id);
+  const waiting = panel.querySelector("[aria-busy]");
+  if (!filled) return waiting.removeAttribute("aria-busy"), (waiting.firstChild.textContent = "This could not be read.");
+  filled.className = panel.className;
+  filled.append(...panel.querySelectorAll(".links"));
+  panel.replaceWith(filled);
 }
 
 function show(page, scroll, anchor) {
