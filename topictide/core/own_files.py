@@ -24,6 +24,14 @@ def is_report(path: Path) -> bool:
     return _REPORT_HEADER in _opening(path).replace(b"\r", b"")
 
 
+def report_options(path: Path) -> tuple[str, bool] | None:
+    """Return the run of a report and whether it quotes tweets, if it says."""
+    found = re.search(
+        r'<meta name="topictide" content="([^" ]+)( --tweets)?">', _opening(path).decode(errors="replace")
+    )
+    return (found[1], bool(found[2])) if found else None
+
+
 def report_path(folder: Path) -> Path:
     """Return `report.html`, or if that is the user's, the first of `report-2.html`… that is not."""
     paths = (folder / ("report.html" if number == 1 else f"report-{number}.html") for number in count(1))

@@ -77,7 +77,7 @@ TableName = Literal[
 EXPORTS: dict[str, Callable[[Stores, str | None], Iterator[pl.DataFrame]]] = {
     "tweets": _tweets,
     "stories": lambda workspace, run: iter([stories(workspace, run=run, hidden=True)]),
-    "topics": lambda workspace, run: iter([topics(workspace, run=run)]),
+    "topics": lambda workspace, run: iter([topics(workspace, run=run, hidden=True)]),
     "assignments": _assignments,
     "transitions": lambda workspace, run: iter([transitions(workspace, run=run)]),
     "lineages": lambda workspace, run: iter([lineages(workspace, run=run, hidden=True)]),

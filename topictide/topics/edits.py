@@ -13,7 +13,7 @@ import polars as pl
 
 from graphstore.catalog.tables import LABELS, RUNS
 from graphstore.schema.edits import EDIT
-from graphstore.schema.stories import STORY
+from graphstore.schema.stories import LINEAGE_PART_OF, STORY
 from graphstore.schema.tables import TIME
 from graphstore.schema.topics import BECOMES, LINEAGE, TOPIC
 from graphstore.store import Part
@@ -24,7 +24,7 @@ from topictide.core.stores import Stores
 from topictide.queries.stories import story_row
 from topictide.queries.topics import members, topic_clusters
 from topictide.topics.anchors import Anchor, anchor, locate, stored_about
-from topictide.topics.placing import edited_lineages, recorded_edits
+from topictide.topics.placing import edited_lineages, hidden_with_stories, recorded_edits
 
 EDITS = pl.Schema(
     {
@@ -66,7 +66,7 @@ def label(
     with workspace.writing():
         target, run = _target(workspace, id), parse_id(id)[0]
         if unhide and not _edits_of(workspace, target, "hide"):
-            raise TopictideError(f"{target} is not hidden.\n`topictide label` lists the edits.")
+            raise _not_hidden(workspace, target)
         if merge is not None:
             target = _merge(workspace, target, _target(workspace, merge))
         if text:
@@ -75,6 +75,7 @@ def label(
             _edit(workspace, "hide", [target])
         if unhide:
             _take_back(workspace, _edits_of(workspace, target, "hide"))
+        workspace.edited(workspace)
         return edits(workspace, run=run)
 
 
@@ -96,6 +97,7 @@ def undo(workspace: Stores, id: str) -> pl.DataFrame:
         if not chosen:
             raise TopictideError(f"There is no edit of {id}.\n`topictide label` lists the edits.")
         _take_back(workspace, chosen)
+        workspace.edited(workspace)
         return edits(workspace, run=run)
 
 
@@ -171,6 +173,14 @@ def _target(workspace: Stores, id: str) -> str:
     return story_row(workspace, id)["story"][0] if is_story(id) else members(workspace, id)["lineage"][0]
 
 
+def _not_hidden(workspace: Stores, target: str) -> TopictideError:
+    parts = workspace.store.read(LINEAGE_PART_OF, run=parse_id(target)[0], where={"lineage": [target]})
+    for story in parts["story"]:
+        if _edits_of(workspace, story, "hide"):
+            return TopictideError(f"{target} is hidden as a part of the story {story}.\nUnhide that.")
+    return TopictideError(f"{target} is not hidden.\n`topictide label` lists the edits.")
+
+
 def _edits_of(workspace: Stores, target: str, kind: str | None = None) -> list[str]:
     own = edits(workspace, run=parse_id(target)[0]).filter(pl.coalesce("story", "lineage") == target)
     return (own.filter(kind=kind) if kind else own)["edit"].to_list()
@@ -221,4 +231,10 @@ def _republish(workspace: Stores) -> None:
             workspace, stored_about(workspace, run), topics, *found_lineages(workspace, run)
         )
         rows |= edited_stories(workspace, run, rows)
+        parts = (
+            rows[LINEAGE_PART_OF]
+            if LINEAGE_PART_OF in rows
+            else workspace.store.read(LINEAGE_PART_OF, run=run)
+        )
+        rows[LINEAGE] = hidden_with_stories(rows[LINEAGE], rows[STORY], parts)
         workspace.store.publish(draft_of(run), run, [], Part(rows, run=run))

@@ -92,6 +92,12 @@ def edited_lineages(
     return {LINEAGE: LINEAGE.conform(placement.applied(lineages)), PART_OF: parts, EDIT: placement.rows}
 
 
+def hidden_with_stories(lineages: pl.DataFrame, stories: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
+    """Also hide the lineages of hidden stories, given LINEAGE, STORY and LINEAGE_PART_OF rows."""
+    inside = parts.join(stories.filter("hidden"), left_on="story", right_on="id", how="semi")["lineage"]
+    return lineages.with_columns(pl.col("hidden") | pl.col("id").is_in(inside.implode()))
+
+
 def _joined(lineages: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
     """Make one row of the lineages that have one id. The largest gives what cannot be added up."""
     slots = parts.group_by(id="lineage").agg(slots=pl.col("topic").str.split("/").list[1].n_unique())
