@@ -96,12 +96,13 @@ def topics(
     lineage: Annotated[
         str | None, typer.Option(metavar="ID", help="Only the topics of this lineage.")
     ] = None,
+    hidden: Annotated[bool, typer.Option("--hidden", help="Include the topics of hidden lineages.")] = False,
     limit: Limit = None,
     format: Output = Format.table,
 ) -> None:
     """List topics by slot. A table holds the 40 largest, unless --limit says otherwise."""
     space = opened(workspace)
-    rows = space.topics(run=run, slot=slot, lineage=lineage, limit=rows_for(format, limit))
+    rows = space.topics(run=run, slot=slot, lineage=lineage, hidden=hidden, limit=rows_for(format, limit))
     print_frame(rows, format, tz=space.calendar.tz, brief=TOPIC_COLUMNS)
 
 

@@ -22,6 +22,7 @@ from topictide.jobs import demo, follow, run
 from topictide.output.export import export, table
 from topictide.output.figure import figure
 from topictide.output.methods import methods
+from topictide.output.refreshing import refresh_report
 from topictide.output.report import report
 from topictide.queries.authors.listing import author, authors, coposting_groups
 from topictide.queries.cypher import cypher
@@ -140,4 +141,4 @@ class Workspace(Stores):
     explore = public(explore)
 
     def __init__(self, folder: str | Path = ".") -> None:
-        super().__init__(folder, recover)
+        super().__init__(folder, recover, refresh_report)

@@ -124,3 +124,12 @@ def test_the_view_compares_the_chosen_runs_and_word(browse, several_runs):
 
 def test_the_view_says_how_to_make_a_second_run(browse, demo_en):
     assert "only one run" in browse(demo_en, "/compare").locator("main").inner_text()
+
+
+def test_the_overlap_is_of_whole_lineages(several_runs):
+    rows = several_runs.compare("main", "morning").lineages
+    sizes = rows.select(
+        smaller=pl.min_horizontal("tweets", "match_tweets"),
+        larger=pl.max_horizontal("tweets", "match_tweets"),
+    )
+    assert (rows["overlap"] <= sizes["smaller"] / sizes["larger"]).all() and rows["overlap"].min() < 0.5

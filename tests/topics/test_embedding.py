@@ -159,3 +159,19 @@ def test_a_sentence_transformers_model(stored, workspace_copy, tmp_path, caplog)
     assert found["lineage"].to_list() == [lineage_of(workspace, "main", "farm"), "none"]
     with pytest.raises(TopictideError, match="cannot be loaded"):
         workspace.analyze(method="embedding", model=tmp_path)
+
+
+def test_merged_clusters_are_one_row_and_hidden_ones_none(news, workspace_copy, client):
+    workspace = workspace_copy(news)
+    before = workspace.clusters(run="vectors").clusters
+    workspace.label(before["lineage"][0], merge=before["lineage"][1])
+    workspace.label(before["lineage"][2], hide=True)
+    found = workspace.clusters(run="vectors")
+    assert found.clusters["joins"].to_list() == [[1, 2], [4], [5]]
+    assert (
+        found.clusters["tweets"][0]
+        == before["tweets"][:2].sum()
+        == found.shares.filter(cluster=1)["tweets"].sum()
+    )
+    points = client(workspace).get("/map/points?run=vectors").content
+    assert set(memoryview(points).cast("f")[2::3]) == {1, 4, 5}

@@ -29,11 +29,19 @@ CLEARING, REPLACING, WRITING = "clearing", "replacing", "writing"
 
 
 class Stores:
-    """Opens nothing until it is used. `recover` completes any job that an earlier writer left."""
+    """Opens nothing until it is used. `recover` completes any job that an earlier writer left.
 
-    def __init__(self, folder: str | Path, recover: Callable[["Stores"], None]) -> None:
+    `edited` is called after the user has named, hidden or merged something.
+    """
+
+    def __init__(
+        self,
+        folder: str | Path,
+        recover: Callable[["Stores"], None],
+        edited: Callable[["Stores"], None] = lambda _: None,
+    ) -> None:
         self.folder = Path(folder).expanduser().absolute()
-        self.recover = recover
+        self.recover, self.edited = recover, edited
         self._writer: int | None = None
         self._stand_in: tempfile.TemporaryDirectory[str] | None = None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -13,10 +13,12 @@ from topictide.core.errors import TopictideError
 from topictide.core.stores import Stores
 from topictide.explorer.cypher import cypher
 from topictide.explorer.visit import Visit
+from topictide.queries.hiding import hidden_topics
 
 WORDS, AUTHORS, TOPICS, STEPS = 6, 3, 5, 2
 AUTHOR_SLOTS = 30
 """An author's topics are sought in the latest slots in which they posted."""
+NOT_HIDDEN = "WHERE NOT EXISTS { (:Topic {id: key})-[:PART_OF]->(:Lineage {hidden: true}) }"
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,15 @@ def neighbours(workspace: Stores, run: str, node: str) -> list[Edges]:
     kind, _, key = node.partition(":")
     if not (find := {"topic": _of_topic, "word": _of_word, "author": _of_author}.get(kind)):
         raise TopictideError(f"{node!r} names no node.\nOpen the graph from a topic, a word or an author.")
-    return list(find(Visit(workspace, parameters={"run": run}), node, key))
+    hidden = hidden_topics(workspace, run).implode()
+    return [
+        replace(
+            edges, rows=edges.rows.filter(~pl.col("key").is_in(hidden)), match=f"{edges.match}\n{NOT_HIDDEN}"
+        )
+        if edges.kind == "topic"
+        else edges
+        for edges in find(Visit(workspace, parameters={"run": run}), node, key)
+    ]
 
 
 def _of_topic(visit: Visit, node: str, id: str) -> Iterator[Edges]:

@@ -20,6 +20,12 @@ def steps_panel(
     visit: Visit, parents: pl.DataFrame, children: pl.DataFrame, lineage: str, taken: Collection[str] = ()
 ) -> Panel:
     """Show rows of the run's transitions. Digits follow them, and arrow keys the first on each side unless `taken`."""
+    parents, children = (
+        links.filter(
+            (pl.col(far) == lineage) | pl.col(far).is_in(visit.tables.shown(links, far)[far].implode())
+        )
+        for links, far in ((parents, "source_lineage"), (children, "target_lineage"))
+    )
     sides = []
     for title, links, end, keys, none in (
         ("Came from", parents, "source", ["ArrowLeft", *"123"], "Nothing earlier leads here."),

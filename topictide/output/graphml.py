@@ -55,7 +55,11 @@ def write_author_graph(
 
 
 def _topic_graph(workspace: Stores, run: str, *, with_words: bool) -> tuple[pl.DataFrame, pl.DataFrame]:
-    nodes = [list_topics(workspace, run=run).rename({"topic": "id"}).with_columns(kind=pl.lit("topic"))]
+    nodes = [
+        list_topics(workspace, run=run, hidden=True)
+        .rename({"topic": "id"})
+        .with_columns(kind=pl.lit("topic"))
+    ]
     edges = [
         workspace.store.read(table, run=run)
         .rename({table.source.column: "source", table.target.column: "target"})

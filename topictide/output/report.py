@@ -57,4 +57,6 @@ def _content(workspace: Stores, run: str | None, tweets: bool) -> str:
     body = html("page.html", page=page, visit=visit, widths=WIDTHS, demo=workspace.catalog.fact("demo"))
     # Mentions are words, so any panel may name an account.
     body = body if tweets else re.sub(MENTION, "@user", body)
-    return html("report.html", title=page.title, body=Markup(body))
+    return html(
+        "report.html", title=page.title, made_with=f"{visit.run}{' --tweets' * tweets}", body=Markup(body)
+    )

@@ -45,6 +45,10 @@ class RunTables:
     def places(self) -> dict[str, int]:
         return dict(self.lineages.select("lineage", "place").iter_rows())
 
+    def shown(self, rows: pl.DataFrame, column: str = "lineage") -> pl.DataFrame:
+        """Keep the rows whose lineage is not hidden."""
+        return rows.filter(~pl.col(column).is_in(self.lineages.filter("hidden")["lineage"].implode()))
+
     def topic(self, id: str) -> pl.DataFrame:
         return _one(self.topics.filter(topic=id), "topic", id)
 

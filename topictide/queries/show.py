@@ -11,6 +11,7 @@ from topictide.core.results import Result
 from topictide.core.runs import consistent, parse_id
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
+from topictide.queries.hiding import shown
 from topictide.queries.topics import lineage_rows, members, topic_rows
 from topictide.queries.tweets import breakdown, tweets
 
@@ -82,7 +83,9 @@ def neighbours(workspace: Stores, topics: pl.DataFrame) -> pl.DataFrame:
         for direction, near, far in (("from", "target", "source"), ("to", "source", "target"))
     ]
     links = pl.concat(sides).filter(~pl.col("topic").is_in(own))
-    others = topic_rows(workspace, run, {parse_id(topic)[1] for topic in links["topic"]})
+    others = shown(
+        workspace, run, topic_rows(workspace, run, {parse_id(topic)[1] for topic in links["topic"]})
+    )
     return links.join(others.select("topic", "slot", "lineage", "label", "tweets"), on="topic").sort(
         "direction", "weight", "source", "target", descending=[False, True, False, False]
     )

@@ -14,6 +14,7 @@ from graphstore.schema.topics import ABOUT, BECOMES, LINEAGE, PART_OF, TOPIC
 from topictide.core.errors import TopictideError
 from topictide.core.runs import consistent, parse_id, run_name
 from topictide.core.stores import Stores
+from topictide.queries.hiding import shown
 
 TOPIC_FIELDS = ("topic", "slot", "lineage", "label", "tweets", "authors", "coherence", "npmi", "words")
 LINEAGE_FIELDS = ("lineage", "label", "start", "end", "tweets", "kind")
@@ -60,15 +61,20 @@ def topics(
     run: str | None = None,
     slot: str | datetime | None = None,
     lineage: str | None = None,
+    hidden: bool = False,
     limit: int | None = None,
 ) -> pl.DataFrame:
     """Return topics by slot, the largest first. `slot` is any time in one; `limit` keeps the largest of all.
+
+    Those of hidden lineages are left out, unless `hidden` or their `lineage` asks for them.
 
     >>> workspace.topics(limit=3).height
     3
     """
     slots = None if slot is None else [workspace.find_slot(slot)]
     rows = members(workspace, lineage) if lineage else topic_rows(workspace, run_name(workspace, run), slots)
+    if not (lineage or hidden):
+        rows = shown(workspace, run_name(workspace, run), rows)
     if lineage and slots:
         rows = rows.filter(slot=slots[0])
     if limit is not None:

@@ -6,6 +6,7 @@ from graphstore.schema.topics import ABOUT, HAS_WORD
 from topictide.core.bundles import bundles
 from topictide.core.runs import consistent, run_name
 from topictide.core.stores import Stores
+from topictide.queries.hiding import shown
 from topictide.queries.search import Found, find
 from topictide.queries.topics import topic_rows
 
@@ -33,7 +34,7 @@ def holding_topics(found: Found) -> pl.DataFrame:
         run_name(found.workspace, found.run),
         found.occurs["slot"].to_list(),
     )
-    topics = topic_rows(workspace, run, slots)
+    topics = shown(workspace, run, topic_rows(workspace, run, slots))
     own = workspace.store.read(HAS_WORD, run=run, slots=slots, where={"word": found.units})
     if own.height:
         held = own.group_by("topic").agg(pl.col("weight").sort().sum(), pl.min("rank"))

@@ -39,15 +39,5 @@ def agreement(shared: pl.DataFrame, by: str) -> pl.DataFrame:
     )
 
 
-def closest(shared: pl.DataFrame) -> pl.DataFrame:
-    """Keep, for each first group, the second with the highest `overlap`, which is their Jaccard index."""
-    return (
-        _with_sizes(shared)
-        .select("first", "second", overlap=SHARED / (pl.col("one") + pl.col("other") - SHARED))
-        .sort("first", -pl.col("overlap"), "second")
-        .unique("first", keep="first", maintain_order=True)
-    )
-
-
 def _with_sizes(shared: pl.DataFrame, *by: str) -> pl.DataFrame:
     return shared.with_columns(one=SHARED.sum().over(*by, "first"), other=SHARED.sum().over(*by, "second"))

@@ -14,6 +14,7 @@ from topictide.core.results import Result
 from topictide.core.runs import consistent, find_run
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
+from topictide.queries.hiding import shown
 from topictide.queries.topics import lineage_rows, topic_clusters, topic_rows
 from topictide.queries.tweets import OWN_ID
 
@@ -45,7 +46,7 @@ def clusters(
 ) -> Clusters:
     """Return the `clusters`, their `representatives` and `shares` of each slot, and the coherence `sweep`.
 
-    A `number` keeps only that cluster.
+    A `number` keeps only that cluster. Hidden ones are left out, and a merged one `joins` several numbers.
 
     >>> done = workspace.analyze("vectors", method="embedding", topics=4)
     >>> workspace.clusters(run="vectors").clusters.height
@@ -56,36 +57,46 @@ def clusters(
     stored = store.read(CLUSTER, run=run, columns=["cluster", "dispersion", "representatives"])
     if stored.is_empty():
         raise TopictideError(
-            f"Run {run} has no clusters.\nMake them with `topictide analyze --method embedding`."
+            f"Run {run} has no clusters.\nMake them with `topictide analyze --method embedding --run NAME`."
         )
     topics = topic_rows(workspace, run).join(
         topic_clusters(lambda table: store.read(table, run=run)), on="topic"
     )
+    # Clusters that the user has merged go under their lowest number.
+    parts = topics.group_by("lineage", found="cluster").agg(pl.sum("tweets"))
+    parts = parts.with_columns(
+        cluster=pl.min("found").over("lineage"), share=pl.col("tweets") / pl.sum("tweets")
+    )
+    parts = shown(workspace, run, parts).join(stored, left_on="found", right_on="cluster").sort("found")
+    dispersion = ((pl.col("dispersion") * pl.col("tweets")).sum() / pl.sum("tweets")).round(6)
     found = (
-        topics.group_by("cluster")
-        .agg(pl.first("lineage"), pl.sum("tweets"))
+        parts.group_by("cluster", "lineage")
+        .agg(pl.sum("tweets", "share"), dispersion, joins="found")
         .join(lineage_rows(workspace, run).select("lineage", "label", "words"), on="lineage")
-        .join(stored, on="cluster")
-        .with_columns(share=pl.col("tweets") / pl.sum("tweets"))
         .sort("cluster")
     )
-    share = pl.col("tweets") / pl.sum("tweets").over("slot")
-    shares = topics.select(
-        "slot", workspace.calendar.ends(topics["slot"]), "cluster", "lineage", "tweets", share=share
+    by_slot = topics.group_by("slot", "lineage").agg(pl.sum("tweets"))
+    by_slot = by_slot.with_columns(share=pl.col("tweets") / pl.sum("tweets").over("slot")).join(
+        found.select("lineage", "cluster"), on="lineage"
+    )
+    shares = by_slot.select(
+        "slot", workspace.calendar.ends(by_slot["slot"]), "cluster", "lineage", "tweets", "share"
     ).sort("slot", "cluster")
     result = Clusters(
-        clusters=found.select("cluster", "lineage", "label", "tweets", "share", "dispersion", "words"),
-        representatives=_representatives(workspace, stored),
+        clusters=found.select(
+            "cluster", "lineage", "label", "tweets", "share", "dispersion", "words", "joins"
+        ),
+        representatives=_representatives(workspace, parts),
         shares=shares,
         sweep=_sweep(row["details"].get("sweep")),
         scale=workspace.timescale(),
     )
+    if found.is_empty():
+        raise TopictideError(f"Every cluster of run {run} is hidden.\nUnhide one.")
     if number is None:
         return result
     if number not in found["cluster"]:
-        raise TopictideError(
-            f"Run {run} has no cluster {number}.\nThey are numbered from 1 to {found.height}."
-        )
+        raise TopictideError(f"Run {run} has no cluster {number}.\n`topictide clusters` lists them.")
     own: dict[str, Any] = {
         name: rows.filter(cluster=number) for name, rows in result.items() if "cluster" in rows
     }

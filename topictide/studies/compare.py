@@ -18,7 +18,7 @@ from topictide.core.stores import Stores
 from topictide.queries.status import runs
 from topictide.queries.topics import lineage_rows, topic_rows
 from topictide.queries.words import lifecycle
-from topictide.studies.agreement import agreement, closest
+from topictide.studies.agreement import agreement
 
 
 class Comparison(Result):
@@ -154,12 +154,19 @@ def _agreements(by_slot: pl.DataFrame, by_lineage: pl.DataFrame) -> pl.DataFrame
 def _matches(workspace: Stores, first: str, second: str, shared: pl.DataFrame) -> pl.DataFrame:
     """Give each lineage of the first run, the main ones first, with the closest one of the second."""
     own = lineage_rows(workspace, first).filter(~pl.col("hidden")).select("lineage", "label", "tweets")
-    others = lineage_rows(workspace, second).select(
-        match="lineage", match_label="label", match_tweets="tweets"
+    others = (
+        lineage_rows(workspace, second)
+        .filter(~pl.col("hidden"))
+        .select(match="lineage", match_label="label", match_tweets="tweets")
     )
-    pairs = closest(shared).select("overlap", lineage="first", match="second")
-    return (
-        own.join(pairs, on="lineage", maintain_order="left")
-        .join(others, on="match", maintain_order="left")
-        .select(*own.columns, *others.columns, "overlap")
+    # The Jaccard index of the whole lineages, also where one run leaves out some of the other's tweets.
+    overlap = pl.col("both") / (pl.col("tweets") + pl.col("match_tweets") - pl.col("both"))
+    closest = (
+        shared.select(lineage="first", match="second", both="tweets")
+        .join(own.drop("label"), on="lineage")
+        .join(others, on="match")
+        .select("lineage", *others.columns, overlap=overlap)
+        .sort(-pl.col("overlap"), "match")
+        .unique("lineage", keep="first")
     )
+    return own.join(closest, on="lineage", maintain_order="left")

@@ -21,6 +21,7 @@ from topictide.core.results import Result
 from topictide.core.runs import consistent, find_run
 from topictide.core.slots import slot_id
 from topictide.core.stores import Stores
+from topictide.queries.hiding import hidden_topics
 from topictide.topics.labels import label
 
 if TYPE_CHECKING:
@@ -136,6 +137,7 @@ def _pull(workspace: Stores, run: str, slot: datetime) -> tuple[pl.DataFrame, Sl
 
     store = workspace.store
     about = store.read(ABOUT, run=run, slots=[slot], columns=["tweet", "topic"])
+    about = about.filter(~pl.col("topic").is_in(hidden_topics(workspace, run).implode()))
     tweets = store.read(TWEET, slots=[slot], columns=["id", "author", "words"])
     tweets = tweets.join(about, left_on="id", right_on="tweet", maintain_order="left")
     tweets = tweets.with_columns(without_emoji(pl.col("words"))).filter(pl.col("words").list.len() > 0)

@@ -12,6 +12,7 @@ from topictide.core.results import Result
 from topictide.core.runs import consistent, run_name
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
+from topictide.queries.hiding import hidden_topics
 from topictide.queries.topics import lineage_rows
 
 NEW_BELOW = 0.2
@@ -62,7 +63,9 @@ def turnover(
     fields = "lineage", "label", "start", "end", "slots", "tweets", "words"
     return Turnover(
         counts=counts,
-        matrix=_matrix(topics, links, chosen),
+        matrix=_matrix(
+            topics.filter(~pl.col("id").is_in(hidden_topics(workspace, run).implode())), links, chosen
+        ),
         flash=lineages.filter(kind="flash").head(limit).select(fields),
         # Salience is for what stands out from the everyday, which stable topics are.
         stable=lineages.filter(kind="stable")

@@ -7,8 +7,9 @@ from functools import partial
 import polars as pl
 
 from graphstore.schema.rivals import RESEMBLES, RIVALS, TURNS
+from graphstore.schema.stories import LINEAGE_PART_OF, STORY
 from graphstore.schema.tables import Table
-from graphstore.schema.topics import ABOUT, BECOMES, PART_OF, TOPIC
+from graphstore.schema.topics import ABOUT, BECOMES, LINEAGE, PART_OF, TOPIC
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
@@ -17,7 +18,7 @@ from topictide.topics.camps.finding import find_camps, held_topics, without_camp
 from topictide.topics.draft import Draft
 from topictide.topics.lineages import build_lineages
 from topictide.topics.linking import transitions
-from topictide.topics.placing import edited_lineages
+from topictide.topics.placing import edited_lineages, hidden_with_stories
 from topictide.topics.rivals.ranking import rank_rivals
 from topictide.topics.rivals.resembling import resemblances
 from topictide.topics.rivals.turning import find_turns
@@ -49,4 +50,5 @@ def finish(
         **camps,
         **edited,
         **stories,
+        LINEAGE: hidden_with_stories(edited[LINEAGE], stories[STORY], stories[LINEAGE_PART_OF]),
     }

@@ -127,6 +127,11 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// After a quick edit, the second half of a double click would land on the row that has moved up.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+});
+
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target;

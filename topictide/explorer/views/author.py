@@ -38,7 +38,9 @@ def author(visit: Visit) -> Page:
     own = found.author.row(0, named=True)
     id, tweets = own["author"], visit.remember(posted, own["author"], visit.run)
     counts = tweets.group_by("topic").agg(own=pl.len())
-    topics = with_stories(visit, visit.tables.topics.join(counts, on="topic", maintain_order="left"))
+    topics = with_stories(
+        visit, visit.tables.shown(visit.tables.topics).join(counts, on="topic", maintain_order="left")
+    )
     stories = Panel(
         "Stories",
         "Those in which the author posted most.",
@@ -107,7 +109,8 @@ def _path(visit: Visit, author: str, topics: pl.DataFrame) -> Panel:
         colour=pl.Series([colour(place) for place in topics["place"]], dtype=pl.String)
     )
     query = """
-        MATCH (:Author {id: $author})-[:POSTED]->(p:Tweet)-[:ABOUT]->(t:Topic {run: $run})-[:PART_OF]->(l:Lineage)
+        MATCH (:Author {id: $author})-[:POSTED]->(p:Tweet)-[:ABOUT]->(t:Topic {run: $run})
+        MATCH (t)-[:PART_OF]->(l:Lineage {hidden: false})
         WITH t, l, count(p) AS tweets
         RETURN t.slot AS slot, t.id AS topic, l.id AS lineage, t.label AS label, tweets
         ORDER BY slot, t.rank"""
@@ -126,11 +129,11 @@ def _tweets(visit: Visit, author: str, tweets: pl.DataFrame, topics: pl.DataFram
     rows = tweets.with_columns(id=OWN_ID).join(
         topics.select("topic", "label"), on="topic", how="left", maintain_order="left"
     )
-    rows = rows.select(*TWEET_COLUMNS, "topic", "label")
+    rows = rows.select(*TWEET_COLUMNS, pl.when(pl.col("label").is_not_null()).then("topic"), "label")
     offset, place, links = paging(visit, rows.height, "tweets")
     query = f"""
         MATCH (:Author {{id: $author}})-[:POSTED]->(p:Tweet)
-        OPTIONAL MATCH (p)-[:ABOUT]->(t:Topic {{run: $run}})
+        OPTIONAL MATCH (p)-[:ABOUT]->(t:Topic {{run: $run}})-[:PART_OF]->(:Lineage {{hidden: false}})
         {RETURN_TWEET}, t.id AS topic, t.label AS label
         ORDER BY time, p.id"""
     return Panel(

@@ -12,6 +12,7 @@ from topictide.core.slots import slot_id
 from topictide.explorer import Column, Link, Page, Panel, Select, TextBox, View, Visit
 from topictide.figures import Mark
 from topictide.figures.change import break_marks, breaks_figure
+from topictide.queries.hiding import without_hidden_words
 from topictide.studies.change.breakpoints import METHODS, Found, find, stored_breakpoints
 
 MARKED = 6
@@ -106,13 +107,17 @@ def _chosen(visit: Visit, found: Found) -> list[Panel]:
     ]
 
 
+def _stored(visit: Visit) -> pl.DataFrame:
+    return without_hidden_words(visit.workspace, visit.run, stored_breakpoints(visit.workspace))
+
+
 def overview_marks(visit: Visit) -> list[Mark]:
-    strongest = stored_breakpoints(visit.workspace).sort("strength", descending=True, maintain_order=True)
+    strongest = _stored(visit).sort("strength", descending=True, maintain_order=True)
     return break_marks(strongest.head(MARKED), visit.url("/breakpoints"))
 
 
 def report_panels(visit: Visit) -> list[Panel]:
-    breaks = stored_breakpoints(visit.workspace)
+    breaks = _stored(visit)
     columns = [
         Column("time"),
         Column("strength", format=".1f", bar=True),

@@ -72,7 +72,11 @@ def _clusters(workspace: Stores, run: str) -> Clusters:
 
 
 def _points(workspace: Stores, run: str) -> pl.DataFrame:
-    return workspace.store.read(POINT, run=run)
+    numbers = (
+        clusters(workspace, run=run).clusters.select(shown="cluster", cluster="joins").explode("cluster")
+    )
+    points = workspace.store.read(POINT, run=run).join(numbers, on="cluster", maintain_order="left")
+    return points.with_columns(cluster="shown").drop("shown")
 
 
 def _map(visit: Visit, rows: pl.DataFrame) -> Panel:
@@ -130,6 +134,8 @@ def lineage_panels(visit: Visit, lineage: Row) -> list[Panel | Link]:
         return []
     found = visit.remember(_clusters, visit.run)
     own = found["clusters"].filter(lineage=lineage["lineage"])
+    if own.is_empty():
+        return []
     panel = Panel(
         "Representative tweets",
         "Those nearest the centre of the cluster.",

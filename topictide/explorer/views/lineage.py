@@ -20,9 +20,9 @@ from topictide.explorer.panels import (
     words_panel,
 )
 from topictide.explorer.steps import steps_panel
+from topictide.explorer.views.edits import edit
 from topictide.queries.show import feature_words
 from topictide.queries.tweets import about, presented, with_tweets
-from topictide.topics import edits
 
 SAMPLE, TWEETS = 4, 8
 """Words, authors and tweets come from the largest topics, so that a long lineage opens as fast as a short one."""
@@ -73,20 +73,6 @@ def lineage(visit: Visit) -> Page:
             *links,
         ],
     )
-
-
-def edit(visit: Visit) -> str | None:
-    workspace, id = visit.workspace, visit.text("id")
-    match visit.text("edit"):
-        case "label":
-            edits.label(workspace, id, visit.text("label"))
-        case "hide":
-            edits.label(workspace, id, hide=True)
-        case "unhide":
-            edits.label(workspace, id, unhide=True)
-        case "undo":
-            edits.undo(workspace, id)
-    return visit.link(id)
 
 
 def _tweets(visit: Visit, topics: pl.DataFrame, note: str) -> Panel:

@@ -22,9 +22,9 @@ from topictide.figures.timelines import volume_figure
 
 def topics(visit: Visit) -> Page:
     slot, volume = chosen_slot(visit), visit.volume
-    rows = with_stories(visit, visit.tables.topics.filter(slot=slot))
+    rows = with_stories(visit, visit.tables.shown(visit.tables.topics.filter(slot=slot)))
     query = f"""
-        MATCH (t:Topic {{run: $run, slot: $slot}})-[:PART_OF]->(l:Lineage)
+        MATCH (t:Topic {{run: $run, slot: $slot}})-[:PART_OF]->(l:Lineage {{hidden: false}})
         {RETURN_TOPIC}, l.id AS lineage, l.label AS story
         ORDER BY t.rank"""
     listed = Panel(

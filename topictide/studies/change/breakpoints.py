@@ -10,7 +10,7 @@ from typing import Any, Literal, Unpack, get_args
 
 import polars as pl
 
-from graphstore.catalog.tables import RUNS
+from graphstore.catalog.tables import LABELS, RUNS
 from graphstore.errors import BusyError
 from graphstore.schema.change import BREAKPOINT
 from graphstore.store import Part
@@ -21,6 +21,7 @@ from topictide.core.results import Drawable
 from topictide.core.runs import ID, consistent, run_name
 from topictide.core.slots import Timescale, slot_id
 from topictide.core.stores import Stores
+from topictide.queries.hiding import without_hidden_words
 from topictide.studies.change import describing, detecting
 from topictide.studies.change.detecting import in_series
 from topictide.studies.change.sentiment import Scorer
@@ -83,7 +84,9 @@ def breakpoints(
     else:
         before = workspace.tweets_digest()
         found = find(workspace, subject, method, since, until, run, lexicon)
-        if store and usual and not ID.fullmatch(found.name):
+        # Stored breaks belong to no run, so they must have all their words.
+        hides = workspace.catalog.rows(LABELS, kind="hide")
+        if store and usual and not hides and not ID.fullmatch(found.name):
             try:
                 _store(workspace, found.name, found.breaks, before)
             except BusyError:
@@ -117,7 +120,9 @@ def find(
         places = detecting.akcora(subject, Scorer.of(workspace, lexicon))
     else:
         places = detecting.calibrated(subject)
-    breaks = describing.with_tweets(subject, describing.with_words(subject, places))
+    hiding = None if named else run  # What is asked for by its id is shown, even if it is hidden.
+    described = without_hidden_words(workspace, hiding, describing.with_words(subject, places))
+    breaks = describing.with_tweets(subject, described, hiding)
     breaks = describing.with_events(subject, describing.with_topics(subject, breaks, run))
     slots = subject.timeline.slots
     if subject.name:

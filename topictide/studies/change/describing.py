@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from datetime import datetime
+from functools import partial
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from analytics.change.contexts import shifts
 from graphstore.catalog.tables import EVENTS
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.tables import TIME, WORDS
+from topictide.queries.hiding import without_hidden_tweets
 from topictide.queries.topics import lineage_rows
 from topictide.queries.tweets import OWN_ID
 from topictide.studies.change.subjects import Subject
@@ -63,17 +65,20 @@ def _leaders(rows: pl.DataFrame, score: pl.Expr, count: int, *ties: str | pl.Exp
     return rows.sort(-pl.col("score"), *ties, maintain_order=True).head(count).drop("score")
 
 
-def with_tweets(subject: Subject, breaks: pl.DataFrame) -> pl.DataFrame:
-    """Add the `tweets` soon after each break that hold most of the words that rose, and their `tweet_ids`."""
+def with_tweets(subject: Subject, breaks: pl.DataFrame, run: str | None) -> pl.DataFrame:
+    """Add the `tweets` soon after each break that hold most of the words that rose, and their `tweet_ids`.
+
+    None is from a lineage that is hidden in `run`.
+    """
     slots = subject.timeline.slots["slot"]
     if subject.kept is not None:
         slots = subject.kept["slot"].unique().sort()
-    chosen = []
+    chosen, visible = [], partial(without_hidden_tweets, subject.timeline.workspace, run)
     for time, end, rose in breaks.select("time", pl.col("time").shift(-1).alias("end"), "rose").iter_rows():
         soon = slots.filter((slots >= time) & (slots < end if end else True)).head(
             SIDE if subject.name else 2
         )
-        chosen.append(typical(subject.passages(soon, rose), rose) if len(soon) else None)
+        chosen.append(typical(visible(subject.passages(soon, rose)), rose) if len(soon) else None)
     shown = [quoted(subject.timeline, own) if own is not None else ([], []) for own in chosen]
     return breaks.hstack(pl.DataFrame(shown, {"tweets": WORDS, "tweet_ids": WORDS}, orient="row"))
 
