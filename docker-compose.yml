@@ -46,8 +46,10 @@ services:
     profiles: [dask]
     build:
       context: .
+      # uv installs the versions that pyproject.toml pins, which `uv sync` gives the client too. pycld2 has no wheel
+      # for Arm, so the first stage uses the full image, which brings its own compiler.
       dockerfile_inline: |
-        FROM python:3.11.14-slim-bookworm
+        FROM python:${TOPICTIDE_DASK_PYTHON:-3.11.14}-bookworm AS build
         WORKDIR /source
         COPY pyproject.toml README.md LICENSE ./
         COPY analytics analytics
@@ -55,7 +57,12 @@ services:
         COPY graphstore graphstore
         COPY migrations migrations
         COPY topictide topictide
-        RUN pip install --no-cache-dir ".[dask]" && useradd --create-home worker
+        RUN pip install uv && uv venv /opt/topictide && uv pip install --python /opt/topictide ".[dask,methods]"
+
+        FROM python:${TOPICTIDE_DASK_PYTHON:-3.11.14}-slim-bookworm
+        COPY --from=build /opt/topictide /opt/topictide
+        ENV PATH=/opt/topictide/bin:/usr/local/bin:/usr/bin:/bin
+        RUN useradd --create-home worker
         USER worker
         WORKDIR /home/worker
     network_mode: host

@@ -1,108 +1,104 @@
-"""Loading real slots into Neo4j beside plain UNWIND … MERGE, and pulling one slot among many."""
+"""The first load of real tweets into Neo4j beside plain UNWIND … MERGE, and pulling one slot among many."""
 
 import argparse
 import json
+import os
 import statistics
 import tempfile
 from datetime import timedelta
 from pathlib import Path
 
 import polars as pl
-import psutil
 
 from benchmarks.harness import data, publish, table, timed
+from graphstore.mirror.inventory import batches, published
+from graphstore.mirror.server import LocalServer
+from graphstore.neo4j import layout, values
 from graphstore.neo4j.querying import ask
 from graphstore.neo4j.reading import Pull
-from graphstore.schema import corpus
-from graphstore.schema.corpus import COOCCURS, OCCURS, SLOT, TWEET, USED
+from graphstore.schema import TABLES, corpus
+from graphstore.schema.corpus import TWEET
+from graphstore.schema.tables import TIME, Edge, Shared
 from graphstore.store import Part
 from tests.servers import SCRIPT, own_pair
 from topictide import Workspace
+from topictide.core.config import MIRROR_FOLDER
 from topictide.corpus.slot_graph import slot_graph
 
-TWEETS = 100_000
-WARM_UP_SLOTS = 4
+TWEETS = 300_000
 BATCH = 10_000
 PULLS = 15
-
-WORD = "MERGE (word:Word {text: row.word, topictide: true})"
-AUTHOR = "MERGE (author:Author {id: row.author, topictide: true})"
-PLAIN = {
-    TWEET: f"""MERGE (tweet:Tweet {{id: row.id, topictide: true}})
-        SET tweet += row, tweet.slot = slot, tweet.time = datetime(row.time)
-        WITH row, tweet WHERE row.author IS NOT NULL
-        {AUTHOR} SET author.name = row.author_name MERGE (author)-[:POSTED]->(tweet)""",
-    SLOT: "MERGE (n:Slot {id: row.id, topictide: true}) SET n += row, n.slot = slot",
-    USED: f"{AUTHOR} {WORD} MERGE (author)-[n:USED {{slot: slot}}]->(word) SET n.count = row.count",
-    COOCCURS: f"""{WORD} MERGE (other:Word {{text: row.other, topictide: true}})
-        MERGE (word)-[n:COOCCURS {{slot: slot}}]->(other) SET n.count = row.count, n.texts = row.texts""",
-    OCCURS: f"""{WORD} MERGE (whole:Slot {{id: row.slot_id, topictide: true}}) MERGE (word)-[n:OCCURS]->(whole)
-        SET n.count = row.count, n.tweets = row.tweets, n.texts = row.texts""",
-}
+SIZE = "RETURN COUNT { (:!Topictide) }, COUNT { ()-->() }"
 
 
-def real_parts(rows):
-    posts = pl.read_csv(data() / "events" / "bitcoin-2018.csv.zst", n_rows=rows, infer_schema=False)
-    with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
-        workspace.ingest(posts, slot="1h", jobs=1)
-        read = workspace.store.read
-        return [
-            Part({kind: read(kind, slots=[slot]).drop("slot") for kind in corpus.TABLES}, slot)
-            for slot in workspace.slot_sizes()
-        ]
+def merging(kind):
+    """Return the query that a user of the driver would write to load a table's rows."""
+
+    def node(variable, own, column):
+        run = ", run: $run" * layout.in_run(own)
+        return f"({variable}:{layout.label(own)} {{{layout.key(own)}: row.{column}, topictide: true{run}}})"
+
+    def value(name):
+        return values.stored(f"row.`{name}`", kind.schema[name])
+
+    own = layout.own_columns(kind)
+    filled = "SET " + ", ".join(f"n.`{name}` = {value(name)}" for name in own) if own else ""
+    if isinstance(kind, Edge):
+        ends = (
+            f"{'MERGE' if isinstance(end.node, Shared) else 'MATCH'} {node(variable, end.node, end.column)} WITH *"
+            for variable, end in layout.ends(kind).items()
+        )
+        keys = ", ".join(f"{name}: {value(name)}" for name in own if name in ("slot", "kind"))
+        return f"{' '.join(ends)} MERGE (a)-[n:{layout.label(kind)} {{{keys}}}]->(b) {filled}"
+    links = (
+        f"WITH row, n WHERE row.{link.column} IS NOT NULL MERGE {node('a', link.source, link.column)} "
+        f"SET {', '.join(f'a.{name} = row.{column}' for name, column in link.properties.items())} "
+        f"MERGE (a)-[:{link.type}]->(n)"
+        for link in kind.links
+    )
+    return f"MERGE {node('n', kind, 'id')} {filled} {' '.join(links)}"
 
 
-def load_plainly(store, parts):
-    with store.connection.session(write=True) as session:
-        for part in parts:
-            for kind, rows in part.rows.items():
-                query = f"WITH datetime($slot) AS slot UNWIND $rows AS row {PLAIN[kind]}"
-                for batch in rows.with_columns(pl.col(pl.Datetime).dt.to_string("iso:strict")).iter_slices(
-                    BATCH
-                ):
-                    session.run(query, slot=part.slot.isoformat(), rows=batch.to_dicts()).consume()
+def load_plainly(source, graph):
+    with graph.connection.session(write=True) as session:
+        for kind in TABLES:
+            for batch in batches(published(source), kind):
+                rows = batch.read(source).with_columns(pl.col(TIME).dt.to_string(values.TIME_FORMAT))
+                for some in rows.iter_slices(BATCH):
+                    query = f"UNWIND $rows AS row {merging(kind)}"
+                    session.run(query, rows=some.to_dicts(), run=batch.run).consume()
 
 
-def load(store, parts):
-    store.write(parts)
-
-
-def server_home(pair):
+def server_of(pair):
     record = SCRIPT.parent.parent / ".servers" / f"{pair.name}.json"
-    return Path(json.loads(record.read_text())["folder"], "neo4j")
+    return LocalServer(Path(json.loads(record.read_text())["folder"], "neo4j"))
 
 
-def with_server_cpu(pair, work):
-    """Return the wall seconds of some work, and the CPU seconds of client and server together."""
-    server = psutil.Process(int((server_home(pair) / "pid").read_text()))
-    before = sum(server.cpu_times()[:2])
-    measured = timed(work)
-    return measured.wall, measured.cpu + sum(server.cpu_times()[:2]) - before
+def with_server_cpu(server, work):
+    """Return the wall seconds of some work, and the CPU seconds of this program, its children and a server."""
+
+    def cpu():
+        return sum(os.times()[:4]) + (sum(process.cpu_times()[:2]) if (process := server.process()) else 0)
+
+    before = cpu()
+    return timed(work).wall, cpu() - before
 
 
-def count(parts, *kinds):
-    return sum(len(part.rows[kind]) for part in parts for kind in kinds)
+def row(name, measured, size):
+    return dict(
+        zip(("Loader", "Seconds", "CPU seconds", "Nodes", "Edges"), (name, *measured, *size), strict=True)
+    )
 
 
-def loading(name, loader, parts):
-    measured = parts[WARM_UP_SLOTS:]
-    with own_pair() as pair:
-        with pair.open_graph() as store:
-            loader(store, parts[:WARM_UP_SLOTS])
-            wall, cpu = with_server_cpu(pair, lambda: loader(store, measured))
-            for kind in corpus.TABLES:
-                assert store.read(kind).drop("slot").equals(pl.concat(part.rows[kind] for part in parts))
-        pair.restart("graph")  # recovery writes every page to the store's files
-        files = (server_home(pair) / "data" / "databases" / "neo4j").rglob("*")
-        size = sum(file.stat().st_size for file in files if file.is_file())
-    return {
-        "Loader": name,
-        "Seconds": wall,
-        "CPU seconds": cpu,
-        "Tweets/s": count(measured, TWEET) / wall,
-        "Edges/s": count(measured, TWEET, USED, COOCCURS, OCCURS) / wall,
-        "Bytes per tweet": size / count(parts, TWEET),
-    }
+def first_loads(workspace):
+    try:
+        measured = with_server_cpu(LocalServer(workspace.folder / MIRROR_FOLDER), workspace.neo4j_start)
+        ours = row("`neo4j start`", measured, workspace.cypher(SIZE).row(0))
+    finally:
+        workspace.neo4j_stop(delete=True)
+    with own_pair() as pair, pair.open_graph() as graph:
+        measured = with_server_cpu(server_of(pair), lambda: load_plainly(workspace.store, graph))
+        return ours, row("`UNWIND … MERGE`", measured, pair.cypher(SIZE)[0])
 
 
 def pulling(model, size):
@@ -117,7 +113,7 @@ def pulling(model, size):
     with own_pair() as pair, pair.open_graph() as store:
         for hours in (range(1), range(1, 100)):
             store.write([shifted(hour) for hour in hours])
-            times = [with_server_cpu(pair, pull) for _ in range(2 * PULLS)][PULLS:]
+            times = [with_server_cpu(server_of(pair), pull) for _ in range(2 * PULLS)][PULLS:]
             pulls = [Pull(kind, list(kind.columns), slots=[model.slot]) for kind in corpus.TABLES]
             plans = [
                 ask(store.connection, f"PROFILE {query}", parameters, write=False, seconds=600)
@@ -138,21 +134,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tweets", type=int, default=TWEETS)
     rows = parser.parse_args().tweets
-    parts = real_parts(rows)
-    ours, plain = loading("topictide", load, parts), loading("`UNWIND … MERGE`", load_plainly, parts)
-    size = min(rows // 400, len(parts[1].rows[TWEET]))
-    one, hundred = pulling(parts[1], size)
-    measured = parts[WARM_UP_SLOTS:]
+    posts = pl.read_csv(data() / "events" / "bitcoin-2018.csv.zst", n_rows=rows, infer_schema=False)
+    with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
+        workspace.run(posts, slot="1h")
+        ours, plain = first_loads(workspace)
+        slot = sorted(workspace.slot_sizes())[1]
+        model = Part({TWEET: workspace.store.read(TWEET, slots=[slot]).drop("slot")}, slot)
+    size = min(250, len(model.rows[TWEET]))
+    one, hundred = pulling(model, size)
     publish(
         "neo4j_loading",
         "Loading and pulling slots in Neo4j",
-        "## Loading",
-        f"The first {rows:,} rows of the bitcoin set, in slots of an hour. Each loader gets a new server from "
-        f"`scripts/servers` with the same constraints and indexes, and warms it up on {WARM_UP_SLOTS} slots. The "
-        f"other {len(measured)} are timed: {count(measured, TWEET):,} tweets and "
-        f"{count(measured, TWEET, USED, COOCCURS, OCCURS):,} edges. The peer sends batches of {BATCH:,} rows "
-        "through the same driver. Both graphs are read back and must equal the input. CPU seconds are those of "
-        "client and server together. Bytes are the store's files and indexes, without the transaction log.",
+        "## The first load",
+        f"The first {rows:,} rows of the bitcoin set, in slots of an hour, with their run. `neo4j start` is timed "
+        "whole: it writes the files, imports them, starts the server and builds the indexes. The peer gets a running "
+        f"server with the same indexes, and sends it the same tables in batches of {BATCH:,} rows. It leaves out the "
+        "edges between tweets. CPU seconds are those of client, importer and server together.",
         table([ours, plain]),
         f"topictide is {plain['Seconds'] / ours['Seconds']:.1f}× as fast by the clock, and "
         f"{plain['CPU seconds'] / ours['CPU seconds']:.1f}× by CPU time. The target is 3×.",

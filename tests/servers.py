@@ -139,3 +139,15 @@ def restartable_servers(servers):
     if not servers.name:
         unavailable("Only servers that `scripts/servers` started can be restarted. Unset TOPICTIDE_GRAPH.")
     return servers
+
+
+@pytest.fixture(scope="module")
+def served_demo(running_servers, demo_en, tmp_path_factory):
+    """The analysed demo on the servers, for a module whose tests do not empty them."""
+    from topictide import Workspace
+
+    running_servers.empty()
+    folder = tmp_path_factory.mktemp("served-demo")
+    demo_en.copy(folder, graph=running_servers.graph, catalog=running_servers.catalog)
+    with Workspace(folder) as workspace:
+        yield workspace

@@ -19,6 +19,9 @@ from graphstore.neo4j.layout import MARK
 OPTIONS = re.compile(r"(\s*(EXPLAIN\b|PROFILE\b|CYPHER\b(\s+\d+\b)?(\s+\w+\s*=\s*\w+)*))*", re.IGNORECASE)
 PLANNING = re.compile(r"\b(EXPLAIN|PROFILE)\b", re.IGNORECASE)
 VERSION = re.compile(r"CYPHER\s+\d", re.IGNORECASE)
+QUOTATION = re.compile(
+    rf' \(line 1, .*\n"(?P<added>(EXPLAIN )?({values.CYPHER} )?)(?P<line>.*)\n(?P<indent> *)\^'
+)
 READING_PROCEDURE = re.compile(
     r"(db\.(labels|relationshipTypes|propertyKeys|schema\.\w+|index\.\w+\.query\w+)|dbms\.components)\("
 )
@@ -69,11 +72,7 @@ def ask(
                 ) from None
             if ".Security." in (error.code or ""):
                 raise
-            # The server quotes the query, and points at the fault from below.
-            message = re.sub(
-                f'(?<=")(EXPLAIN )?{version}', lambda ours: " " * len(ours[0]), error.message or ""
-            )
-            raise StoreError(f"Neo4j cannot run the query: {message}") from None
+            raise StoreError(f"Neo4j cannot run the query: {_as_typed(error.message or '')}") from None
     if plan := summary.profile or summary.plan:
         columns = ["operator", "details", "rows", "hits"]
         rows = [
@@ -92,6 +91,14 @@ def ask(
         if isinstance(own, graph.Relationship) and own.start_node is not None and own.end_node is not None
     ]
     return Answer(columns, rows, changes, nodes, edges, cut)
+
+
+def _as_typed(message: str) -> str:
+    """Take what was put before a query out of the server's quotation of it, and move the pointer below."""
+    if not (found := QUOTATION.search(message)):
+        return message
+    pointer = found["indent"][len(found["added"]) :]
+    return f'{message[: found.start()]}\n"{found["line"]}\n{pointer}^'
 
 
 def steps(plan: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:

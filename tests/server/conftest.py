@@ -20,13 +20,3 @@ def on_servers(servers, tmp_path):
 def embedded(tmp_path):
     with Workspace(tmp_path / "embedded") as workspace:
         yield workspace
-
-
-@pytest.fixture(scope="module")
-def served_demo(running_servers, demo_en, tmp_path_factory):
-    """The analysed demo on the servers, for a module whose tests do not empty them."""
-    running_servers.empty()
-    folder = tmp_path_factory.mktemp("served-demo")
-    demo_en.copy(folder, graph=running_servers.graph, catalog=running_servers.catalog)
-    with Workspace(folder) as workspace:
-        yield workspace

@@ -1,15 +1,15 @@
 """The queries of docs/cypher.md, against the story that the demo plants."""
 
-import re
+from collections import defaultdict
 from pathlib import Path
 
 import polars as pl
 import pytest
 
+from graphstore.schema.camps import CHALLENGES
+from tests.server.cookbook import RECIPES
 from topictide.demo import story
 
-PAGE = (Path(__file__).parents[2] / "docs" / "cypher.md").read_text(encoding="utf-8")
-RECIPES = dict(re.findall(r"^### (.+?)\n.*?```cypher\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 TOLD = story("en")
 TRUTH = TOLD.tweets
 RUMOUR = TRUTH.filter(story="rumour")
@@ -145,3 +145,40 @@ def test_first_users_of_a_word(ask):
     author, first, _ = ask("Who used a word first", word="hoax").row(0)
     assert first == DENIAL
     assert author in TRUTH.filter(story="correction")["author"]
+
+
+def test_bridges(ask, demo_en):
+    camps = dict(demo_en.table("authors").drop_nulls("camp").select("author", "camp").rows())
+    contacts = defaultdict(lambda: defaultdict(set))
+    for pair in demo_en.table("interactions").select("source", "target").rows():
+        for bridge, member in (pair, pair[::-1]):
+            if member in camps and member != bridge:
+                contacts[bridge][camps[member]].add(member)
+    weaker = {bridge: min(map(len, own.values())) for bridge, own in contacts.items() if len(own) > 1}
+    rows = ask("Authors who bridge two camps")
+    assert rows["weaker"].to_list() == sorted(weaker.values(), reverse=True)[:10] != []
+    assert all(weaker[author] == count for author, count in rows.select("author", "weaker").rows())
+
+
+def test_authors_who_moved_to_the_correction(ask, placed):
+    lineages = {name: main(placed, name, "lineage") for name in ("rumour", "correction")}
+    found = set(ask("Who moved from the rumour to the correction", **lineages)["author"])
+    converts = set(RUMOUR["author"]) & set(TRUTH.filter(story="correction")["author"])
+    assert len(found & converts) >= 0.8 * len(found | converts)
+
+
+def test_family_tree(ask, demo_en, placed, stories):
+    told = demo_en.table("assignments").filter(lineage=main(placed, "trains", "lineage"))["story"].mode()[0]
+    links = ask("A story's family tree", story=told).select("parent", "child").rows()
+    assert ("travel", "trains") in [(stories[parent], stories[child]) for parent, child in links]
+
+
+def test_debunkers(ask, served_demo):
+    served_demo.claims()
+    claim = served_demo.store.read(CHALLENGES).filter(kind="denial", via="reply")["claim"].mode().min()
+    rows = ask("From a claim's source to its debunkers", claim=claim)
+    chains = rows.filter(pl.col("steps").list.contains("REPLIES_TO"))
+    assert chains.height and set(chains["denial"]) <= set(TRUTH.filter(story="correction")["text"])
+    assert set(chains["start"]) <= set(RUMOUR["id"])
+    assert (chains["authors"].list.last() == chains["debunker"]).all()
+    assert (rows["from_source"] == (rows["start"] == claim)).all()

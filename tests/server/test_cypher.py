@@ -108,3 +108,16 @@ def test_a_node_is_found_by_its_id_through_an_index(served_demo, label):
 def test_an_embedded_workspace_names_the_way_to_neo4j(embedded):
     with pytest.raises(TopictideError, match="topictide neo4j start"):
         embedded.init().cypher("RETURN 1")
+
+
+def test_a_fault_is_shown_in_the_query_as_it_was_typed(served_demo):
+    with pytest.raises(StoreError) as raised:
+        served_demo.cypher("MATCH (n RETURN n")
+    assert str(raised.value).splitlines()[-2:] == ['"MATCH (n RETURN n"', "          ^"]
+
+
+@pytest.mark.parametrize(
+    "options", ["CYPHER 5", "cypher runtime=slotted", "EXPLAIN CYPHER 5", "CYPHER 5 PROFILE"]
+)
+def test_a_query_may_bring_its_own_options(served_demo, options):
+    assert served_demo.cypher(f"{options} RETURN 1").height

@@ -88,7 +88,7 @@ def _node(visit: Visit, kind: str, properties: dict[str, Any], own_colour: str) 
     label = next((str(properties[name]) for name in CAPTIONS if properties.get(name)), kind or "Node")
     time = properties.get("time") or properties.get("slot")
     id, href = str(properties.get("id", "")), None
-    if kind in ("Topic", "Lineage"):
+    if kind in ("Topic", "Lineage", "Story"):
         href = visit.link(id)
     elif kind in ("Author", "Word"):
         href = visit.url(f"/{kind.lower()}", **{kind.lower(): id or label})
