@@ -68,6 +68,12 @@ def test_arabic_words_that_only_look_as_if_they_had_clitics(words):
     assert words("وزير ألمانيا على بيروت كورونا علي") == ["وزير", "المانيا", "بيروت", "كورونا", "علي"]
 
 
+def test_arabic_rules_follow_the_word_and_spare_persian(words):
+    assert words("le feu est dans la ville #بالكويت", "fr") == ["feu", "ville", "كويت"]
+    assert words("the fires في المدرسة", "ar") == ["fire", "مدرسه"]
+    assert words("الفبا", "fa") == ["الفبا"]
+
+
 def test_an_arabic_term_is_found_in_either_spelling(words):
     for text in ("وزارة الأشغال", "وزاره الاشغال"):
         assert words(text, terms=("وزارة الأشغال",)) == ["وزاره الاشغال"]

@@ -16,6 +16,7 @@ _MARKUP = re.compile(
     rf"{_BOILERPLATE}|(?P<whole>(?<![A-Za-z0-9]){_NAME}(?=[\s:]|$)|{EMOTICON})(?P=whole)*"
     rf"|#(?P<topic>[^#\s]*[{HAN}][^#\s]*)#"
 )
+_ONE_WORD = re.compile(r"\w[\w·-]*")
 
 
 class Chinese:
@@ -32,6 +33,6 @@ class Chinese:
                 words.append(self._spaced.listed(lower(found["whole"])))
             elif topic := found["topic"]:
                 words.append(parts := self._spaced.words(topic))
-                if parts.count(END) > 1:
+                if parts.count(END) > 1 and _ONE_WORD.fullmatch(topic):
                     words.append(self._spaced.listed(lower(topic)))
         return "".join(words) + self._spaced.words(text[start:])

@@ -1,6 +1,5 @@
 """Chooses the rules that read a cleaned text."""
 
-import re
 from functools import cache, lru_cache, partial
 
 from topictide.words.chinese import Chinese
@@ -10,10 +9,8 @@ from topictide.words.language import FEW_WORDS, UNKNOWN, has_japanese_script, is
 from topictide.words.lemmas import LEMMATISED, is_english
 from topictide.words.lexicon import Lexicon
 from topictide.words.spaced import Spaced
-from topictide.words.spelling import ARABIC
 from topictide.words.terms import Terms
 
-_ARABIC = re.compile(f"[{ARABIC}]")
 _OTHERS_IN_ARABIC_SCRIPT = ("fa", "ur", "ps", "sd", "ug", "ku", "ckb")
 
 
@@ -33,8 +30,6 @@ class Rules:
         """The words of a lower-case query under each set of rules that may have stored them."""
         marked = self._terms.mark(text)
         readings = [self._english.words(marked), self._spaced("en", ()).words(marked)]
-        if _ARABIC.search(text):
-            return [self._spaced("ar", ("en",)).words(marked), *readings]
         if has_japanese_script(text):
             return [self._japanese.words(marked), *readings]
         # The Spanish dictionary takes a third of a second to load.
@@ -45,14 +40,12 @@ class Rules:
     def _reader(self, text: str, lang: str, dictionary: str) -> Spaced | Japanese | Chinese:
         if is_japanese(text, lang):
             return self._japanese
-        if lang == "en":
+        if lang in ("en", "ar"):
             return self._english
         if lang == "zh":
             return self._chinese
-        if lang == "ar" or (
-            lang not in _OTHERS_IN_ARABIC_SCRIPT and not text.isascii() and _ARABIC.search(text)
-        ):
-            return self._spaced("ar", ("en",))
+        if lang in _OTHERS_IN_ARABIC_SCRIPT:
+            return self._spaced("en", ("en", "fa") if lang == dictionary == "fa" else ("en",), arabic=False)
         confirmed = is_confirmed(text, lang)
         # A language with no list cannot be confirmed, so a long text takes the slot's word for it.
         trusted = lang == dictionary and lang not in FUNCTION_WORDS and text.count(" ") >= FEW_WORDS

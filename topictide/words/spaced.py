@@ -12,7 +12,7 @@ from topictide.words.function_words import EVERYWHERE, FUNCTION_WORDS, NEGATING_
 from topictide.words.lemmas import lemma, unstretch
 from topictide.words.lexicon import Lexicon
 from topictide.words.memo import Memo
-from topictide.words.spelling import ARABIC, END, FORM, HAN, LEMMA, LONGEST_KEY, UNSPACED, lower
+from topictide.words.spelling import END, FORM, HAN, LEMMA, LONGEST_KEY, UNSPACED, lower
 from topictide.words.terms import TERM, unmark
 from topictide.words.unspaced import segment
 
@@ -28,7 +28,6 @@ _TOKEN = re.compile(
     rf"|(?P<emoji>(?:{EMOJI.pattern})+)"
 )
 _HAN = re.compile(f"[{HAN}]")
-_ARABIC = re.compile(f"[{ARABIC}]")
 _PUNCTUATION = "#$\"'()[]*|,;:.!?¿¡“”«»"
 _SENTENCE_START = "\x03"
 _LOWER_CASE_WORD = re.compile(" [a-z]{4}")
@@ -48,8 +47,12 @@ _ACRONYMS = {"US", "WHO", "UN"}
 class Spaced:
     """The rules of one language, with the dictionaries in which to seek lemmas."""
 
-    def __init__(self, lang: str, dictionaries: tuple[str, ...], lexicon: Lexicon) -> None:
+    def __init__(
+        self, lang: str, dictionaries: tuple[str, ...], lexicon: Lexicon, arabic: bool = True
+    ) -> None:
+        """`arabic` is false for the other languages of that script."""
         self._lang = lang
+        self._reads_arabic = arabic
         self._dictionaries = dictionaries
         self._synonyms = dict(lexicon.synonyms)
         self._unwanted = frozenset(lexicon.stop_words)
@@ -127,7 +130,7 @@ class Spaced:
             return ""
         if "가" <= word[:1] <= "힣":
             return self._bare(bare_korean(word))
-        if self._lang == "ar" and _ARABIC.match(word):
+        if "ء" <= word[:1] <= "ي" and self._reads_arabic:
             return self._arabic(written, word)
         if not (word.isalpha() or self._lang == "hi"):
             return self.listed(word)

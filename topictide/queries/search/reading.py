@@ -49,10 +49,11 @@ class _Reader:
 
     def whole(self, text: str) -> Query | None:
         """A label or a listed term needs no quotes, though it may hold spaces, commas and brackets."""
-        if text[0] in '"“#@$-' or " OR " in text:
+        if text[0] in '"“#@$' or " OR " in text:
             return None
         listed = (*self.lexicon.terms, *(word for pair in self.lexicon.synonyms for word in pair))
-        return self._concept(text) or (self._text(text, False) if plain(text) in listed else None)
+        concept = None if text[0] == "-" else self._concept(text)
+        return concept or (self._text(text, False) if plain(text) in listed else None)
 
     def term(self, field: str, value: str, quoted: bool) -> Query:
         if not field:
