@@ -20,6 +20,8 @@ class Concept:
     labels: tuple[str, ...]
     mentions: pl.DataFrame
     """The `slot` and id of each `tweet` that counts towards it."""
+    direct: bool = True
+    """False if no tweet names it, and the mentions are those of its narrower concepts."""
 
 
 def concept_settings(workspace: Stores, run: str) -> RunSettings | None:
@@ -29,7 +31,7 @@ def concept_settings(workspace: Stores, run: str) -> RunSettings | None:
 
 
 def find_concept(workspace: Stores, label: str, run: str) -> Concept | None:
-    """Return the concept that a name or label stands for in a run, in any case, if any tweet counts towards it."""
+    """Return the concept that a name or label stands for in a run, in any case. It may have no mentions."""
     if not (settings := concept_settings(workspace, run)) or not settings.thesaurus:
         return None
     from topictide.concepts.units import annotator_for
@@ -46,10 +48,17 @@ def find_concept(workspace: Stores, label: str, run: str) -> Concept | None:
         if match.end - match.start == len(spelling)
     ]
     counted = [concept for own in labelled for concept in annotator.counted(own, settings.made_of)]
-    for concept in dict.fromkeys((*exact, *named, *counted)):
-        id = annotator.ids[concept]
-        if (mentions := workspace.store.read(MENTIONS, run=run, where={"concept": [id]})).height:
-            return Concept(
-                id, annotator.names[concept], annotator.labels[concept], mentions.select("slot", "tweet")
-            )
-    return None
+    candidates = list(dict.fromkeys((*exact, *named, *counted, *labelled)))
+
+    def with_mentions(concept: int, direct: bool) -> Concept:
+        own = [concept] if direct else annotator.descendants(concept)
+        rows = workspace.store.read(
+            MENTIONS, run=run, where={"concept": [annotator.ids[each] for each in own]}
+        )
+        labels = tuple(label for each in own for label in annotator.labels[each])
+        mentions = rows.select("slot", "tweet").unique(maintain_order=True)
+        return Concept(annotator.ids[concept], annotator.names[concept], labels, mentions, direct)
+
+    found = (with_mentions(concept, direct) for concept in candidates for direct in (True, False))
+    mentioned = next((concept for concept in found if concept.mentions.height), None)
+    return mentioned or (with_mentions(candidates[0], True) if candidates else None)

@@ -27,6 +27,15 @@ class Annotator:
         for concept, broader in thesaurus.broader.select("concept", "broader").iter_rows():
             self._parents[place[concept]].append(place[broader])
 
+    def descendants(self, concept: int) -> set[int]:
+        found, level = set[int](), {concept}
+        while (
+            level := {child for child, parents in self._parents.items() if not level.isdisjoint(parents)}
+            - found
+        ):
+            found |= level
+        return found
+
     def counted(self, concept: int, units: str) -> list[int]:
         """Return the concepts that a match counts towards. A leaf with no parent stands for itself."""
         if units in ("leaves", "broaders") and not self._leaves[concept]:

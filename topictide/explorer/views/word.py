@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 import polars as pl
 
@@ -23,45 +25,54 @@ from topictide.explorer.panels import (
 )
 from topictide.explorer.views.concept import thesaurus_panel
 from topictide.figures.timelines import life_cycle_figure, volume_figure
+from topictide.queries.authors.profiles import profiles
 from topictide.queries.search import Found, find
-from topictide.queries.search.report import by_author, by_story, leading, marker
+from topictide.queries.search.finding import nothing_matches
+from topictide.queries.search.report import by_author, by_story, marker
 from topictide.queries.search.terms import Among
+from topictide.queries.stories import story_rows
 from topictide.queries.tweets import OWN_ID
 from topictide.queries.words import holding_topics
+from topictide.words.cleaning import folded
 
-LINEAGES = 10
+LINEAGES, NAMESAKES = 10, 3
 NOT_HELD = "No topic holds this: it is too rare, or too evenly spread."
 HELP = 'Type words, "exact phrases", OR, -word, #tag, @name, from:, lang:, since:, until:, story: or column:value.'
 
 
 def word(visit: Visit) -> Page:
     if not (text := visit.text("word")):
-        return _nothing("Search", text, HELP)
+        return _nothing("", HELP)
     try:
-        found, topics, authors = visit.remember(_found, text, visit.run)
+        found, topics, (authors, leaders) = visit.remember(_found, text, visit.run)
     except TopictideError as error:
-        return _nothing(text, text, str(error))
+        return _nothing(text, str(error), _namesakes(visit, text))
+    concept = found.query.concept if isinstance(found.query, Among) else None
+    title, others = concept.name if concept else text, _namesakes(visit, text)
+    thesaurus = [thesaurus_panel(visit, concept)] if concept else []
+    if topics is None:
+        return _nothing(title, str(nothing_matches(text, found.query)), [*others, *thesaurus])
     topics, occurs = with_stories(visit, topics), found.occurs
     slot = visit.calendar.slot(time) if (time := visit.time("slot")) else None
-    concept = found.query.concept if isinstance(found.query, Among) else None
     links, panels = added("word_panels", visit, text)
     return Page(
-        concept.name if concept else text,
+        title,
         [
+            *others,
             _volume(visit, found, slot),
             _life_cycle(visit, topics),
             replace(_context(visit, found, slot), tall=True),
             _stories(visit, by_story(found)),
             _lineages(visit, topics),
-            *([_authors(visit, authors)] if authors.height else []),
-            *([thesaurus_panel(visit, concept)] if concept else []),
+            *([_authors(visit, leaders)] if authors else []),
+            *thesaurus,
             *panels,
         ],
         f"Read as {found.query}.",
         kind="Concept" if concept else "Search",
         facts={
             "Tweets": found.tweets.height,
-            **({"Authors": authors.height} if authors.height else {}),
+            **({"Authors": authors} if authors else {}),
             "First used": occurs["slot"][0],
             "Peak": occurs.sort("tweets", descending=True, maintain_order=True)["slot"][0],
         },
@@ -70,14 +81,53 @@ def word(visit: Visit) -> Page:
     )
 
 
-def _found(workspace: Stores, text: str, run: str) -> tuple[Found, pl.DataFrame, pl.DataFrame]:
-    found = find(workspace, text, run=run, stories=True).required(quietly=True)
-    return found, holding_topics(found), by_author(found)
+def _found(
+    workspace: Stores, text: str, run: str
+) -> tuple[Found, pl.DataFrame | None, tuple[int, pl.DataFrame]]:
+    found = find(workspace, text, run=run, stories=True)
+    return found, holding_topics(found) if found.tweets.height else None, by_author(found)
 
 
-def _nothing(title: str, text: str, message: str) -> Page:
-    panel = Panel("Life cycle", rows=pl.DataFrame(), empty=message)
-    return Page(title, [panel], kind="Search", controls=[TextBox("word", "Query", text)])
+def _nothing(title: str, message: str, panels: Sequence[Panel] = ()) -> Page:
+    empty = Panel("Life cycle", rows=pl.DataFrame(), empty=message)
+    return Page(
+        title or "Search", [*panels, empty], kind="Search", controls=[TextBox("word", "Query", title)]
+    )
+
+
+def _names(workspace: Stores, run: str) -> pl.DataFrame:
+    stories = (
+        story_rows(workspace, run)
+        .filter(~pl.col("hidden"))
+        .select(kind=pl.lit("story"), id="story", name="label", tweets="tweets")
+    )
+    authors = profiles(workspace, ["author", "name", "tweets"]).select(
+        kind=pl.lit("author"), id="author", name=pl.coalesce("name", "author"), tweets="tweets"
+    )
+    rows = pl.concat([stories, authors.filter(pl.col("tweets") > 0)])
+    return rows.with_columns(spelling=folded(rows["name"]))
+
+
+def _namesakes(visit: Visit, text: str) -> list[Panel]:
+    """List the stories and authors whose names hold all that was typed."""
+    parts = folded(pl.Series([text.replace('"', " ").lstrip("@")]))[0].split()
+    named = visit.remember(_names, visit.run).filter(
+        bool(parts), *(pl.col("spelling").str.contains(part, literal=True) for part in parts)
+    )
+    ranked = named.sort(
+        "kind", pl.col("spelling") == " ".join(parts), "tweets", "id", descending=[True, True, True, False]
+    )
+    rows = ranked.filter(pl.int_range(pl.len()).over("kind") < NAMESAKES).drop("spelling")
+
+    def page_of(row: Mapping[str, Any]) -> str | None:
+        return visit.link(row["id"]) if row["kind"] == "story" else visit.url("/author", author=row["id"])
+
+    columns: list[Column | str] = [Column("name", href=page_of), "kind", "tweets"]
+    return (
+        [Panel("Names", "Stories and authors that are called so.", rows=rows, columns=columns)]
+        if rows.height
+        else []
+    )
 
 
 def _by_word(found: Found, query: str, **more: object) -> str | None:
@@ -148,7 +198,7 @@ def _stories(visit: Visit, stories: pl.DataFrame) -> Panel:
         "Those with the most matches, and the share of each that matches.",
         rows=stories,
         columns=[
-            Column("label", "Story", href=lambda row: visit.url("/word", word=f"story:{row['story']}")),
+            Column("label", "Story", href=lambda row: visit.link(row["story"])),
             Column("share", format=".0%", minor=True),
             Column("tweets", bar=True),
         ],
@@ -161,7 +211,7 @@ def _authors(visit: Visit, authors: pl.DataFrame) -> Panel:
     return Panel(
         "Authors",
         "Those with the most matches.",
-        rows=leading(authors).with_columns(name=pl.coalesce("name", "author")),
+        rows=authors.with_columns(name=pl.coalesce("name", "author")),
         columns=[
             Column("name", "Author", href=lambda row: visit.url("/author", author=row["author"])),
             Column("tweets", bar=True),

@@ -22,7 +22,7 @@ from topictide.queries.search.texts import Texts, counting, scan
 
 MOSTLY_STORED = 0.8
 """A word that is stored in fewer of its matches, as 物質 is inside compounds, does not stand for them."""
-FOUND = ("slot", "id", "time", "author", "author_name")
+FOUND = ("slot", "id", "time", "author", "author_name", "who")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Found:
     def units(self) -> list[str]:
         """The stored words, or the concept's name, that the whole query amounts to. Empty if there are none."""
         if isinstance(self.query, Among):
-            return [self.query.concept.name] if self.query.concept else []
+            return [concept.name] if (concept := self.query.concept) and concept.direct else []
         if not isinstance(self.query, Word):
             return []
         stored = sum(occurs["tweets"].sum() for occurs in self.forms.values())
@@ -91,7 +91,11 @@ def find(
     run = run_name(workspace, run) if run or workspace.catalog.rows(RUNS) else None
     query, dictionaries = read_query(workspace, text, run), set()
     version, lock = (run, workspace.store.stamp()), threading.Lock()
-    read = cache(lambda: workspace.store.read(TELLS, run=run, columns=["tweet", "story", "time"]))
+
+    @cache
+    def read() -> pl.DataFrame:
+        rows = workspace.store.read(TELLS, run=run, columns=["tweet", "story", "time"])
+        return rows.cast({"story": pl.Enum(rows["story"].unique().sort())})
 
     def tells() -> pl.DataFrame:
         with lock:

@@ -82,10 +82,10 @@ class _Reader:
                 tweets = tweet_stories(self.workspace, parse_id(value)[0], [value]).select("slot", id="tweet")
                 return Among(f'in the story "{label}"', tweets)
             case "concept":
-                if concept := self._concept(value):
+                if concept := self._concept(value, unmentioned=True):
                     return concept
                 raise TopictideError(
-                    f"No tweet counts towards a concept {value!r}.\n"
+                    f"No concept has the label {value!r}.\n"
                     "Choose a run with a thesaurus. `topictide coverage` lists its commonest concepts."
                 )
         return self._column(field, value)
@@ -127,11 +127,12 @@ class _Reader:
             reading += f', with the synonyms of "{groups[0]}"'
         return reading
 
-    def _concept(self, label: str) -> Query | None:
-        if not self.run or not (concept := find_concept(self.workspace, label, self.run)):
+    def _concept(self, label: str, *, unmentioned: bool = False) -> Query | None:
+        concept = find_concept(self.workspace, label, self.run) if self.run else None
+        if not concept or (concept.mentions.is_empty() and not unmentioned):
             return None
-        tweets = concept.mentions.rename({"tweet": "id"})
-        return Among(f'the concept "{concept.name}" by any of its labels', tweets, concept)
+        how = "by any of its labels" if concept.direct else "by its narrower concepts"
+        return Among(f'the concept "{concept.name}" {how}', concept.mentions.rename({"tweet": "id"}), concept)
 
     def _time(self, field: str, value: str) -> Query:
         calendar = self.workspace.calendar

@@ -82,15 +82,15 @@ def search(
     slots = pl.DataFrame({"slot": list(sizes), "all": list(sizes.values())}, {"slot": TIME, "all": pl.Int64})
     tweets = pl.col("tweets").fill_null(0)
     volume = slots.join(found.occurs, on="slot", how="left").sort("slot")
-    authors, size = by_author(found), limit or found.tweets.height
+    (authors, top_authors), size = by_author(found), limit or found.tweets.height
     return Search(
         query=query,
         reading=str(found.query),
         tweets=found.tweets.height,
-        authors=authors.height,
+        authors=authors,
         volume=volume.select("slot", tweets, share=(tweets / pl.col("all").clip(1)).round(6)),
         stories=by_story(found),
-        top_authors=leading(authors),
+        top_authors=top_authors,
         matches=pl.concat(in_context(found, slice((page - 1) * size, page * size))),
         scale=workspace.timescale(),
     )
@@ -101,7 +101,7 @@ def by_story(found: Found) -> pl.DataFrame:
         return pl.DataFrame(
             schema={"story": pl.String, "label": pl.String, "tweets": pl.Int64, "share": pl.Float64}
         )
-    counts = found.tweets.group_by("story").agg(tweets=pl.len().cast(pl.Int64))
+    counts = found.tweets.group_by("story").agg(tweets=pl.len().cast(pl.Int64)).cast({"story": pl.String})
     shown = (
         story_rows(found.workspace, found.run)
         .filter(~pl.col("hidden"))
@@ -111,13 +111,15 @@ def by_story(found: Found) -> pl.DataFrame:
     return rows.select("story", "label", "tweets", share=(pl.col("tweets") / pl.col("all")).round(6))
 
 
-def by_author(found: Found) -> pl.DataFrame:
-    named = found.tweets.lazy().drop_nulls("author").group_by("author")
-    return named.agg(name=pl.last("author_name"), tweets=pl.len().cast(pl.Int64)).collect()
-
-
-def leading(authors: pl.DataFrame) -> pl.DataFrame:
-    return authors.lazy().sort("tweets", "author", descending=[True, False]).head(LEADERS).collect()
+def by_author(found: Found) -> tuple[int, pl.DataFrame]:
+    """Count the matches' authors, and list those with the most."""
+    counts = found.tweets.lazy().select("who").with_row_index().drop_nulls().group_by("who")
+    authors = counts.agg(pl.max("index"), tweets=pl.len().cast(pl.Int64)).collect()
+    top = authors.filter(pl.col("tweets") >= pl.col("tweets").top_k(LEADERS).min())
+    latest = found.tweets.select("author", name="author_name")[top["index"]].with_columns(top["tweets"])
+    return authors.height, latest.lazy().sort("tweets", "author", descending=[True, False]).head(
+        LEADERS
+    ).collect()
 
 
 def marker(query: Query) -> re.Pattern[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, islice, product
@@ -65,7 +65,9 @@ class AnyOf(Query):
     parts: tuple[Query, ...]
 
     def holds(self, texts: Texts) -> pl.Series:
-        return reduce(operator.or_, (part.holds(texts) for part in self.parts))
+        phrases = [part for part in self.parts if isinstance(part, Phrase)]
+        others = (part.holds(texts) for part in self.parts if not isinstance(part, Phrase))
+        return reduce(operator.or_, others, _holds_any(texts, phrases))
 
     def __str__(self) -> str:
         return " or ".join(map(_bracketed, self.parts))
@@ -105,10 +107,7 @@ class Phrase(Query):
     lexicon: Lexicon
 
     def holds(self, texts: Texts) -> pl.Series:
-        return self._found(texts)[texts.tweets["wording"]]
-
-    def _found(self, texts: Texts) -> pl.Series:
-        return texts.wordings["text"].str.contains(self.before + self.pattern + self.after)
+        return _holds_any(texts, [self])
 
     def __str__(self) -> str:
         return self.reading
@@ -127,21 +126,30 @@ class Phrase(Query):
 class Word(Phrase):
     """Found in the text as typed, or among the stored words in any inflection."""
 
-    def _found(self, texts: Texts) -> pl.Series:
-        english, wordings = inflections(self.text, self.lexicon), texts.wordings
-        found = super()._found(texts) | holding(wordings["words"], english)
-        for lang in texts.dictionaries:
-            if foreign := inflections(self.text, self.lexicon, (lang, "es")) - english:
-                rows = (wordings["dictionary"] == lang).arg_true()
-                found.scatter(rows, found[rows] | holding(wordings["words"][rows], foreign))
-        return found
-
     def forms(self, langs: Collection[str]) -> list[Form]:
         langs = ("en", *sorted(langs), *["es"] * bool(langs))
         return [(word,) for word in sorted(inflections(self.text, self.lexicon, langs))]
 
     def patterns(self) -> Iterator[str]:
         return (self._whole(pl.escape_regex(form)) for form in inflections(self.text, self.lexicon))
+
+
+def _holds_any(texts: Texts, phrases: Sequence[Phrase]) -> pl.Series:
+    """Return whether each tweet holds any of some phrases and words, which share their passes over the texts."""
+    wordings, words = texts.wordings, [phrase for phrase in phrases if isinstance(phrase, Word)]
+
+    def stored(*langs: str) -> set[str]:
+        return {form for word in words for form in inflections(word.text, word.lexicon, langs)}
+
+    found = holding(wordings["words"], english := stored("en"))
+    for lang in texts.dictionaries:
+        if foreign := stored(lang, "es") - english:
+            rows = (wordings["dictionary"] == lang).arg_true()
+            found.scatter(rows, found[rows] | holding(wordings["words"][rows], foreign))
+    for before, after in {(phrase.before, phrase.after) for phrase in phrases}:
+        alike = "|".join(each.pattern for each in phrases if (each.before, each.after) == (before, after))
+        found |= wordings["text"].str.contains(f"{before}(?:{alike}){after}")
+    return found[texts.tweets["wording"]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,8 @@ T = TypeVar("T")
 COLUMNS = ("slot", "id", "time", "author", "author_name", "lang", "kept", "text", "words")
 MEMORY_SHARE = 0.25
 """Of the machine's memory. Slots beyond it are read again for each search."""
+AUTHOR_NUMBER = pl.when(pl.col("author").is_not_null()).then(pl.col("author").hash())
+"""64 bits tell authors apart, and are several times quicker to count than their ids."""
 _OPEN, _CLOSE = "\x1e", "\x1f"
 
 
@@ -35,6 +37,8 @@ def _enclosed(words: Collection[str]) -> str:
 
 def holding(words: pl.Series, sought: Collection[str]) -> pl.Series:
     """Return whether each of the `words` of some wordings includes any that is sought."""
+    if not sought:
+        return pl.repeat(False, len(words), eager=True)
     return words.str.contains(_any_run([(word,) for word in sought]))
 
 
@@ -47,11 +51,11 @@ def _any_run(runs: Collection[tuple[str, ...]]) -> str:
 
 
 class Texts:
-    """Some whole slots, from rows with `slot`, `lang`, `text`, `words` and whatever else a query tests."""
+    """Some whole slots, from rows with `slot`, `author`, `lang`, `text`, `words` and whatever else a query tests."""
 
     def __init__(self, rows: pl.DataFrame) -> None:
         first, wording = distinct_rows(rows, "slot", "lang", "text")
-        self.tweets = rows.drop("text", "words").with_columns(wording=wording)
+        self.tweets = rows.drop("text", "words").with_columns(wording=wording, who=AUTHOR_NUMBER)
         lemmatised = (pl.col("lang") != "en") & pl.col("dictionary").is_in(LEMMATISED)
         self.wordings = with_languages(first.select("slot", "lang")).select(
             text=folded(first["text"].fill_null("")),
