@@ -25,7 +25,7 @@ def is_negative_form(word: pl.Expr) -> pl.Expr:
     def among(words: pl.Series) -> pl.Series:
         return words.is_in(list(filter(affirmative, words.filter(words.str.ends_with("ない")).unique())))
 
-    return word.map_batches(among, bool, is_elementwise=True)
+    return word.map_batches(among, pl.Boolean, is_elementwise=True)
 
 
 def negates(word: str) -> bool:

@@ -128,7 +128,7 @@ class Spaced:
             return self.listed(word)
         if word in self._function_words or word.isdigit() or (len(word) < 2 and not _HAN.match(word)):
             return ""
-        if "가" <= word[:1] <= "힣":
+        if "가" <= word[-1:] <= "힣":
             return self._bare(bare_korean(word))
         if "ء" <= word[:1] <= "ي" and self._reads_arabic:
             return self._arabic(written, word)
