@@ -17,6 +17,7 @@ from topictide.core.runs import consistent, find_run
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.words import Lexicon, negates
+from topictide.words.emoji import without_emoji
 
 if TYPE_CHECKING:
     from topictide.concepts.units import Annotator
@@ -62,7 +63,9 @@ def coverage(
         for slots in groups:
             tweets = workspace.store.read(TWEET, slots=slots, columns=["slot", "text", "lang", "words"])
             texts, matches = annotator.matches(tweets)
-            tweets = tweets.with_columns(rest=unmatched(tweets, texts, matches, lexicon))
+            tweets = tweets.with_columns(
+                without_emoji(pl.col("words")), rest=unmatched(tweets, texts, matches, lexicon)
+            )
             rows = [
                 (row, annotator.names[match.concept], match.label, texts[row][match.start : match.end])
                 for row, own in enumerate(matches)

@@ -27,7 +27,11 @@ def thesaurus_panel(visit: Visit, concept: Concept) -> Panel:
             "relation",
             Column(
                 "name",
-                href=lambda row: None if "label" in row["relation"] else visit.url("/word", word=row["name"]),
+                href=lambda row: (
+                    None
+                    if "label" in row["relation"]
+                    else visit.url("/word", word=f'concept:"{row["name"]}"')
+                ),
             ),
         ],
         half=True,
