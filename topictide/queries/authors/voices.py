@@ -26,6 +26,9 @@ class Voices(TypedDict):
 def voices(stores: Stores, tweets: pl.DataFrame, limit: int) -> Voices:
     """Describe some stored tweets, given whole and with their `slot`, in tables of at most `limit` rows."""
     traced = trace(tweets.sort("time", "id").with_columns(*fingerprints(), is_retweet=IS_RETWEET))
+    # Replies to a tweet that is not among these do not relay one another.
+    astray = (pl.col("missing").is_not_null() & ~pl.col("is_retweet")).gather("source")
+    traced = traced.with_columns(source=pl.when(astray).then("origin").otherwise("source"))
     edges = interactions_of(stores, traced)
     people = profiles_among(stores, traced, edges)
     traced = traced.with_columns(relay=pl.col("is_retweet") | (pl.col("source") != pl.col("row")))
