@@ -59,7 +59,7 @@ def talk(tmp_path_factory):
 def test_templates_clocks_and_rings_are_marked_with_their_reasons_and_fans_are_not(accounts):
     reasons = dict(accounts.authors(automated=True).select("author", "reasons").rows())
     assert reasons.keys() == {"ticker", "clock", *RING}
-    assert "40 of its 40 own posts begin or end" in reasons["ticker"]
+    assert "40 of its 40 posts follow a template" in reasons["ticker"]
     assert "31 of the 31 gaps between its posts are multiples of 60 min" in reasons["clock"]
     assert "8 times it posted the same text or link as others of group 1" in reasons["ring0"]
 

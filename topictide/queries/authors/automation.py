@@ -47,10 +47,9 @@ def automation(appearances: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     counts = authors.join(_repeats(own), on="account", how="left", maintain_order="left").fill_null(0)
     counts = counts.join(members, on="account", how="left", maintain_order="left").with_columns(unit=units)
     signs = [
-        _templates(counts),
+        _repetition(counts),
         _clockwork(timing.clockwork(*every, units)),
         _coposting(counts),
-        _copies(counts),
         _haste(counts),
         _sleepless(
             timing.nights(*every, authors.height), timing.nights(*_in_order(retweets), authors.height)
@@ -76,39 +75,53 @@ def _in_order(posts: pl.DataFrame) -> tuple[Integers, Integers]:
 
 
 def _own_posts(rows: pl.DataFrame) -> pl.DataFrame:
-    """Return the judged accounts' posts other than retweets, and whether each is a `copy` of a common text."""
+    """Return the judged accounts' posts other than retweets, and whether each `copies` or `echoes` others."""
     own = _exploded(rows.select("account", *MARKS, writer=pl.col("author").hash()))
     own = own.with_columns(pl.col(MARKS[1:]).replace(0, None))
-    texts = own.drop_nulls("wordings").group_by("wordings", "writer").agg(since=pl.min("times"))
-    # Whoever wrote a text first did not copy it.
-    copiers = texts.filter(pl.len().over("wordings") > 2, pl.col("since") > pl.min("since").over("wordings"))
-    own = own.drop_nulls("account").join(copiers, on=["wordings", "writer"], how="left")
-    return own.select("account", *MARKS, copy=pl.col("since").is_not_null()).sort("account", *MARKS)
+    judged = own.drop_nulls("account")
+    for name, part in (("copies", "wordings"), ("echoes", "openings")):
+        uses = own.drop_nulls(["wordings", part]).group_by(part, "writer").agg(since=pl.min("times"))
+        # Whoever wrote it first did not copy it.
+        later = uses.filter(pl.len().over(part) > 2, pl.col("since") > pl.min("since").over(part))
+        judged = judged.join(
+            later.select(part, "writer", pl.lit(True).alias(name)), on=[part, "writer"], how="left"
+        )
+    return judged.drop("writer").sort("account", *MARKS)
 
 
 def _repeats(own: pl.DataFrame) -> pl.DataFrame:
-    templated = pl.any_horizontal(
-        pl.col(part).is_not_null() & (pl.len().over("account", part) >= OCCASIONS)
-        for part in ("openings", "closings")
+    def habitual(*parts: str) -> pl.Expr:
+        return pl.col("openings").is_not_null() & (pl.len().over("account", *parts) >= OCCASIONS)
+
+    marked = own.select(
+        "account",
+        "copies",
+        "echoes",
+        templates=habitual("openings", "closings"),
+        phrases=habitual("openings") | habitual("closings"),
+        hasty=(pl.col("account").diff() == 0) & (pl.col("times").diff() <= HASTE),
     )
-    hasty = (pl.col("account").diff() == 0) & (pl.col("times").diff() <= HASTE)
-    marked = own.select("account", templates=templated, copies="copy", hasty=hasty)
-    return marked.group_by("account").agg(pl.sum("templates", "copies", "hasty"), posts=pl.len())
+    return marked.group_by("account").agg(pl.all().sum(), posts=pl.len())
 
 
-def _templates(counts: pl.DataFrame) -> Sign:
-    share = lower_share(counts["templates"], counts["posts"])
-    reason = pl.format(
-        "{} of its {} own posts begin or end in words that it keeps repeating", "templates", "posts"
-    )
-    return Sign(strength(share, half=0.65), counts.select(reason).to_series())
+def _repetition(counts: pl.DataFrame) -> Sign:
+    """The strongest of these measures counts, since people who paste by hand show several of them weakly."""
 
+    def measure(column: str, wording: str, *, half: float, most: float = 1) -> Sign:
+        reason = counts.select(pl.format(f"{{}} of its {{}} posts {wording}", column, "tweets")).to_series()
+        return Sign(most * strength(lower_share(counts[column], counts["tweets"]), half), reason)
 
-def _copies(counts: pl.DataFrame) -> Sign:
-    share = lower_share(counts["copies"], counts["tweets"])
-    reason = pl.format("{} of its {} posts copy texts that several others post too", "copies", "tweets")
-    either = np.maximum(WEAK * strength(share, half=0.2), strength(share, half=0.7))
-    return Sign(either, counts.select(reason).to_series())
+    phrased = "begin or end in words that it keeps repeating"
+    signs = [
+        measure("templates", "follow a template that it keeps repeating", half=0.7),
+        measure("copies", "copy texts that several others post too", half=0.7),
+        measure("phrases", phrased, half=0.85),
+        measure("phrases", phrased, half=0.3, most=WEAK),
+        measure("echoes", "begin like earlier posts of several others", half=0.2, most=WEAK),
+    ]
+    strengths = np.array([sign.strength for sign in signs])
+    strongest = strengths.argmax(axis=0) * counts.height + np.arange(counts.height)
+    return Sign(strengths.max(axis=0), pl.concat(sign.reason for sign in signs).gather(strongest))
 
 
 def _haste(counts: pl.DataFrame) -> Sign:
