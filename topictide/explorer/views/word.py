@@ -120,11 +120,7 @@ def _namesakes(visit: Visit, text: str) -> list[Panel]:
     rows = ranked.filter(pl.int_range(pl.len()).over("kind") < NAMESAKES).drop("spelling")
 
     def page_of(row: Mapping[str, Any]) -> str | None:
-        return (
-            _story_link(visit, row["id"])
-            if row["kind"] == "story"
-            else visit.url("/author", author=row["id"])
-        )
+        return visit.link(row["id"]) if row["kind"] == "story" else visit.url("/author", author=row["id"])
 
     columns: list[Column | str] = [Column("name", href=page_of), "kind", "tweets"]
     return (
@@ -196,17 +192,13 @@ def _lineages(visit: Visit, topics: pl.DataFrame) -> Panel:
     )
 
 
-def _story_link(visit: Visit, id: str) -> str | None:
-    return visit.url("/word", word=f"story:{id}")
-
-
 def _stories(visit: Visit, stories: pl.DataFrame) -> Panel:
     return Panel(
         "Stories",
         "Those with the most matches, and the share of each that matches.",
         rows=stories,
         columns=[
-            Column("label", "Story", href=lambda row: _story_link(visit, row["story"])),
+            Column("label", "Story", href=lambda row: visit.link(row["story"])),
             Column("share", format=".0%", minor=True),
             Column("tweets", bar=True),
         ],
