@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from polars._typing import PolarsDataType
 
 from graphstore import sqlite
 from graphstore.embedded import blobs, lookup
@@ -37,7 +38,13 @@ CREATE TABLE IF NOT EXISTS graph_blobs (
 """
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 AMONG = "IN (SELECT value FROM json_each(?))"
-INVENTORY = {"run": pl.String, "table": pl.String, "slot": TIME, "checksum": pl.Int64, "bytes": pl.Int64}
+INVENTORY: dict[str, PolarsDataType] = {
+    "run": pl.String,
+    "table": pl.String,
+    "slot": TIME,
+    "checksum": pl.Int64,
+    "bytes": pl.Int64,
+}
 """The run is empty for a table that is kept by none, and the slot is EPOCH."""
 
 

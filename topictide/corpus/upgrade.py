@@ -12,7 +12,6 @@ from typing import Any
 import polars as pl
 
 from graphstore.catalog.tables import LABELS, RUN_SLOTS, RUNS, SLOTS
-from graphstore.embedded import EmbeddedStore
 from graphstore.schema.change import BREAKPOINT
 from graphstore.schema.rivals import RESEMBLES, RIVALS, TURNS
 from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF, TOPIC
@@ -113,8 +112,10 @@ def _refill_runs(workspace: Stores, state: Mapping[str, Any]) -> None:
 
 
 def _complete_runs(workspace: Stores, state: Mapping[str, Any]) -> None:
+    from graphstore.neo4j import Neo4jStore
+
     catalog, store = workspace.catalog, workspace.store
-    if not isinstance(store, EmbeddedStore):
+    if isinstance(store, Neo4jStore):
         store.link_references()
     upgrade_anchors(workspace)
     if state.get("redo"):
