@@ -23,9 +23,9 @@ Pairs = dict[tuple[str, str], int]
 def ours(posts: pl.DataFrame) -> Pairs:
     authors = posts["author"].unique().sort()
     numbered = posts.select(
-        pl.col("author").rank("dense") - 1,
+        pl.col("author").cast(pl.Enum(authors)).to_physical(),
         post=pl.int_range(pl.len()),
-        content=wording(pl.col("text")).rank("dense"),
+        content=wording(pl.col("text")).hash().reinterpret(signed=True),
         second="second",
     )
     shares = Shares(*(column.cast(pl.Int64).to_numpy() for column in numbered))

@@ -72,7 +72,7 @@ def _ranges(content: Integers, second: Integers, window: int) -> tuple[Integers,
 
 def _neighbours(crowd: Shares, window: int) -> tuple[Shares, Integers, Integers]:
     """Keep one entry for each content, period and account, with the range of its neighbours among those."""
-    keys = np.column_stack([crowd.content, crowd.second // (window + 1), crowd.author])
+    keys = np.column_stack([crowd.content, crowd.second // max(window, 1), crowd.author])
     keys, kept = np.unique(keys, axis=0, return_index=True)
     cell = np.cumsum((np.diff(keys[:, :2], axis=0, prepend=keys[:1, :2]) != 0).any(axis=1))
     return _take(crowd, kept), *_ranges(cell, np.arange(len(kept)), NEIGHBOURS)

@@ -14,14 +14,15 @@ FEWEST_WORDS = 3
 
 
 def wording(text: pl.Expr) -> pl.Expr:
-    """Lower the case, and drop links, which a platform shortens anew for each post, and mentions."""
-    bare = text.str.replace_all(LINK, " ").str.to_lowercase().str.replace_all(r"@\S*", "")
+    """Lower the case, drop mentions, and even out the spaces."""
+    bare = text.str.to_lowercase().str.replace_all(r"@\S*", "")
     return bare.str.replace_all(r"\s{2,}|[\s&&[^ ]]", " ").str.strip_chars()
 
 
 def signatures(tweets: pl.DataFrame) -> pl.DataFrame:
     """Return `openings`, `closings`, `wordings` and `links` for tweets with text, words, hashtags and `url`."""
-    worded = tweets.with_columns(wording(pl.col("text")))
+    # A platform shortens a link anew for each post.
+    worded = tweets.with_columns(wording(pl.col("text").str.replace_all(LINK, " ")))
     # People end every post of an evening with its hashtag. Tickers change only their numbers.
     skeleton = (
         pl.col("text").str.replace_all(r"[#＃]\w+|[^\p{L}\p{M}0-9#＃]+", "").str.replace_all("[0-9]+", "0")
