@@ -32,17 +32,23 @@ class Clockwork(NamedTuple):
 def resolution(author: Integers, second: Integers, authors: int) -> Integers:
     """Return the unit, in seconds, to which each account's times seem to have been rounded.
 
-    One account on whole minutes follows a schedule. A tenth of all accounts on them come from a rounded file.
+    Times on the hour may follow a schedule or come from a rounded file. It is a file if a tenth of all
+    accounts fall on the same mark of the clock at uneven gaps.
     """
-    units, posts = np.ones(authors, np.int64), np.bincount(author, minlength=authors)
-    same = author[1:] == author[:-1]
+    units, same = np.ones(authors, np.int64), author[1:] == author[:-1]
+    owner, gap = author[1:][same], np.diff(second)[same]
+    gaps = np.bincount(owner, minlength=authors)
+    repeats = (owner[1:] == owner[:-1]) & (gap[1:] == gap[:-1]) & (gap[1:] > 0)
+    uneven = 2 * np.bincount(owner[1:][repeats], minlength=authors) < gaps
+    first = np.append(second, 0)[np.searchsorted(author, np.arange(authors))]
     for unit in (MINUTE, HOUR, DAY):
-        # Daylight saving moves local midnight by an hour, so days are judged by their hours.
-        off = np.diff(second) % unit
-        astray = (off != 0) if unit < DAY else ~np.isin(off, (0, HOUR, DAY - HOUR))
-        rounded = (np.bincount(author[1:][same & astray], minlength=authors) == 0) & (posts > 1)
-        if rounded.sum() >= ROUNDED_ACCOUNTS * (posts > 1).sum() and rounded.sum() > 1:
-            units[rounded] = unit
+        # Daylight saving moves local midnight by an hour.
+        astray = gap % unit != 0 if unit < DAY else ~np.isin(gap % DAY, (0, HOUR, DAY - HOUR))
+        rounded = np.bincount(owner[astray], minlength=authors) == 0
+        mark = first % min(unit, HOUR)
+        accounts = np.bincount(mark[rounded & uneven], minlength=1)
+        if accounts.max() >= ROUNDED_ACCOUNTS * authors:
+            units[rounded & (mark == accounts.argmax())] = unit
     return units
 
 

@@ -67,5 +67,10 @@ def test_rounded_times_are_told_from_a_schedule(unit):
     assert units.tolist() == [unit] * 30
 
 
+def test_many_accounts_on_one_schedule_are_no_rounded_file():
+    second = np.tile(np.arange(20) * 3_600, 30)
+    assert timing.resolution(np.repeat(np.arange(30), 20), second, 30).tolist() == [1] * 30
+
+
 def test_a_few_posts_prove_little():
     assert lower_share([0, 3, 300], [0, 3, 300]).round(2).tolist() == [0, 0.43, 0.99]
