@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from tests.samples import platform_id, posts
+from tests.samples import NOON, platform_id, posts
 from topictide.corpus.merging import merge
 from topictide.corpus.old_ids import adopted
 from topictide.corpus.suppression import Suppression, fingerprints
@@ -67,6 +67,11 @@ def test_one_id_joins_only_records_of_one_author_and_text_in_any_order():
         for file in (*order[1:], *order):
             stored = merge(pl.concat([stored, file]))
         assert stored.select("time", "author").rows() == whole.select("time", "author").rows()
+
+
+def test_a_renamed_author_does_not_split_a_tweet():
+    own = str((int(NOON.timestamp()) * 1000 - 1_288_834_974_657) << 22)
+    assert merge(records(posts((0, "Ann", "Fog"), (0, "Ann at sea", "Fog"), id=[own] * 2))).height == 1
 
 
 def test_nameless_users_of_two_files_are_two_authors():

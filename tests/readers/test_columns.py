@@ -67,6 +67,13 @@ def test_a_doubtful_time_stops_the_reading_with_a_hint_that_works(read, content,
     assert read(content, time=hint).times[0][:16] == time[:16]
 
 
+def test_a_short_label_under_a_texts_name_is_not_the_text(read):
+    found = read(
+        "time,status,teksti\n2020-01-02,in review,Fog lay over the harbour until the first ferry left\n"
+    )
+    assert found["text"][0].startswith("Fog lay")
+
+
 def test_an_accounts_date_is_neither_used_nor_suggested(read):
     with pytest.raises(TopictideError, match="--time COLUMN"):
         read("account_created_at,text\n2010-01-05,Fog\n")

@@ -47,7 +47,11 @@ def _parted(records: pl.DataFrame) -> pl.DataFrame:
     if doubtful.is_empty():
         return records
     first: dict[str, dict[str, Any]] = {}
-    rows = doubtful.select("id", "author", "author_name", "edited", _WORDING).iter_rows(named=True)
+    # A Twitter id that holds the record's very time is that tweet's own, though its author may have been renamed.
+    is_own = (ids.time_of(pl.col("id")) - pl.col("time")).abs() < pl.duration(seconds=2)
+    is_name = is_own.fill_null(False) & pl.col("author").eq_missing(pl.col("author_name"))
+    author = pl.when(~is_name).then(pl.col("author", "author_name"))
+    rows = doubtful.select("id", author, "edited", _WORDING).iter_rows(named=True)
     strangers = pl.Series([not _joins(first.setdefault(row["id"], row), row) for row in rows])
     others = doubtful.filter(strangers)
     others = others.with_columns(id=ids.made(others), source_id=pl.coalesce("source_id", "id"))

@@ -1,14 +1,14 @@
 """Recognise tweets that were stored or erased in format 1, which named some of them otherwise.
 
-Its made ids also hashed the row's own id. It read a title or a body where now both are read, missed some
-authors, and stored each version of an edited tweet under that version's id.
+Its made ids also hashed the row's own id. It read a title or a body where now both are read, chose some
+columns that are now kept, missed some authors, and stored each version of an edited tweet under that
+version's id.
 """
-
-from itertools import product
 
 import polars as pl
 
 from topictide.readers import ids
+from topictide.readers.times import parse_times
 
 _OWN_ID = pl.coalesce("source_id", pl.when(~pl.col("id").str.contains(ids.MADE)).then("id"))
 _MAY_DIFFER = ~pl.col("id").str.contains(rf"{ids.LONG_ID}|://")
@@ -22,16 +22,26 @@ _TEXTS = (
 
 
 def old_ids(tweets: pl.DataFrame) -> pl.DataFrame:
-    """Return each `id` with every `old` id that format 1 may have given the tweet."""
+    """Return each `id` with every `old` id that format 1 may have given the tweet, the likeliest first."""
     tweets = tweets.filter(_MAY_DIFFER)
-    readings = pl.concat(
-        tweets.select(
-            "id", "time", author=author, author_name=pl.lit(None, pl.String), text=text, own=_OWN_ID
-        )
-        for author, text in product((BARE_AUTHOR, pl.lit(None, pl.String)), _TEXTS)
+    other_time = parse_times(tweets.select(_kept("timestamp|datetime|date")).to_series(), "UTC", None)
+    choices = {
+        "time": ("time", pl.lit(other_time)),
+        "author": (BARE_AUTHOR.fill_null("[deleted]"), pl.lit(""), _kept("name")),
+        "text": _TEXTS,
+        "own": (_OWN_ID, pl.lit(""), _kept("post_id|id")),
+    }
+    readings = tweets.select(
+        "id", **{name: pl.concat_list(own).list.drop_nulls() for name, own in choices.items()}
     )
-    readings = readings.drop_nulls("text").unique()
+    for name in choices:
+        readings = readings.explode(name)
+    readings = readings.unique(maintain_order=True).with_columns(author_name=pl.lit(None, pl.String))
     return readings.select("id", old=ids.made(readings, pl.col("own")))
+
+
+def _kept(names: str) -> pl.Expr:
+    return pl.col("kept").str.extract(f'(?i)"(?:{names})":"([^"]*)"')
 
 
 def adopted(staged: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
@@ -46,7 +56,7 @@ def adopted(staged: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
 
     alike = by_content(new).join(by_content(free), on=["time", "author", "text", "copy"]).sort("id")
     versions = staged.filter(pl.col("edited").is_not_null()).select("id", old="source_id")
-    pairs = pl.concat([old_ids(new).sort("id", "old"), alike.select("id", old="id_right"), versions])
+    pairs = pl.concat([old_ids(new), alike.select("id", old="id_right"), versions])
     pairs = pairs.filter(pl.col("old").is_in(free["id"].implode()))
     pairs = pairs.unique("old", keep="first", maintain_order=True).unique("id", keep="first")
     return staged.with_columns(pl.col("id").replace(pairs["id"], pairs["old"]))

@@ -1,31 +1,24 @@
 """Decide which column of a table holds what, by its name and by its first values."""
 
 import re
-from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
-from itertools import takewhile
-from statistics import median, median_high
+from collections.abc import Sequence
+from statistics import median_high
 
-from topictide.core.errors import TopictideError
 from topictide.readers import ids, names, printed
 from topictide.readers.collectors import COLLECTORS
-from topictide.readers.layout import AFTER_YEAR, CLOCK, Layout
+from topictide.readers.hints import MissingColumnError, listed, missing
+from topictide.readers.layout import Layout
 from topictide.readers.names import NAMES, key, words
 from topictide.readers.options import MAX_KEPT_COLUMNS, ReadOptions
 from topictide.readers.raw import COUNTS
 from topictide.readers.sample import SAMPLE_ROWS, Sample
-from topictide.readers.times import looks_like_time, parse_time
+from topictide.readers.time_columns import no_time, time_roles
+from topictide.readers.times import looks_like_time
 
 HEADER_ROWS = 50
 _NO_NAME = re.compile(r"^\d{10,}$|https?://|@\w+ .* ")
 """An id, seconds since 1970 or a post, and so no column's name."""
 _PLAIN_ROLES = list(NAMES)[list(NAMES).index("lang") :]
-_SNOWFLAKE = rf"\W*\d{{16,19}}\W*$|{ids.FLOAT}"
-_NUMBER = r"[-+]?[\d.,]+([eE]\+?\d+)?$"
-
-
-class MissingColumnError(TopictideError):
-    """The message completes a sentence that starts with the file's name."""
 
 
 def choose(sample: Sample, options: ReadOptions, *, sparse: bool = False) -> Layout:
@@ -38,7 +31,7 @@ def choose(sample: Sample, options: ReadOptions, *, sparse: bool = False) -> Lay
         found = [name] if name in sample.header else sample.present(key(name))
         if found or (sparse and flag not in ("time", "text")):
             return next(iter(found), name)
-        raise MissingColumnError(f"has no column {name!r}. {_listed(sample.header)}\nName one with --{flag}.")
+        raise MissingColumnError(f"has no column {name!r}. {listed(sample.header)}\nName one with --{flag}.")
 
     given = {role: named(name, role) for role, name in options.named.items()}
     if "author" in given and given["author"] not in _user_ids(sample):
@@ -59,7 +52,11 @@ def choose(sample: Sample, options: ReadOptions, *, sparse: bool = False) -> Lay
     found |= {role: [name] for role, name in given.items()}
     twitter = _is_twitters(sample, found)
     if "time" not in fixed:
-        found |= _time(sample, found, given.get("time"), twitter)
+        taken = {own[0] for own in found.values() if own}
+        times = time_roles(sample, given.get("time"), taken, twitter=twitter)
+        if not times and not (twitter and found["id"]):
+            raise MissingColumnError(no_time(sample))
+        found |= times
     found |= {role: sample.present(name or "") for role, name in fixed.items()}
 
     roles = {role: own if sparse else own[:1] for role, own in found.items()}
@@ -80,7 +77,7 @@ def choose(sample: Sample, options: ReadOptions, *, sparse: bool = False) -> Lay
         ids_repeat="id" in roles and _repeats(sample, roles["id"][0]),
         zone=None if "zone" in roles or sample.is_zoned(roles.get("time", [""])[0]) else options.tz,
         notes=() if options.keep else notes,
-        fault=None if "time" in roles else _missing("time", sample),
+        fault=None if "time" in roles else no_time(sample),
     )
 
 
@@ -101,8 +98,10 @@ def _repeats(sample: Sample, name: str) -> bool:
     return len(pairs) - len(dict(pairs)) >= max(2, len(pairs) / 10)
 
 
-def _own(sample: Sample, pattern: re.Pattern[str]) -> list[str]:
-    return [name for name in sample.matching(pattern) if not names.ELSEWHERE.search(words(name))]
+def _own(sample: Sample, pattern: re.Pattern[str] | None = None) -> list[str]:
+    """List the columns about the row's own post, or those of them that match a pattern."""
+    own = (name for name in sample.header if not names.ELSEWHERE.search(words(name)))
+    return [name for name in own if not pattern or pattern.search(words(name))]
 
 
 def _user_ids(sample: Sample) -> list[str]:
@@ -127,11 +126,7 @@ def _handles(sample: Sample) -> list[str]:
         or _own(sample, names.HANDLE)[:1]
         or personal[:1]
         or sample.present("name nombre nome nom имя 名前")
-        or [
-            name
-            for name in _own(sample, re.compile("."))
-            if not _user_ids(sample) and looks_like_handles(name)
-        ][:1]
+        or [name for name in _own(sample) if name and not _user_ids(sample) and looks_like_handles(name)][:1]
     )
 
 
@@ -142,21 +137,24 @@ def _is_count(sample: Sample, name: str) -> bool:
 def _texts(sample: Sample, found: dict[str, list[str]], given: dict[str, str]) -> dict[str, list[str]]:
     """Find the text, and a title that belongs with it."""
     taken = {*given.values(), *(own[0] for own in found.values() if own)}
-    free = [name for name in _own(sample, re.compile("")) if name not in taken]
+    free = [name for name in _own(sample) if name not in taken]
     bodies = [name for name in sample.present(NAMES["text"]) if name not in given.values()]
     bodies.sort(key=lambda name: bool(sample.values(name)) and not sample.length(name))
     titles = [name for name in sample.present(NAMES["title"]) if name in free]
     if not bodies or (sample.values(bodies[0]) and not sample.length(bodies[0])):
         prose = [name for name in free if not names.PERSON.search(words(name)) and name not in titles]
         prose = sorted(filter(sample.length, prose), key=sample.length, reverse=True)
-        likely = [name for name in prose if names.TEXT.search(words(name)) and sample.length(name) > 1]
-        likely += [name for name in prose if names.SUMMARY.search(words(name)) and sample.length(name) > 1]
+        # A name such as content_type only counts if its values are among the longest.
+        long = [name for name in prose if sample.length(name) > max(1, sample.length(prose[0]) / 3)]
+        likely = [
+            name for pattern in (names.TEXT, names.SUMMARY) for name in long if pattern.search(words(name))
+        ]
         if not likely and not titles and prose:
             sizes = [*map(sample.length, prose), 0]
             likely = prose[:1] if sizes[0] >= max(3, 2 * sizes[1]) else []
         bodies = likely[:1] or bodies
         if not bodies and not titles:
-            raise MissingColumnError(_missing("text", sample, prose))
+            raise MissingColumnError(missing("text", sample.header, prose))
     if not bodies:
         return {"text": titles}
     # A title that many rows share is that of their thread or video.
@@ -170,121 +168,6 @@ def _is_twitters(sample: Sample, found: dict[str, list[str]]) -> bool:
     """Other platforms' ids look like Twitter's, and hold other times."""
     marks = (names.TWITTER.search(words(name)) for role in ("id", "text") for name in found[role][:1])
     return any(marks) or any(sample.mostly(name, ids.TWITTER_LINK) for name in sample.header)
-
-
-def _time(
-    sample: Sample, found: dict[str, list[str]], given: str | None, twitter: bool
-) -> dict[str, list[str]]:
-    """Find the time's column, and those that complete it. With none, the time comes from a Twitter id."""
-    if given and sample.mostly(given, _SNOWFLAKE) and (given in found["id"] or names.ID.search(words(given))):
-        return {"time": [], "id": [given]}
-    times = [given] if given else _time_columns(sample, found)
-    if not times:
-        if not (twitter and found["id"]):
-            raise MissingColumnError(
-                _missing(
-                    "time",
-                    sample,
-                    [name for name in _dated(sample) if not names.ACCOUNT_TIME.search(words(name))],
-                )
-            )
-        return {}
-    time, parts = times[0], {"time": times}
-    if key(time) == "year":
-        parts |= {part: sample.present(part) for part in takewhile(sample.present, AFTER_YEAR)}
-
-    def readable(role: str, candidates: list[str], test: object, certain: str) -> list[str]:
-        """A column that is surely a clock or a zone must be read, unless the user has named the time."""
-        own = [name for name in candidates if name != time and sample.values(name)]
-        good = [name for name in own if sample.mostly(name, test)]  # type: ignore[arg-type]
-        bad = [name for name in sample.present(certain) if name in own and not sample.times(name)]
-        if bad and not good and not given:
-            raise MissingColumnError(
-                f"has {sample.values(bad[0])[0][:40]!r} in its column {bad[0]!r}, which cannot be read as a {role}.\n"
-                f"Correct that column, or leave it out with --time {_quoted(time)}."
-            )
-        return good[:1]
-
-    if sample.is_days(time) and "hour" not in parts:
-        written = [name for name in sample.header if sample.mostly(name, r"\d\d?:\d\d")]
-        clocks = sample.present(NAMES["clock"])
-        clocks += [name for name in written if not re.search("duration|length|elapsed", words(name))]
-
-        def is_clock(value: str) -> object:
-            return (
-                re.match(CLOCK, value)
-                or ((found := parse_time(value, UTC, "dmy")) and ":" in value and found)
-                or re.fullmatch(r"1\d{9}", value)
-            )
-
-        parts["clock"] = readable("time of day", clocks, is_clock, NAMES["clock"])
-    # In Twitter's tables a zone is that of the author's profile.
-    if not sample.is_zoned(time) and not (twitter and key(time) == "createdat"):
-        zones = sample.present(NAMES["zone"])
-
-        def is_zone(value: str) -> object:
-            return not value.isdigit() and parse_time(f"2020-01-01 00:00 {value}", sample.zone, None)
-
-        parts["zone"] = readable("time zone", zones, is_zone, "timezone tz utc_offset タイムゾーン 时区")
-    return parts
-
-
-def _dated(sample: Sample) -> list[str]:
-    """List the columns whose values are times. Ids and counts can pass for seconds since 1970."""
-
-    def is_dated(name: str) -> bool:
-        if not sample.mostly(name, _NUMBER):
-            return bool(sample.times(name))
-        if names.ID.search(words(name)) or names.PERSON.search(words(name)) or not sample.times(name):
-            return False
-        recent = all(2005 <= time.year <= datetime.now(UTC).year for time in sample.times(name).values())
-        return bool(names.TIME.search(words(name))) or (
-            recent and sample.mostly(name, r"(\d{10}|\d{13})(\.\d+)?$")
-        )
-
-    return list(filter(is_dated, sample.header))
-
-
-def _time_columns(sample: Sample, found: dict[str, list[str]]) -> list[str]:
-    named = sample.present(NAMES["time"])
-    taken = {own[0] for own in found.values() if own}
-    foreign = (names.ACCOUNT_TIME, names.LATER, names.ELSEWHERE)
-    dated = [name for name in named if sample.times(name)]
-    dated += [
-        name
-        for name in _dated(sample)
-        if name not in {*named, *taken} and not any(pattern.search(words(name)) for pattern in foreign)
-    ]
-    if not dated:
-        return named
-    if dated[0] not in named:
-        dated = [name for name in dated if names.POSTING.search(words(name))] or dated
-        if not all(_gap(sample, dated[0], other) <= timedelta(hours=38) for other in dated):
-            raise MissingColumnError(
-                f"has several columns that could be the time: {', '.join(dated)}.\n"
-                f"Name one, as with --time {_quoted(dated[0])}."
-            )
-    # Another column may give the same moments in UTC, or with their time of day.
-    best = dated[0]
-    for other in dated[1:]:
-        gap, days = _gap(sample, best, other), sample.is_days(best)
-        in_utc = sample.is_zoned(other) or re.search("utc|gmt", words(other))
-        offset = gap.total_seconds() % 900
-        is_shifted = (
-            gap > timedelta(minutes=1)
-            and min(offset, 900 - offset) < 60
-            and in_utc
-            and not sample.is_zoned(best)
-        )
-        if gap <= timedelta(hours=38) and not sample.is_days(other) and (days or is_shifted):
-            best = other
-    return [best, *(name for name in named if name != best and sample.times(name))]
-
-
-def _gap(sample: Sample, one: str, other: str) -> timedelta:
-    first, second = sample.times(one), sample.times(other)
-    gaps = [abs(first[row] - second[row]) for row in first.keys() & second.keys()]
-    return median(gaps) if gaps else timedelta.max  # type: ignore[type-var]
 
 
 def _kept(sample: Sample, roles: dict[str, list[str]]) -> tuple[dict[str, str], tuple[str, ...]]:
@@ -307,7 +190,7 @@ def _kept(sample: Sample, roles: dict[str, list[str]]) -> tuple[dict[str, str], 
     return {name: name for name in kept}, (note,) if left else ()
 
 
-def likeliest_header(rows: Sequence[Sequence[str]]) -> int:
+def _likeliest_header(rows: Sequence[Sequence[str]]) -> int:
     """Return the first row that is as full as most, and so is no title."""
     # pandas and R give no name to a first column of row numbers.
     filled = [sum(bool(cell.strip()) for cell in row[1:]) + any(map(str.strip, row)) for row in rows]
@@ -323,11 +206,11 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[in
     def layout(index: int) -> Layout:
         if any(looks_like_time(name) or _NO_NAME.search(name) for name in rows[index]):
             raise MissingColumnError(
-                f"has no header. {_listed(rows[index])}\nAdd a first line that names them, such as id,time,author,text."
+                f"has no header. {listed(rows[index])}\nAdd a first line that names them, such as id,time,author,text."
             )
         return choose(Sample(rows[index], rows[index + 1 :][:SAMPLE_ROWS], options), options)
 
-    likeliest, failures = likeliest_header(rows[:HEADER_ROWS]), []
+    likeliest, failures = _likeliest_header(rows[:HEADER_ROWS]), []
     named = [
         at for at, row in enumerate(rows[:HEADER_ROWS]) if len(row) > 1 and names.names_text(row, timed=True)
     ]
@@ -337,22 +220,3 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[in
         except MissingColumnError as error:
             failures.append(error)
     raise failures[0]
-
-
-def _listed(header: Iterable[str]) -> str:
-    shown = ["".join(filter(str.isprintable, name.strip()[:200])) for name in header if name.strip()]
-    more = f" and {len(shown) - 100} more" if len(shown) > 100 else ""
-    return f"Its columns are: {', '.join(shown[:100]) or 'none'}{more}."
-
-
-def _quoted(name: str) -> str:
-    return name if re.fullmatch(r"[\w.-]+", name) else f'"{name}"'
-
-
-def _missing(role: str, sample: Sample, likely: Sequence[str] = ()) -> str:
-    """Suggest only a column that would work."""
-    fix = f"Name one with --{role} {_quoted(likely[0]) if likely else 'COLUMN'}."
-    numbered = [name for name in sample.present(NAMES["id"]) if sample.mostly(name, _SNOWFLAKE)]
-    if role == "time" and numbered and not likely:
-        fix += f" If the posts are Twitter's, and only then, --time {_quoted(numbered[0])} reads it from their ids."
-    return f"has no {role} column. {_listed(sample.header)}\n{fix}"

@@ -17,7 +17,8 @@ import pyarrow as pa
 from pyarrow import csv
 
 from topictide.readers.blocks import Block, Text
-from topictide.readers.columns import HEADER_ROWS, MissingColumnError, find_header
+from topictide.readers.columns import HEADER_ROWS, find_header
+from topictide.readers.hints import MissingColumnError
 from topictide.readers.layout import Layout
 from topictide.readers.options import MAX_RECORD_BYTES, RECORD_TOO_LARGE, ReadOptions
 from topictide.readers.raw import Raw, joined

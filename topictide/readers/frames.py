@@ -10,7 +10,8 @@ import polars as pl
 import pyarrow as pa
 
 from topictide.core.errors import TopictideError
-from topictide.readers.columns import HEADER_ROWS, MissingColumnError, choose, find_header
+from topictide.readers.columns import HEADER_ROWS, choose, find_header
+from topictide.readers.hints import MissingColumnError
 from topictide.readers.layout import Layout
 from topictide.readers.options import ReadOptions
 from topictide.readers.raw import Raw, joined

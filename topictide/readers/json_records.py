@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from topictide.readers.columns import MissingColumnError, choose
+from topictide.readers.columns import choose
+from topictide.readers.hints import MissingColumnError
 from topictide.readers.options import MAX_DOCUMENT_BYTES, ReadOptions
 from topictide.readers.paths import INVALID, Record, as_string, decode, pick
 from topictide.readers.platforms import Found, is_posts, twitter, unwrap
@@ -72,20 +73,15 @@ def read_records(
             elif isinstance(record, dict):
                 groups[kind][own_row] = record
             else:
-                raw.rejected.append(
-                    (
-                        own_row,
-                        str(record) if isinstance(record, _Fault) else "the record is not a JSON object",
-                    )
-                )
+                reason = record if isinstance(record, _Fault) else "the record is not a JSON object"
+                raw.rejected.append((own_row, str(reason)))
 
-    table = groups.pop(None, {})
-    frames = [_overridden(shape, own, options) for shape, own in groups.items()]
-    formats = [shape.name for shape in groups]
+    frames = [_overridden(shape, own, options) for shape, own in groups.items() if shape]
+    formats = [shape.name for shape in groups if shape]
     if done:
         frames.append(statuses)
         formats.insert(0, twitter.V1.name)
-    if table:
+    if table := groups.get(None):
         frames += _table(table, first, options, raw)
     if formats := [*formats, *filter(None, [raw.columns.get("format")])]:
         raw.columns = {"format": ""} | raw.columns | {"format": ", ".join(dict.fromkeys(formats))}
@@ -100,7 +96,7 @@ def _statuses(records: list[bytes]) -> Iterator[tuple[int, Any]]:
         if row > _TRIES and not any_found:
             break
         try:
-            status = decode_status(record)
+            status: Any = decode_status(record)
         except (msgspec.DecodeError, RecursionError):
             continue  # another shape, or a fault that `_unwrapped` explains
         if (

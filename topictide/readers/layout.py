@@ -90,13 +90,12 @@ class Layout:
             "timed_by_id": pl.lit("time" not in self.roles),
         }
         if self.ids_repeat:
-            fields["source_id"] = fields.pop("id")
+            fields |= {"source_id": fields["id"], "id": pl.lit(None, pl.String)}
         if self.collector:
-            fields = dict.fromkeys(NAMES, pl.lit(None, pl.String)) | fields
             fields |= COLLECTORS[self.collector].adjust(fields)
         fields = {name: field for name, field in fields.items() if name in POSTS}
         fields |= {KEPT + name: pl.lit(cells[source]) for name, source in self.kept.items()}
-        posts = pl.select(**fields)
+        posts = pl.select(field.alias(name) for name, field in fields.items())
         named = [name for role in ("id", "time", "text") for name in self.roles.get(role, ())[:1]]
         is_header = (
             pl.lit(cells[name]).str.strip_chars(' "\ufeff').eq_missing(name.strip()) for name in named

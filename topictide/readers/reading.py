@@ -11,7 +11,7 @@ from topictide.readers import csv_files, frames, json_files
 from topictide.readers.archives import Archive
 from topictide.readers.batch import Batch, finish
 from topictide.readers.blocks import Text
-from topictide.readers.columns import MissingColumnError
+from topictide.readers.hints import MissingColumnError
 from topictide.readers.identity import FileIds
 from topictide.readers.options import ReadOptions
 from topictide.readers.raw import KEPT, Raw

@@ -38,9 +38,6 @@ class Sample:
         keys = map(names.key, spaced.split())
         return list(dict.fromkeys(self._by_key[key] for key in keys if key in self._by_key))
 
-    def matching(self, pattern: re.Pattern[str]) -> list[str]:
-        return [name for name in self.header if pattern.search(names.words(name))]
-
     def _values(self, name: str) -> list[str]:
         return [cell for cell in self.cells.get(name, ()) if cell not in MISSING]
 

@@ -222,7 +222,10 @@ def _common_spellings(tz: str) -> dict[str, pl.Expr]:
             value.str.slice(4), "%b %d %H:%M:%S +0000 %Y"
         ).dt.replace_time_zone("UTC"),
         rf"{day}[T ]{clock}Z": read(iso, "%Y-%m-%dT%H:%M:%S%.fZ").dt.replace_time_zone("UTC"),
-        rf"{day}[T ]{clock}{offset}": read(iso, "%Y-%m-%dT%H:%M:%S%.f%z"),
+        rf"{day}[T ]{clock} ?{offset}": read(
+            iso.str.replace(" ", "", literal=True), "%Y-%m-%dT%H:%M:%S%.f%z"
+        ),
+        rf"{day}[T ]{clock} UTC": read(iso, "%Y-%m-%dT%H:%M:%S%.f UTC").dt.replace_time_zone("UTC"),
         rf"{day}[T ]{clock}": local(read(iso, "%Y-%m-%dT%H:%M:%S%.f")),
         r"1\d{9}": (value.cast(pl.Int64, strict=False) * 10**6).cast(TIME),
         r"1\d{15}": value.cast(pl.Int64, strict=False).cast(TIME),

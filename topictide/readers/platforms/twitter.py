@@ -1,6 +1,7 @@
 """Twitter and X: the v1.1 and v2 APIs, personal archives, the site's own GraphQL records, and snscrape."""
 
 from collections.abc import Callable
+from typing import Any
 
 import msgspec
 
@@ -195,7 +196,7 @@ SNSCRAPE = Shape(
 def v2_page(page: Record) -> list[Record] | None:
     """Put a page's users and referenced tweets into its tweets, as twarc does."""
     data = page.get("data")
-    tweets = data if isinstance(data, list) else [data]
+    tweets: list[Any] = data if isinstance(data, list) else [data]
     if (
         "text" in page
         or not tweets
