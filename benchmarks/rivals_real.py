@@ -20,7 +20,7 @@ def analysed(source: Any, **options: Any) -> Iterator[Workspace]:
 
 
 def with_topics(workspace: Workspace) -> pl.DataFrame:
-    return workspace.table("tweets").join(workspace.table("assignments"), left_on="id", right_on="tweet")
+    return workspace.table("tweets").join(workspace.table("assignments").select("key", "topic"), on="key")
 
 
 def prince(slot: str | None) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Finding camps: divisions of authors that hold on unseen authors and have no plainer reason."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -39,8 +40,13 @@ class CampSettings:
     least_separation: float = 0.3
     least_hidden_separation: float = 0.6
     """Among the authors who are left after a split by form. What remains of form can part them a little."""
-    least_subject_separation: float = 0.85
-    """Within one subject. There are many subjects to search, and each has fewer texts of an author."""
+    subject_slack: float = 0.4
+    """Within one subject, separation must reach 1 − this × the sides' word overlap².
+
+    There are many subjects to search, so authors may cross only as far as shared words make them hard to place.
+    """
+    slack: float = math.inf
+    """The slack in force, which `for_subjects` sets."""
     least_mixing: float = 0.35
     least_word_overlap: float = 0.3
     form_gaps: Forms = Forms(link=0.3, retweet=0.35, hashtag=0.3, number=0.25, function_words=0.09)  # noqa: RUF009
@@ -54,7 +60,7 @@ class CampSettings:
     seed: int = 0
 
     def for_subjects(self) -> "CampSettings":
-        return replace(self, least_separation=self.least_subject_separation, most_texts=self.most_texts // 4)
+        return replace(self, slack=self.subject_slack, most_texts=self.most_texts // 4)
 
 
 @dataclass(frozen=True)
@@ -180,7 +186,8 @@ def _split(evidence: Evidence, rows: Rows, settings: CampSettings) -> _Split | N
         unseen = held_out_odds(texts, fit)
         if loyalty(texts.author, unseen) < settings.least_loyalty:
             return None
-        if (crossing := count_crossing(texts.author, unseen, rng)).separation < settings.least_separation:
+        crossing = count_crossing(texts.author, unseen, rng)
+        if crossing.separation < max(settings.least_separation, 1 - settings.slack * overlap**2):
             return None
     if len(others := rows[~np.isin(author[rows], fitted)]):
         odds[np.unique(author[others])] = evidence.texts.take(others).odds(fit.leanings)

@@ -51,6 +51,17 @@ def test_a_story_without_camps_has_none(demo_en):
         demo_en.camps("cats")
 
 
+def test_a_story_beyond_the_largest_subjects_is_searched_when_asked(analysed, monkeypatch):
+    monkeypatch.setattr("topictide.topics.camps.finding.MOST_SUBJECTS", 0)
+    posts = generate(Scene(0.8, authors=100, others=3), seed=1)
+    workspace = analysed(posts, topics=4)
+    assert workspace.camps().camps.is_empty()
+    told = workspace.table("assignments").join(posts.select(tweet="id", side="story"), on="tweet")
+    found = workspace.camps(told.filter(side="rumour")["story"].mode().min())
+    sides = found.tweets.select("camp", "id").join(posts, on="id").select("camp", "story")
+    assert sides.n_unique() == sides["story"].n_unique() == found.camps.height == 2
+
+
 def test_one_crowd_with_two_wordings_is_no_camp(analysed):
     assert (
         analysed(generate(Scene(0.7, authors=80, others=2, camps="mixed"), seed=1)).camps().camps.is_empty()

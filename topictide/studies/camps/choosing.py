@@ -50,6 +50,7 @@ def story_camps(workspace: Stores, story: str) -> Chosen:
 
 
 def _search(workspace: Stores, story: str, told: pl.DataFrame) -> Chosen:
+    from analytics.camps.find import CampSettings
     from topictide.topics.camps.evidence import read_texts
     from topictide.topics.camps.finding import search
 
@@ -58,7 +59,13 @@ def _search(workspace: Stores, story: str, told: pl.DataFrame) -> Chosen:
         store.read(ABOUT, run=run, slots=slots).filter(pl.col("tweet").is_in(told["id"].implode()))
         for slots in bundles(sizes)
     )
-    found = search(store, story, read_texts(workspace, about), store.read(RESEMBLES, run=run))
+    found = search(
+        store,
+        story,
+        read_texts(workspace, about),
+        store.read(RESEMBLES, run=run),
+        CampSettings().for_subjects(),
+    )
     return Chosen(
         found[CAMP].rename({"id": "camp"}), told.join(found[MEMBER_OF], on="author", maintain_order="left")
     )

@@ -16,6 +16,8 @@ LEAST_SHARED = 0.33
 """A repeat has this cosine with its claim, where each word that a text holds adds √idf to its squared length."""
 BACKGROUND_TEXTS = 10_000
 """Added to the corpus in each idf, so that the subject of a small collection does not count as a common word."""
+COMMON = 0.1
+"""A word in more than this share of that enlarged corpus, such as the one that gathered it, says nothing."""
 MOSTLY = 2 / 3
 CLAIMS_AT_ONCE = 64
 
@@ -59,6 +61,9 @@ def find_challenges(
     `claims` and `marked` are traced tweets with their words and cues, in order of time; `marked` have some cue or
     negation. `texts` counts the texts that hold each `word`, of a `total`.
     """
+    total += BACKGROUND_TEXTS
+    common = texts.filter(pl.col("texts") > COMMON * total)["word"]
+    marked = marked.with_columns(pl.col("negated").list.filter(~pl.element().is_in(common.implode())))
     answers = marked.select("row", "via", claim="source").filter(pl.col("via").is_in(["reply", "quote"]))
     denies = pl.col("cues").list.eval(cues.kind(pl.element()) == DENIAL).list.any()
     # A text that repeats a correction, with a cue, agrees with it.
@@ -99,12 +104,13 @@ def _negations(pairs: pl.DataFrame) -> pl.DataFrame:
     """Return `claim`, `row` and a `negation` such as "not perform", where a repeat negates a word of the claim.
 
     People negate all the time, and "no trains" may only be another way to say "trains are suspended". So a
-    negation must be news: several texts make it, mostly after the claims that they resemble.
+    negation must be news: several texts make it, mostly after the claims that they resemble. A claim that
+    has a negation of its own is not judged.
     """
-    affirmed, late = pl.col("words").list.set_difference("own_negated"), pl.col("late")
+    late = pl.col("late")
     return (
-        pairs.filter(via="repeat")
-        .select("claim", "row", "time", "claimed", word=pl.col("negated").list.set_intersection(affirmed))
+        pairs.filter(pl.col("own_negated").list.len() == 0, via="repeat")
+        .select("claim", "row", "time", "claimed", word=pl.col("negated").list.set_intersection("words"))
         .explode("word")
         .drop_nulls("word")
         .with_columns(late=(pl.col("time") > pl.col("claimed")).mean().over("row", "word") >= MOSTLY)
@@ -117,8 +123,8 @@ def _negations(pairs: pl.DataFrame) -> pl.DataFrame:
 
 def _repeats(claims: pl.DataFrame, marked: pl.DataFrame, texts: pl.DataFrame, total: int) -> pl.DataFrame:
     """Return the `claim` and `row` of each marked text that says much of what a claim does, before or after it."""
-    shared = texts.filter(pl.col("texts") > 1, ~pl.col("word").is_in(NEGATIONS))
-    weights = np.sqrt(np.log((total + BACKGROUND_TEXTS) / shared["texts"].to_numpy())).astype(np.float32)
+    shared = texts.filter(pl.col("texts").is_between(2, COMMON * total), ~pl.col("word").is_in(NEGATIONS))
+    weights = np.sqrt(np.log(total / shared["texts"].to_numpy())).astype(np.float32)
     stated, said = (_holds(side["words"], shared["word"]) for side in (claims, marked))
     stated_mass, said_mass = (np.sqrt(LEAST_SHARED * (side @ weights)) for side in (stated, said))
     start = marked["time"].search_sorted(claims["time"] - REPEAT_WINDOW).to_numpy()

@@ -33,10 +33,10 @@ class AuthorEvidence:
     authors: pl.Series
     """The id of each author number."""
     texts: pl.DataFrame
-    """Each text's tweet `id`, `author` and `topic`."""
+    """Each text's tweet `id` and `author`, and its `story` if it came with one."""
 
-    def rows_of(self, topics: pl.Series) -> NDArray[np.intp]:
-        return np.flatnonzero(self.texts["topic"].is_in(topics.implode()).to_numpy())
+    def rows_of(self, stories: pl.Series) -> NDArray[np.intp]:
+        return np.flatnonzero(self.texts["story"].is_in(stories.implode()).fill_null(False).to_numpy())
 
 
 def read_texts(workspace: Stores, bundles: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -141,7 +141,7 @@ def gather_evidence(texts: pl.DataFrame, alike: pl.DataFrame) -> AuthorEvidence 
         topics.search_sorted(texts["topic"]).to_numpy().astype(np.int64),
         _adjacency(topics, alike),
     )
-    return AuthorEvidence(evidence, firsts["author"], texts.select("id", "author", "topic"))
+    return AuthorEvidence(evidence, firsts["author"], texts.select("id", "author", "^story$"))
 
 
 def _feature(name: pl.Expr, kind: int | pl.Expr) -> pl.Expr:

@@ -44,14 +44,26 @@ def without_campaigns(
 
 
 def find_camps(
-    workspace: Stores, draft: Draft, topics: pl.DataFrame, genuine: pl.DataFrame, alike: pl.DataFrame
+    workspace: Stores,
+    draft: Draft,
+    topics: pl.DataFrame,
+    genuine: pl.DataFrame,
+    tells: pl.DataFrame,
+    alike: pl.DataFrame,
 ) -> dict[Table, pl.DataFrame]:
-    """Return a run's CAMP and MEMBER_OF rows, given its topics, those `without_campaigns`, and its RESEMBLES rows."""
+    """Return a run's CAMP and MEMBER_OF rows, given its topics, those `without_campaigns`, TELLS and RESEMBLES."""
     store, sizes = workspace.store, dict(topics.group_by("slot").agg(pl.sum("tweets")).iter_rows())
     if topics["authors"].sum() < 2 * CampSettings.fewest_authors:
         return {CAMP: CAMP.empty(), MEMBER_OF: MEMBER_OF.empty()}
     about = (draft.read(store, ABOUT, slots, ["tweet", "topic"]) for slots in bundles(sizes))
-    return search(store, draft.run, read_texts(workspace, about), alike, _subjects(genuine, alike))
+    storyless = genuine.filter(pl.col("story") == pl.col("lineage")).select("lineage", topic="id")
+    texts = (
+        read_texts(workspace, about)
+        .join(tells.select("story", id="tweet"), on="id", how="left", maintain_order="left")
+        .join(storyless, on="topic", how="left", maintain_order="left")
+        .with_columns(story=pl.coalesce("story", "lineage"))
+    )
+    return search(store, draft.run, texts, alike, CampSettings(), _subjects(genuine, alike))
 
 
 def search(
@@ -59,13 +71,14 @@ def search(
     prefix: str,
     texts: pl.DataFrame,
     alike: pl.DataFrame,
+    settings: CampSettings,
     subjects: Sequence[pl.DataFrame] = (),
 ) -> dict[Table, pl.DataFrame]:
-    """Seek camps in some texts as a whole, and then in each subject, which is some topics with their lineages."""
+    """Seek camps in some texts as a whole, and then in each subject, which is some stories with their lineages."""
     camps, members = [CAMP.empty()], [MEMBER_OF.empty()]
     if known := gather_evidence(texts, alike.filter(SAME_SUBJECT)):
-        scopes = [known.rows_of(subject["id"]) for subject in subjects]
-        for number, division in enumerate(find_divisions(known.evidence, scopes, CampSettings()), start=1):
+        scopes = [known.rows_of(subject["story"]) for subject in subjects]
+        for number, division in enumerate(find_divisions(known.evidence, scopes, settings), start=1):
             whole = division.scope < 0
             own = _members(known, division, prefix, sum(map(len, camps)))
             said = (known.texts if whole else known.texts[scopes[division.scope]]).join(own, on="author")
