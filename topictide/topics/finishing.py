@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from graphstore.schema.rivals import RESEMBLES, RIVALS, TURNS
-from graphstore.schema.stories import LINEAGE_PART_OF, STORY
+from graphstore.schema.stories import LINEAGE_PART_OF, STORY, TELLS
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import ABOUT, BECOMES, LINEAGE, PART_OF, TOPIC
 from topictide.core.settings import RunSettings
@@ -40,7 +40,7 @@ def finish(
         edited[PART_OF] = workspace.store.read(PART_OF, run=draft.run)
     stories = build_stories(workspace, draft, settings, topics, edited)
     genuine = without_campaigns(topics, edited[PART_OF], stories)
-    camps = find_camps(workspace, draft, topics, genuine, alike)
+    camps = find_camps(workspace, draft, topics, genuine, stories[TELLS], alike)
     rivals = rank_rivals(alike, chained, held_topics(workspace.store, draft, genuine, alike, camps))
     return {
         BECOMES: links,
