@@ -47,7 +47,7 @@ def test_edits_survive_new_data_a_rebuild_and_a_new_analysis(analysed, contested
         assert " · " in shown.filter(lineage=id("correction"))["label"].item()
         assert id(one) == id(other)
         assert set(everything["lineage"]) - set(shown["lineage"]) == {id(hidden)}
-        assert everything["tweets"].sum() == workspace.topics()["tweets"].sum()
+        assert everything["tweets"].sum() == workspace.topics(hidden=True)["tweets"].sum()
         assert workspace.edits()["placed"].to_list() == [True] * 4
 
 
@@ -123,13 +123,16 @@ def test_erasing_leaves_no_trace_in_the_edits(fresh, caplog):
     lineages, secret = workspace.lineages(), pl.col("label").str.contains("zq")
     workspace.label(lineages.filter(secret)["lineage"][0], "The zqdivorce", hide=True)
     workspace.label(other := lineages.filter(~secret)["lineage"][0], "Harmless")
+    workspace.analyze("others", matching="-from:VictimZQ.example", jobs=1)
     one = workspace.tweets(other)["key"][0]
     caplog.clear()
     workspace.erase(authors="victimzq.example", tweets=one, jobs=1)
     assert workspace.edits().select("text", "placed").rows() == [("Harmless", True)]
     workspace.close()
     left = b"".join(path.read_bytes() for path in workspace.folder.iterdir()) + caplog.text.encode()
-    assert not any(trace.encode() in left for trace in ("victimzq", "zqdivorce", "zqlawyer", f'"{one}"'))
+    assert not any(
+        trace.encode().lower() in left.lower() for trace in ("victimzq", "zqdivorce", "zqlawyer", f'"{one}"')
+    )
 
 
 def test_the_anchors_of_format_1_are_upgraded(analysed, contested):
