@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -172,7 +173,15 @@ def _read_notices(files: Collection[str]) -> list[tuple[str, str]]:
 
 
 def _without(run: dict, people: Collection[str]) -> dict:
-    """Take erased authors off a run's list of those to leave out, which would else keep their names."""
+    """Take erased authors out of a run's filters, which would else keep their names."""
+
+    def renamed(term: re.Match[str]) -> str:
+        name = term[2].strip('"').removeprefix("@")
+        return f"{term[1]}erased_author" if name in people or name.lower() in people else term[0]
+
+    matching = [
+        re.sub(r'(?i)(from:|@)("[^"]*"|[^\s()",]+)', renamed, query) for query in run["settings"]["matching"]
+    ]
     excluded = run["settings"]["exclude_authors"]
     kept = [name for name in excluded if name not in people and name.removeprefix("@").lower() not in people]
-    return run | {"settings": run["settings"] | {"exclude_authors": kept}}
+    return run | {"settings": run["settings"] | {"exclude_authors": kept, "matching": matching}}
