@@ -18,7 +18,7 @@ LEAST_GAIN = 6.0
 FALLEN = 0.85
 """The peak is past when nineteen in twenty posterior curves have fallen to this share of it."""
 JUMP = 0.1
-"""A curve that is below this share of its peak one step before it is a shock."""
+"""A curve that is still below this share of its peak just before it is a shock."""
 MISS = 0.25
 """A curve fits poorly if it stays this share of its height away from the counts, beyond their noise."""
 
@@ -36,10 +36,12 @@ class Verdict(StrEnum):
     OK = "ok"
 
 
-def judge(posterior: Posterior, series: Floats, burst: Stretch, rng: np.random.Generator) -> list[Verdict]:
+def judge(
+    posterior: Posterior, series: Floats, burst: Stretch, sudden: int, rng: np.random.Generator
+) -> list[Verdict]:
     """Return all that is wrong with a fit, the most serious first, or just OK.
 
-    `series` is the whole of which `burst` was fitted.
+    `series` is the whole of which `burst` was fitted. A rise within `sudden` steps is a jump.
     """
     model, width = posterior.model, burst.width
     counts = model.counts
@@ -54,8 +56,8 @@ def judge(posterior: Posterior, series: Floats, burst: Stretch, rng: np.random.G
     last = np.flatnonzero(np.isfinite(counts))[-1]
     rising = np.mean(curves[:, last] > FALLEN * curves.max(axis=1)) > 0.05
     typical = np.median(curves, axis=0)
-    # A rise within one step is a jump, even where a very quick epidemic draws it as well.
-    jumps = typical[max(int(typical.argmax()) - 1, 0)] < JUMP * typical.max()
+    # A jump is a shock, even where a very quick epidemic draws it as well.
+    jumps = typical[max(int(typical.argmax()) - sudden, 0)] < JUMP * typical.max()
     faults = {
         Verdict.SEVERAL_PEAKS: several,
         Verdict.PEAK_NOT_SEEN: rising,

@@ -86,7 +86,7 @@ def epidemic(fit: Fit, width: int, marks: Sequence[Mark] = (), *, titled: bool =
     if not rows["fitted"].all():
         rule = {"type": "rule", "color": MUTED}
         layers.append({"data": values(rows.filter("fitted").tail(1)), "mark": rule, "encoding": {"x": x}})
-    summary = f"R0 {fit.interval('r0')}, growth {fit.interval('growth')} per {fit.row['unit']}"
+    summary = ", ".join(f"{name.replace('₀', '0')} {text}" for name, text in fit.supported().items())
     heading = {"text": shortened(f"{fit.row['label']}: {fit.row['verdict']}", 14, width), "subtitle": summary}
     layers += [layer(dots, "", "count", tooltip=tooltip), *marked]
     return {"data": values(rows), "layer": layers, "height": 320} | ({"title": heading} if titled else {})

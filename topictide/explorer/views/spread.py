@@ -9,7 +9,7 @@ import polars as pl
 from topictide.core.errors import TopictideError
 from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, Select, Slider, TextBox, View, Visit
-from topictide.explorer.page import Control, Row
+from topictide.explorer.page import Control, Hidden, Row
 from topictide.figures import TimeAxis
 from topictide.figures.spread import epidemic
 from topictide.studies.spread.counts import Counts, time_text
@@ -20,6 +20,9 @@ from topictide.studies.spread.trending import trending
 
 LEAST_TRAINING = 4
 """Windows."""
+MARGIN = 0.25
+"""The share of a burst's length that is fitted before it, and after it."""
+ONE_PEAK = " Set From and Until around one of them."
 MODELS = {"": "Deterministic", "stochastic": "With a stochastic band"}
 
 
@@ -30,25 +33,38 @@ def spread(visit: Visit) -> Page:
         return Page("Spread", [_bursts(visit)], "Choose a burst to fit an epidemic to it.", controls=controls)
     links = [Link("All bursts", visit.url("/spread"))]
     stochastic = visit.text("model") == "stochastic"
+    # Times that were chosen for another subject do not apply to this one.
+    same = visit.text("for", subject) == subject
+    since, until, train = (visit.text(name) if same else "" for name in ("since", "until", "train"))
+    controls += [
+        Hidden("for", subject),
+        TextBox("since", "From", since, "The strongest burst"),
+        TextBox("until", "Until", until, "Its end"),
+    ]
     try:
-        fit = visit.remember(_fit, subject, SpreadSettings(stochastic=stochastic))
+        settings = SpreadSettings(since=since or None, until=until or None, stochastic=stochastic)
+        fit = visit.remember(_fit, subject, settings)
     except TopictideError as error:
         panel = Panel("Epidemic", rows=pl.DataFrame(), empty=str(error))
-        return Page("Spread", [panel], controls=controls, links=links)
+        return Page("Spread", [panel], controls=[*controls, Hidden("train", "")], links=links)
     ends = _training_ends(fit)
-    # An end that was chosen for another subject does not apply to this one.
-    if end := visit.text("train") if visit.text("train") in ends else "":
+    if end := train if train in ends else "":
         fit = visit.remember(_fit, subject, fit.trained_until(end))
     controls += [
         Slider("train", "Train until", ends, end),
         Select("model", "Model", MODELS, "stochastic" if stochastic else ""),
     ]
-    facts = {
-        "Verdict": fit.row["verdict"],
-        "R₀": fit.interval("r0"),
-        f"Growth per {fit.row['unit']}": fit.interval("growth"),
-    }
-    return Page(fit.row["label"], _panels(visit, fit), fit.row["reason"], "Spread", facts, controls, links)
+    facts = {"Verdict": fit.row["verdict"], **fit.supported()}
+    lead = fit.meaning() + ONE_PEAK * (fit.row["verdict"] == "several peaks")
+    return Page(fit.row["label"], _panels(visit, fit), lead, "Spread", facts, controls, links)
+
+
+def _address(visit: Visit, burst: Row) -> str | None:
+    """Link to the fit of this very burst, with some quiet time on each side."""
+    start, end = burst["start"], visit.calendar.ends(pl.Series([burst["end"]]))[0]
+    margin = (end - start) * MARGIN
+    since, until = (time_text(time, 1, visit.calendar.tz) for time in (start - margin, end + margin))
+    return visit.url("/spread", tag=burst["subject"], since=since, until=until)
 
 
 def _trending(workspace: Stores, run: str | None) -> pl.DataFrame:
@@ -66,7 +82,7 @@ def _bursts(visit: Visit) -> Panel:
         "Each takes a far larger share of its slots than is usual for it. Copies and spam do not count.",
         rows=rows.with_columns(name=name, beside=pl.when(pl.col("kind") != "lineage").then("label")),
         columns=[
-            Column("name", "Burst", href=lambda row: visit.url("/spread", tag=row["subject"])),
+            Column("name", "Burst", href=lambda row: _address(visit, row)),
             Column("kind", minor=True),
             Column("beside", "Seen with", minor=True),
             Column("start", minor=True),
@@ -103,7 +119,7 @@ def _panels(visit: Visit, fit: Fit) -> list[Panel]:
             chart=lambda width: epidemic(fit, width, marks, titled=False),
             rows=fit.curves,
         ),
-        Panel("Estimates", rows=estimates, columns=estimates.columns),
+        Panel("Estimates", fit.diagnostics(), rows=estimates, columns=estimates.columns, folded=True),
     ]
     if scores.height:
         note = "Error is a share of the later counts. Coverage is the share of them inside the 95% band."

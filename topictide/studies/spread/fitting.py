@@ -25,18 +25,16 @@ from topictide.studies.spread.settings import UNITS, SpreadSettings
 FINE_GRAIN = 1_000
 """Shares and rates are scaled to peak this high, so that they do not get the noise of small counts."""
 STOCHASTIC_RUNS = 500
-LOOSE = 3.0
-"""An interval whose ends differ by this factor is remarked on."""
+SUDDEN = 120
+"""Seconds. Tweets that rise tenfold this quickly leave no time for people to read and answer each other."""
 
 REASONS = {
     Verdict.TOO_FEW: "There is too little to fit, so the numbers mostly repeat the priors.",
     Verdict.NO_BURST: "Nothing rises clearly above the background and its noise.",
-    Verdict.SEVERAL_PEAKS: (
-        "There is another peak near {other}, and an epidemic has one. Choose a burst with --since and --until."
-    ),
-    Verdict.PEAK_NOT_SEEN: "The counts have not clearly turned down. Only the growth, β − γ, is measured so far.",
-    Verdict.SHOCK: "A sudden jump and a plain decay fit better: people heard it from outside, not from each other.",
-    Verdict.NOT_CONVERGED: "The chains disagree. Try another --seed, or fix --population.",
+    Verdict.SEVERAL_PEAKS: "There is another peak near {other}, and an epidemic has one.",
+    Verdict.PEAK_NOT_SEEN: "The counts have not clearly turned down. Only the growth is measured so far.",
+    Verdict.SHOCK: "The counts jump and then decay: people heard it from outside, not from each other.",
+    Verdict.NOT_CONVERGED: "The fit has not settled on one answer, so its numbers cannot be trusted.",
     Verdict.POOR_FIT: "The best epidemic misses much of the shape of the counts.",
     Verdict.OK: "One epidemic describes the burst.",
 }
@@ -52,7 +50,8 @@ def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
     posterior = _posterior(
         known[framing.burst.start : framing.burst.stop] * scale, counts, settings, scale, unit_length, rng
     )
-    verdicts = judge(posterior, known * scale, framing.burst, rng)
+    sudden = 1 if counts.kind == "series" else max(int(SUDDEN / counts.step), 1)
+    verdicts = judge(posterior, known * scale, framing.burst, sudden, rng)
 
     steps = _steps(posterior, framing, settings)
     shown = counts.between(framing.burst.start, framing.burst.start + steps)
@@ -72,7 +71,7 @@ def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
         "label": counts.label,
         "kind": counts.kind,
         "verdict": verdicts[0].value,
-        "reason": _reason(verdicts, framing, known * scale, estimates["r0"]),
+        "reason": _reason(verdicts, framing, known * scale),
         "unit": unit,
         "reading": "prevalence" if posterior.model.assumptions.prevalence else "incidence",
         "window": framing.window / unit_length,
@@ -192,14 +191,11 @@ def _steps(posterior: Posterior, framing: Framing, settings: SpreadSettings) -> 
     return max(forecast.horizon(posterior), min(there, 2 * fitted), fitted + 1)
 
 
-def _reason(verdicts: list[Verdict], framing: Framing, known: Floats, r0: Floats) -> str:
+def _reason(verdicts: list[Verdict], framing: Framing, known: Floats) -> str:
     when = framing.counts.text(second_peak(known, framing.burst) or 0)
     reason = " ".join(REASONS[verdict].format(other=when) for verdict in verdicts)
     if Verdict.PEAK_NOT_SEEN in verdicts and (np.diff(known[np.isfinite(known)]) >= 0).all():
         reason += " If these are running totals, give their differences."
-    _, low, high = forecast.band(r0)
-    if verdicts == [Verdict.OK] and high > LOOSE * low:
-        reason += " Its shape says more of the growth than of β, γ or R₀; --population narrows those."
     return reason
 
 

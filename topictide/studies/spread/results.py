@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
 from graphstore.schema.spread import ESTIMATES
 from topictide.core.results import Drawable
 from topictide.core.tabular import iso_times
-from topictide.studies.spread.counts import Counts, time_text
-from topictide.studies.spread.settings import SpreadSettings, When
-
-if TYPE_CHECKING:
-    pass
+from topictide.studies.spread.counts import Counts, natural_unit, time_text
+from topictide.studies.spread.settings import UNITS, SpreadSettings, When
 
 ENDS = ("", "_low", "_high")
 FORECASTS = {"forecast": "SIR", "last_value": "last value", "decay": "exponential decay"}
@@ -33,6 +31,8 @@ NAMES = {
     "final_size": "final size",
 }
 RATES = ("beta", "gamma", "growth")
+LOOSE = 3.0
+"""An interval whose ends differ by this factor is remarked on."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,14 +85,52 @@ class Fit:
         ]
         return pl.DataFrame(rows, {"forecast": str, "error": float, "coverage": float}, orient="row")
 
+    def supported(self) -> dict[str, str]:
+        """Return, as text, those of R₀ and the growth that the verdict lets stand."""
+        growth = {f"Growth per {self.row['unit']}": self.interval("growth")}
+        by_verdict = {"ok": {"R₀": self.interval("r0"), **growth}, "peak not yet seen": growth}
+        return by_verdict.get(self.row["verdict"], {})
+
+    def meaning(self) -> str:
+        """Give the reason for the verdict, and say in plain words what the estimates that it supports mean."""
+        row, text = self.row, self.row["reason"]
+        if self.supported() and row["growth"] > 0:
+            text += f" At first it doubled about every {self._doubling_time()}."
+        if row["verdict"] == "ok":
+            one = "case led to" if row["kind"] == "series" else "tweet drew"
+            text += f" Each early {one} about {row['r0']:.1f} more, and it peaked at {self.text('peak')}."
+            if row["r0_high"] > LOOSE * row["r0_low"]:
+                text += " The counts show the doubling time much better than that number, R₀."
+        return text
+
+    def _doubling_time(self) -> str:
+        length = math.log(2) / self.row["growth"]
+        if not self.counts.dated:
+            return f"{length:.3g} units of time"
+        unit = natural_unit(seconds := length * UNITS[self.row["unit"]])
+        number = f"{seconds / UNITS[unit]:.2g}"
+        return unit if number == "1" else f"{number} {unit}s"
+
+    def advice(self) -> str:
+        """Name the option that may give a better fit, if there is one."""
+        loose = self.row["r0_high"] > LOOSE * self.row["r0_low"]
+        return {
+            "several peaks": "Choose a burst with --since and --until.",
+            "not converged": "Try another --seed, or fix --population.",
+            "ok": "--population narrows β, γ and R₀." if loose else "",
+        }.get(self.row["verdict"], "")
+
     def description(self) -> str:
-        """Say what was fitted, and how well the chains agree."""
+        """Say what was fitted."""
+        text = f"Counted in windows of {self.window}, from {self.text('start')} to {self.text('end')}."
+        died = self.row.get("died_out")
+        return text if died is None else f"{text} {died:.0%} of stochastic runs die out."
+
+    def diagnostics(self) -> str:
         row = self.row
-        text = (
-            f"{row['reading'].capitalize()} in windows of {self.window}, from {self.text('start')} to "
-            f"{self.text('end')}. R-hat {row['r_hat']:.3f}, {row['effective_size']:,} effective draws."
+        return (
+            f"Read as {row['reading']}. R-hat {row['r_hat']:.3f}, {row['effective_size']:,} effective draws."
         )
-        return text + (f" {row['died_out']:.0%} of stochastic runs die out." if "died_out" in row else "")
 
     def interval(self, name: str) -> str:
         return "{} ({} to {})".format(*(self.text(name + end) for end in ENDS))
