@@ -89,7 +89,7 @@ def _chosen(visit: Visit, found: Found) -> list[Panel]:
     return [
         Panel(
             f"Typical tweets from {when}",
-            rows=pl.DataFrame({"id": one["tweet_ids"], "text": one["tweets"]}),
+            rows=pl.DataFrame({"id": one["tweet_ids"], "text": one["tweets"], "time": one["tweet_times"]}),
             template="tweets.html",
             empty="No tweet follows this break.",
             half=True,

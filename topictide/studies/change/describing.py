@@ -6,6 +6,7 @@ from collections.abc import Collection
 from datetime import datetime
 from functools import partial
 
+import numpy as np
 import polars as pl
 
 from analytics.change.contexts import shifts
@@ -37,20 +38,26 @@ def with_words(subject: Subject, found: pl.DataFrame) -> pl.DataFrame:
             for side in (slice(start, split), slice(split, stop))
         ]
         ratio = round(rates[1] / rates[0], 6) if subject.name and rates[0] else None
-        moved.append((ratio, *risen_and_fallen(words.filter(~late), words.filter(late))))
+        first = words.filter(slot=slots["slot"][split])
+        moved.append((ratio, *risen_and_fallen(words.filter(~late), words.filter(late), first)))
     places = slots[found["place"]].select("index", time="slot")
     words = pl.DataFrame(moved, {"ratio": pl.Float64, "rose": WORDS, "fell": WORDS}, orient="row")
     return places.hstack(found.select("kind", pl.col("strength").round(3))).hstack(words)
 
 
-def risen_and_fallen(before: pl.DataFrame, after: pl.DataFrame) -> tuple[list[str], list[str]]:
-    """Compare two sets of rows of `word` and `weight`."""
-    sides = (
-        before.select("word", was="weight", now=0.0).cast({"was": pl.Float64}),
-        after.select("word", was=0.0, now="weight").cast({"now": pl.Float64}),
-    )
-    both = pl.concat(sides).group_by("word", maintain_order=True).agg(pl.sum("was", "now").round(6))
-    both = both.with_columns(shift=shifts(both["was"].to_numpy(), both["now"].to_numpy()))
+def risen_and_fallen(
+    before: pl.DataFrame, after: pl.DataFrame, first: pl.DataFrame | None = None
+) -> tuple[list[str], list[str]]:
+    """Compare two sets of rows of `word` and `weight`.
+
+    Given the `first` rows of `after`, a word's shift is the geometric mean of those there and in all of `after`,
+    or 0 if they differ in sign. So what came later does not name the change.
+    """
+    sides = {"was": before, "now": after, "first": after if first is None else first}
+    rows = (own.select("word", pl.col("weight").cast(float).alias(side)) for side, own in sides.items())
+    both = pl.concat(rows, how="diagonal").group_by("word", maintain_order=True).agg(pl.sum(*sides).round(6))
+    lasting, at_once = (shifts(both["was"].to_numpy(), both[side].to_numpy()) for side in ("now", "first"))
+    both = both.with_columns(shift=np.sign(lasting) * np.sqrt((lasting * at_once).clip(0)))
 
     def most(moved: pl.Expr, side: str) -> list[str]:
         own = _leaders(both.filter(moved > 0, pl.col(side) > 1), moved, SHOWN_WORDS, "word")
@@ -66,7 +73,7 @@ def _leaders(rows: pl.DataFrame, score: pl.Expr, count: int, *ties: str | pl.Exp
 
 
 def with_tweets(subject: Subject, breaks: pl.DataFrame, run: str | None) -> pl.DataFrame:
-    """Add the `tweets` soon after each break that hold most of the words that rose, and their `tweet_ids`.
+    """Add the `tweets` of each break's first slot that hold most of the words that rose, with ids and times.
 
     None is from a lineage that is hidden in `run`.
     """
@@ -75,12 +82,11 @@ def with_tweets(subject: Subject, breaks: pl.DataFrame, run: str | None) -> pl.D
         slots = subject.kept["slot"].unique().sort()
     chosen, visible = [], partial(without_hidden_tweets, subject.timeline.workspace, run)
     for time, end, rose in breaks.select("time", pl.col("time").shift(-1).alias("end"), "rose").iter_rows():
-        soon = slots.filter((slots >= time) & (slots < end if end else True)).head(
-            SIDE if subject.name else 2
-        )
+        soon = slots.filter((slots >= time) & (slots < end if end else True)).head(1)
         chosen.append(typical(visible(subject.passages(soon, rose)), rose) if len(soon) else None)
-    shown = [quoted(subject.timeline, own) if own is not None else ([], []) for own in chosen]
-    return breaks.hstack(pl.DataFrame(shown, {"tweets": WORDS, "tweet_ids": WORDS}, orient="row"))
+    shown = [quoted(subject.timeline, own) if own is not None else ([], [], []) for own in chosen]
+    columns = {"tweets": WORDS, "tweet_ids": WORDS, "tweet_times": pl.List(TIME)}
+    return breaks.hstack(pl.DataFrame(shown, columns, orient="row"))
 
 
 def typical(rows: pl.DataFrame, words: list[str], most: int = SHOWN_TWEETS) -> pl.DataFrame:
@@ -100,16 +106,16 @@ def typical(rows: pl.DataFrame, words: list[str], most: int = SHOWN_TWEETS) -> p
     return best[list(kept)]
 
 
-def quoted(timeline: Timeline, rows: pl.DataFrame) -> tuple[list[str], list[str]]:
-    """Return the texts and ids of passages. Of a long text, that is the part with most of the passage's words."""
+def quoted(timeline: Timeline, rows: pl.DataFrame) -> tuple[list[str], list[str], list[datetime]]:
+    """Return the texts, ids and times of passages. A long text gives the part with most of the passage's words."""
     if timeline.ngrams:
-        return rows["id"].str.splitn(" ", 2).struct[1].to_list(), rows["id"].to_list()
+        return rows["id"].str.splitn(" ", 2).struct[1].to_list(), rows["id"].to_list(), rows["slot"].to_list()
     slots: Collection[datetime] = rows["slot"].unique().to_list()
-    columns, where = ["id", "source_id", "text"], {"id": rows["id"].to_list()}
+    columns, where = ["id", "source_id", "text", "time"], {"id": rows["id"].to_list()}
     stored = timeline.workspace.store.read(TWEET, slots=slots, columns=columns, where=where)
     found = rows.join(stored, on="id", maintain_order="left")
     texts = [_excerpt(text, words) for text, words in found.select("text", "words").iter_rows()]
-    return texts, found.select(OWN_ID)["source_id"].to_list()
+    return texts, found.select(OWN_ID)["source_id"].to_list(), found["time"].to_list()
 
 
 def _excerpt(text: str, words: list[str]) -> str:
