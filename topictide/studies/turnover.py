@@ -18,7 +18,7 @@ from topictide.queries.topics import lineage_rows
 NEW_BELOW = 0.2
 """A topic is new when no earlier one leads to it with this weight."""
 LARGEST = 25
-"""How many topics of each slot the transition matrix holds."""
+"""How many topics of each slot the transition matrix holds, beside any smaller ones that lead to them."""
 
 
 class Turnover(Result):
@@ -41,8 +41,7 @@ def turnover(
 ) -> Turnover:
     """Return the `counts` of total and new topics by slot, and the `limit` main `flash` and `stable` lineages.
 
-    `matrix` has the weights from the largest topics of the slot before to those of `slot`, by default the
-    busiest.
+    `matrix` has the weights from the slot before to the largest topics of `slot`, by default the busiest.
 
     >>> chart = workspace.turnover().figure()
     """
@@ -77,11 +76,12 @@ def turnover(
 
 
 def _matrix(topics: pl.DataFrame, links: pl.DataFrame, slot: datetime) -> pl.DataFrame:
-    shown = topics.filter(pl.col("rank") <= LARGEST)
-    before = shown.filter(pl.col("slot") < slot).filter(pl.col("slot") == pl.max("slot"))
+    shown = topics.filter(pl.col("rank") <= LARGEST, slot=slot)
+    parents = links.join(shown, left_on="target", right_on="id")["source"]
+    before = topics.filter(pl.col("slot") < slot).filter(pl.col("slot") == pl.max("slot"))
+    before = before.filter((pl.col("rank") <= LARGEST) | pl.col("id").is_in(parents.implode()))
     return (
-        shown.filter(slot=slot)
-        .select("slot", target="id", target_label="label")
+        shown.select("slot", target="id", target_label="label")
         .join(before.select(source="id", source_label="label"), how="cross", maintain_order="left_right")
         .join(links, on=["source", "target"], how="left", maintain_order="left")
         .with_columns(pl.col("weight").fill_null(0))

@@ -37,8 +37,8 @@ def page(visit: Visit) -> Page:
             ),
             Panel(
                 "Transition matrix",
-                f"How the topics of {visit.when(slot)} are made of those of the slot before: up to {LARGEST} of "
-                "each. An empty row is a new topic, or one that returns after a pause.",
+                f"How the largest topics of {visit.when(slot)}, up to {LARGEST}, are made of those of the slot "
+                "before. An empty row is a new topic, or one that returns after a pause.",
                 chart=lambda width: matrix_figure(linked, width),
                 rows=matrix,
                 empty="This slot has no topics, or no slot with topics comes before it.",
