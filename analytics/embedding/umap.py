@@ -43,7 +43,7 @@ def lay_out(vectors: Vectors, seed: int) -> Vectors:
     return points
 
 
-def _umap(vectors: Vectors, start: NDArray, seed: int) -> Vectors:
+def _umap(vectors: Vectors, start: NDArray, seed: int) -> NDArray:
     """Run umap-learn on exact neighbours, which take less time here than its approximate ones."""
     neighbours = _neighbours(vectors, vectors, NEIGHBOURS)
     options = {"n_epochs": EPOCHS, "init": start, "random_state": seed, "compatibility_layout": True}

@@ -97,10 +97,11 @@ class Fit:
         if self.supported() and row["growth"] > 0:
             text += f" At first it doubled about every {self._doubling_time()}."
         if row["verdict"] == "ok":
-            one = "case led to" if row["kind"] == "series" else "tweet drew"
-            text += f" Each early {one} about {row['r0']:.1f} more, and it peaked at {self.text('peak')}."
+            one = "case leads to" if row["kind"] == "series" else "tweet draws"
+            text += f" It peaked at {self.text('peak')}. In such an epidemic each early {one} about"
+            text += f" {row['r0']:.1f} more, which is R₀."
             if row["r0_high"] > LOOSE * row["r0_low"]:
-                text += " The counts show the doubling time much better than that number, R₀."
+                text += " That number is far less certain than the doubling time."
         return text
 
     def _doubling_time(self) -> str:
