@@ -314,7 +314,8 @@ def _describe(result: "Spread") -> None:
     if len(result.fits) > 1:
         print_frame(result.comparison(), Format.table)
     for fit in result.fits:
-        for text in ("{label}: {verdict}. {reason}".format_map(fit.row), fit.description()):
+        verdict = f"{fit.row['label']}: {fit.row['verdict']}. {fit.meaning()} {fit.advice()}"
+        for text in (verdict, f"{fit.description()} {fit.diagnostics()}"):
             print(textwrap.fill(CONTROL.sub(" ", text), LINE))
         if len(result.fits) == 1:
             print_frame(fit.estimates(), Format.table)

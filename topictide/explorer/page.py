@@ -53,7 +53,15 @@ class Slider:
     value: str = ""
 
 
-Control = TextBox | Select | Slider
+@dataclass(frozen=True)
+class Hidden:
+    """A value that the form sends along unseen."""
+
+    name: str
+    value: str
+
+
+Control = TextBox | Select | Slider | Hidden
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,15 @@ def test_the_demo_breaks_at_the_earthquake(demo_en, tmp_path):
     assert first["time"] in stored_breakpoints(demo_en)["time"]
 
 
+def test_a_break_is_described_by_its_own_slot(demo_en):
+    tweets = demo_en.table("tweets")
+    for one in demo_en.breakpoints(store=False).iter_rows(named=True):
+        own = tweets.filter(slot=one["time"])
+        assert one["rose"] and set(one["rose"]) <= set(own["words"].explode())
+        assert one["tweet_ids"]
+        assert set(zip(one["tweet_ids"], one["tweet_times"], strict=True)) <= set(own["id", "time"].rows())
+
+
 def test_a_lineage_breaks_where_it_is_born(demo_en):
     lineage = demo_en.lineages().filter(pl.col("words").list.contains("toxic")).row(0, named=True)
     first = demo_en.breakpoints(lineage["lineage"]).row(0, named=True)

@@ -2,11 +2,16 @@ import importlib
 import json
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 
+from analytics.spread.sir import Epidemics
 from graphstore.schema.spread import FITS_LINEAGE, FITS_WORD
 from topictide import TopictideError, Workspace
+from topictide.studies.spread.counts import Counts
+from topictide.studies.spread.fitting import fit_counts
+from topictide.studies.spread.settings import SpreadSettings
 
 PEAK = datetime(2024, 3, 6, 2, tzinfo=UTC)
 
@@ -92,6 +97,17 @@ def test_a_gap_in_collection_is_not_a_lull(planted, tmp_path):
         (fit,) = workspace.spread("comet", window="1h").fits
     assert fit.curves.filter(pl.col("count").is_null())["time"].to_list() == [PEAK]
     assert fit.row["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(("seconds", "verdict"), [(1, "outside shock"), (60, "ok")])
+def test_the_same_shape_is_a_shock_in_seconds_and_an_epidemic_in_minutes(seconds, verdict):
+    curve = Epidemics(*np.array([[0.2], [0.04], [5_000], [3.0]])).curves(200, True)[0] / 30
+    values = np.random.default_rng(0).poisson(np.pad(curve, (100, 0)) + 0.3).astype(float)
+    counts = Counts(subject="goal", label="goal", kind="word", values=values, origin=0, step=seconds)
+    fit = fit_counts(counts, SpreadSettings())
+    assert fit.row["verdict"] == verdict
+    assert ("R₀" in fit.supported()) == ("doubled about every 4" in fit.meaning()) == (verdict == "ok")
+    assert "--" not in fit.meaning()
 
 
 def test_one_fit_gives_a_chart_for_notebooks(planted):
