@@ -153,6 +153,21 @@ def test_a_v1_tweet_names_whom_it_answers_quotes_and_mentions(read, status):
     assert (found["retweet_count"], found["like_count"]) == ([3], [4])
 
 
+def test_deleted_accounts_in_an_archive_are_not_one_author(read, status):
+    people = [{"id_str": "-1", "screen_name": "gone"}, {"id_str": "8", "screen_name": "pier"}]
+    found = read(
+        [
+            status(
+                1,
+                entities={"user_mentions": people},
+                in_reply_to_user_id_str="-1",
+                in_reply_to_screen_name="gone",
+            )
+        ]
+    )
+    assert (found["mentions"], found["replied_author"]) == ([["gone", "8"]], ["gone"])
+
+
 def test_a_graphql_timeline_gives_its_retweets_and_long_posts(read):
     def tweet(number, **legacy):
         user = {

@@ -159,7 +159,7 @@ def _tweets(
     if not platform.all():
         platform |= ids.are_platform_ids(posts["id"], posts["time"])
     platform &= ~posts["rounded"] & posts["id"].is_not_null()
-    own = {name: posts[name] for name in ("id", "time", "text", "mentions", "local_id")}
+    own = {name: posts[name] for name in ("id", "time", "text", "local_id")}
     for person, name in _PEOPLE.items():
         own[name] = ids.handles(posts[name])
         own[person] = ids.people(
@@ -168,6 +168,7 @@ def _tweets(
     own |= {name: ids.links(posts[name], posts["id"], settled.zeros) for name in _REFERENCES}
     own |= {name: _counts(posts[name]) for name in COUNTS}
     own["mention_names"] = posts["mention_names"].fill_null(posts["mentions"])
+    own["mentions"] = ids.mentioned(posts["mentions"], own["mention_names"])
     own["links"] = posts["links"].list.filter(~pl.element().str.contains(_MEDIA))
     own["edited"] = parse_times(posts["edited"], options.tz, None)
     own["source_lang"] = (

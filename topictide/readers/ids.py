@@ -84,6 +84,18 @@ def people(numbers: pl.Series, handles: pl.Series, on_platform: pl.Series, zeros
     return people.fill_null(handles)
 
 
+def mentioned(people: pl.Series, handles: pl.Series) -> pl.Series:
+    """Name by handle the deleted accounts, which a personal archive all gives the id -1."""
+    if not people.count() or (rows := people.list.contains("-1").arg_true()).is_empty():
+        return people
+    lists = people.to_list()
+    for row in rows:
+        lists[row] = [
+            name if one == "-1" else one for one, name in zip(lists[row], handles[row], strict=False)
+        ]
+    return pl.Series(lists, dtype=people.dtype)
+
+
 def links(values: pl.Series, own_ids: pl.Series, zeros: int | None) -> pl.Series:
     """Read ids that point at a tweet, where tables also write 0, -1 or root for none, or a list of users."""
 
