@@ -165,6 +165,8 @@ def _record_files(catalog: Catalog, accounts: list[Account]) -> None:
         for own in accounts
     }
     catalog.put(SOURCES, list(rows.values()))
-    known: dict[str, Any] = dict.fromkeys(catalog.fact("kept") or (), "text") | (catalog.fact("kept_types") or {})
+    known: dict[str, Any] = dict.fromkeys(catalog.fact("kept") or (), "text") | (
+        catalog.fact("kept_types") or {}
+    )
     kinds = reduce(widest, (own.kept for own in accounts), known)
     catalog.record(kept=sorted(kinds), kept_types=dict(sorted(kinds.items())))

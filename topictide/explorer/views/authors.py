@@ -17,7 +17,7 @@ from topictide.queries.authors.network import author_network
 from topictide.queries.authors.profiles import AUTOMATED
 from topictide.queries.camps import camp_rows
 
-NODES, PARTNERS = 30, 3
+CENTRAL, PARTNERS = 12, 3
 ORDERS = dict(
     zip(
         get_args(AuthorOrder),
@@ -89,23 +89,27 @@ def network_page(visit: Visit) -> Page:
     camps = visit.remember(camp_rows, visit.run)
     colours = {camp: colour(place) for place, camp in enumerate(camps["camp"])}
     places = {author: place for place, author in enumerate(people["author"])}
-    strongest = edges.filter(pl.col("count").rank("ordinal", descending=True).over("source") <= PARTNERS)
 
     def chart(width: int) -> Spec:
         nodes = [
-            Node(name or id, colours.get(camp, MUTED), href=visit.url("/author", author=id))
+            Node(
+                name or id,
+                colours.get(camp, MUTED),
+                strong=id in edges["target"],
+                href=visit.url("/author", author=id),
+            )
             for id, name, camp in people.select("author", "name", "camp").rows()
         ]
         strength = (pl.col("count") / pl.max("count")).sqrt()
         lines = [
-            (places[a], places[b], own) for a, b, own in strongest.select("source", "target", strength).rows()
+            (places[a], places[b], own) for a, b, own in edges.select("source", "target", strength).rows()
         ]
         return network_figure(nodes, lines, width, 480)
 
     panel = Panel(
         "Who refers to whom",
-        f"Of the {NODES} authors with the highest PageRank, those who retweet, quote, answer or mention one another. "
-        f"Each has lines to the {PARTNERS} that it refers to most. Click an author to open them.",
+        f"The {CENTRAL} authors with the highest PageRank, in bold, each with the {PARTNERS} who most often retweet, "
+        "quote, answer or mention them. Click an author to open them.",
         chart=chart,
         legend={
             label: tint(colours[camp], 0.45)
@@ -113,30 +117,31 @@ def network_page(visit: Visit) -> Page:
             if camp in people["camp"]
         },
         rows=edges,
-        empty="The most central authors here do not refer to one another.",
+        empty="No author here retweets, quotes, answers or mentions another.",
         name="network",
     )
     return Page("Network", [panel], controls=[story_choice(visit)], links=[story_link(visit)])
 
 
 def _network(workspace: Stores, run: str, story: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return the most central authors who are joined, and the `count` of references from each to each other."""
-    people = authors(workspace, story=story or None, run=run, sort="pagerank", limit=NODES)
-    among = dict.fromkeys(("source", "target"), people["author"].to_list())
+    """Return the authors to draw, and the `count` of references from each `source` to a central `target`."""
+    people = authors(workspace, story=story or None, run=run, sort="pagerank")
+    central = people["author"].head(CENTRAL).to_list()
     if story:
-        edges = author_network(workspace, story)[1].select(
-            "source", "target", count=pl.col("weight").cast(pl.Int64)
-        )
-        edges = edges.filter(pl.col(end).is_in(ids) for end, ids in among.items())
+        edges = author_network(workspace, story)[1].select("source", "target", count="weight")
     else:
-        read = (
-            workspace.store.read(table, columns=[*among, "count"], where=among)
-            for table in INTERACTIONS.values()
+        columns, where = ["source", "target", "count"], {"target": central}
+        edges = pl.concat(
+            workspace.store.read(table, columns=columns, where=where) for table in INTERACTIONS.values()
         )
-        edges = (
-            pl.concat(read).filter(pl.col("source") != pl.col("target")).group_by(*among).sum().sort(*among)
-        )
-    return people.filter(pl.col("author").is_in([*edges["source"], *edges["target"]])), edges
+    strongest = (
+        edges.filter(pl.col("target").is_in(central), pl.col("source") != pl.col("target"))
+        .group_by("source", "target")
+        .agg(pl.sum("count").cast(pl.Int64))
+        .sort("count", "source", "target", descending=[True, False, False])
+        .filter(pl.int_range(pl.len()).over("target") < PARTNERS)
+    )
+    return people.filter(pl.col("author").is_in([*strongest["source"], *strongest["target"]])), strongest
 
 
 def story_panels(visit: Visit, story: Row) -> list[Link]:
