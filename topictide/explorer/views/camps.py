@@ -48,7 +48,7 @@ def _evidence(visit: Visit, found: Camps) -> list[Panel]:
     def table(title: str, note: str, rows: pl.DataFrame, *columns: Column) -> Panel:
         rows = rows.join(named, on="camp", maintain_order="left")
         shown = [*columns[:1], Column("camp_label", "Camp"), *columns[1:]]
-        return Panel(title, note, rows=rows, columns=shown, empty="There are none that stand out.", half=True)
+        return Panel(title, note, rows=rows, columns=shown, empty="There are none that stand out.")
 
     course = Panel(
         "Over time",
