@@ -1,4 +1,4 @@
-"""What happened: reading and naming topics and lineages."""
+"""What happened: reading and naming stories, lineages and topics."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -16,6 +16,8 @@ app = typer.Typer()
 
 TOPIC_COLUMNS = ("topic", "slot", "tweets", "authors", "npmi", "label", "words")
 SHOWN = {
+    "story": ("story", "label", "kind", "start", "onset", "peak", "end", "tweets", "authors"),
+    "lineages": LINEAGE_COLUMNS,
     "lineage": (*LINEAGE_COLUMNS, "origin", "fate"),
     "topics": (*TOPIC_COLUMNS, "events"),
     "topic": (
@@ -51,21 +53,30 @@ def stories(
     space = opened(workspace)
     rows = space.stories(run=run, kind=kind, hidden=hidden, limit=rows_for(format, limit))
     print_frame(rows, format, tz=space.calendar.tz, brief=STORY_COLUMNS)
+    if format is Format.table:
+        left = 1 - space.stories(run=run, hidden=True)["share"].sum()
+        typer.echo(f"{max(left, 0):.0%} of the tweets are in no story.", err=True)
 
 
-@app.command(short_help="Show one topic or lineage, with its tweets.")
+@app.command(short_help="Show one story, lineage or topic, with its tweets.")
 def show(
-    id: Annotated[str, typer.Argument(help="The id of a topic or a lineage.")],
+    id: Annotated[str, typer.Argument(help="The id of a story, a lineage or a topic.")],
     workspace: Folder = HERE,
     by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Count its tweets by a kept column.")
     ] = None,
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many words, authors and tweets.")] = 10,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many tweets, words and authors.")] = 10,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Draw N of its tweets at random, to check it.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of that sample.")] = 0,
+    figure: Figure = None,
     format: Output = Format.table,
 ) -> None:
-    """Show a topic or lineage: its words, authors, typical tweets and transitions."""
+    """Show a story, lineage or topic: its typical tweets, words, authors and parts."""
     space = opened(workspace)
-    sections = space.show(id, limit=limit, by=by)
+    sections = space.show(id, limit=limit, by=by, sample=sample, seed=seed)
+    draw(sections, figure)
     print_sections(sections, format, tz=space.calendar.tz, brief=SHOWN, main="groups" if by else "tweets")
 
 

@@ -1,4 +1,4 @@
-"""From lineages to stories: join the groups, decide again which texts are about each, and repeat."""
+"""From topics to stories: join the groups, decide again which texts are about each, and repeat."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,7 @@ from analytics.stories.texts import Texts, renumbered
 
 ROUNDS = 2
 LEAST_DIVERGENCE = 0.1
+MOST_LIFT = 10
 FEWEST_TWEETS = 10
 """The fewest tweets of a story. A corpus of under a thousand tweets has a lower bar, of at least 2."""
 
@@ -25,12 +26,12 @@ class Stories:
     """From 0 to 1: how much each word says about the subject of its texts."""
 
 
-def find_stories(texts: Texts, lineage: NDArray[np.int64], settings: StorySettings) -> Stories:
-    """Give each text its story, starting from its lineage, or from −1 if it has none."""
+def find_stories(texts: Texts, topic: NDArray[np.int64], settings: StorySettings) -> Stories:
+    """Give each text its story, starting from its topic, or from −1 if it has none."""
     context = divergence(texts) + LEAST_DIVERGENCE
     topicality = context / (context + settings.topical)
-    lifts = np.minimum(lift(texts, topicality), settings.most_lift)
-    members = Members(lineage, np.zeros(len(lineage)))
+    lifts = np.minimum(lift(texts, topicality), MOST_LIFT)
+    members = Members(topic, np.zeros(len(topic)))
     for _ in range(ROUNDS):
         group = renumbered(np.where(texts.weight > 0, members.story, -1))
         if group.max(initial=-1) < 0:

@@ -17,6 +17,8 @@ LAST_ROUNDS = 6
 """How often the last threshold is applied."""
 LEADING, NEAREST, LARGEST = 8, 8, 4
 """A group is compared with those that share one of its LEADING words: the NEAREST in time and the LARGEST."""
+LEAST_VARIANCE = 2.0
+"""Added to the variance of each group's slots, so that neighbouring slots overlap."""
 OPPOSED = 0.5
 """A claim and its denial share their words. Groups stay apart if their shares of denying texts differ by this."""
 COVERED = 0.9
@@ -100,10 +102,7 @@ def _partners(
         one,
         other,
     )
-    variance = np.maximum(squares - time**2, 0)
-    overlap = np.exp(
-        -((time[one] - time[other]) ** 2) / (2 * (variance[one] + variance[other] + settings.reach**2))
-    )
+    overlap = _overlap(time, np.maximum(squares - time**2, 0) + LEAST_VARIANCE, one, other)
     lift = np.exp(np.minimum(log_lift[one], log_lift[other]))
     similar = cosine * (overlap * lift + (1 - overlap) * settings.apart)
     similar[np.abs(denial[one] - denial[other]) > OPPOSED] = 0
@@ -113,6 +112,13 @@ def _partners(
     best = similar == similarity[one]
     partner[one[best]] = other[best]
     return partner, similarity
+
+
+def _overlap(mean: NDArray, variance: NDArray, one: NDArray, other: NDArray) -> NDArray[np.float64]:
+    """Return from 0 to 1 how alike pairs of groups are in time. A burst within a steady theme overlaps it little."""
+    total = variance[one] + variance[other]
+    alike = 2 * np.sqrt(variance[one] * variance[other]) / total
+    return np.sqrt(alike) * np.exp(-((mean[one] - mean[other]) ** 2) / (2 * total))
 
 
 def _candidates(

@@ -16,6 +16,10 @@ LEAST_PRECISION = 0.002
 """A story must hold this share of a key word's texts, which bounds the stories that one word can point to."""
 OUT_OF_TIME = 0.005
 """A story's prior outside its time, as a share of its prior over the whole corpus."""
+VAGUE = 0.03
+"""Added to the weight that a story's average text holds, so that a story of everyday words takes few texts."""
+TIMELY, LARGE = 0.4, 0.2
+"""Between stories, the weight of key words is multiplied by (prior / overall share)^TIMELY × size^LARGE."""
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,11 @@ def assign(
         _parts(stories, stories.data),
         _parts(priors, priors.data / np.maximum(volume, 1e-9)[row_of(priors)]),
         OUT_OF_TIME * size / texts.weight.sum(),
-        settings.evidence / (usual + settings.vague),
-        settings.timely,
-        size ** (settings.large - settings.timely),
+        settings.evidence / (usual + VAGUE),
+        TIMELY,
+        size ** (LARGE - TIMELY),
     )
-    return Members(story, held / np.append(usual + settings.vague, 1)[story])
+    return Members(story, held / np.append(usual + VAGUE, 1)[story])
 
 
 def key_words(

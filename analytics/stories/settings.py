@@ -9,16 +9,11 @@ class StorySettings:
     """How many stories to make. By default `similarity` decides."""
     similarity: float = 0.35
     """The least similarity at which two groups of texts are joined."""
-    apart: float = 0.5
+    apart: float = 0.7
     """What the cosine of two groups counts for when they do not overlap in time."""
-    evidence: float = 10.0
+    evidence: float = 12.0
     """The log odds that a text gains from holding as much of a story's key words as its average text."""
     topical: float = 3.0
     """The divergence of a word's context, in nats, at which the word counts half."""
-    words: int = 30
+    words: int = 50
     """The most words that describe a group."""
-    vague: float = 0.05
-    timely: float = 0.4
-    large: float = 0.1
-    reach: float = 2.0
-    most_lift: float = 10.0

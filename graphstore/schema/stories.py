@@ -18,6 +18,7 @@ STORY = Node(
         "tweets": pl.Int64,
         "authors": pl.Int64,
         "texts": pl.Int64,
+        "share": pl.Float64,  # of the tweets that the run looked at
         "onset": TIME,  # when it took off, which stray early tweets do not move
         "salience": pl.Float64,
         "lineage": pl.String,  # the one that holds most of its tweets

@@ -1,4 +1,4 @@
-"""The river: lineages as ribbons whose width is their volume, under the volume of all tweets."""
+"""The river: stories or lineages as ribbons whose width is their volume, under the volume of all tweets."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from topictide.figures.lettering import HALO, haloed
 from topictide.figures.packing import pack
@@ -27,6 +28,10 @@ FULL_SIZE = 700
 FAR = 130
 """A junction that crosses more pixels than this is drawn faintly."""
 GAP_LABEL = 56
+SCALE_HEIGHT = 26
+"""The most pixels that the scale bar is tall."""
+FAINTEST = 0.75
+"""A story's ribbon runs from the first to the last step at which it is this many pixels thick."""
 
 Linker = Callable[[str], str | None]
 
@@ -36,7 +41,7 @@ def unlinked(_: str) -> None:
 
 
 def river_figure(river: River, axis: TimeAxis, link: Linker = unlinked, focus: str | None = None) -> Spec:
-    """Draw a river. `link` gives a lineage's address. With a `focus`, the other lineages are paler."""
+    """Draw a river. `link` gives a ribbon's address. With a `focus`, the other ribbons are paler."""
     drawing = _Drawing(river, axis, link, focus)
     marks = axis.layers()
     layers = [
@@ -46,6 +51,7 @@ def river_figure(river: River, axis: TimeAxis, link: Linker = unlinked, focus: s
         drawing.junctions(),
         drawing.bodies(),
         drawing.labels(),
+        drawing.scale_bar(),
     ]
     return {
         "height": drawing.height,
@@ -59,7 +65,7 @@ class _Drawing:
     """Lays the river out in pixels. Each method returns Vega-Lite layers."""
 
     def __init__(self, river: River, axis: TimeAxis, link: Linker, focus: str | None) -> None:
-        self.axis, self.link, self.focus = axis, link, focus
+        self.of, self.axis, self.link, self.focus = river.of, axis, link, focus
         self.origin = milliseconds(axis.start)
         self.scale = axis.width / (milliseconds(axis.end) - self.origin)
         left, right = ((pl.col(name).dt.epoch("ms") - self.origin) * self.scale for name in ("slot", "end"))
@@ -77,18 +83,20 @@ class _Drawing:
         self.totals = self.steps.means(volume)
 
         topics = (
-            river.topics.filter(pl.col("tweets") > 0)
+            river.sizes.filter(pl.col("tweets") > 0)
             .join(volume.select("slot", "step"), on="slot")
-            .partition_by("lineage", as_dict=True)
+            .partition_by(river.of, as_dict=True)
         )
-        described = river.lineages.with_columns(
+        described = river.ribbons.with_columns(
             axis.text("start"), axis.text("end"), pl.col("words").list.join(", ")
         )
-        self.lineages = [row for row in described.to_dicts() if (row["lineage"],) in topics]
-        sizes = [self.steps.means(topics[row["lineage"],]) for row in self.lineages]
+        self.rows = [row for row in described.to_dicts() if (row[self.of],) in topics]
+        sizes = [self.steps.means(topics[row[self.of],]) for row in self.rows]
         peaks = [size.max() for size in sizes] or [1]
         self.gauge = min(THICKEST / max(peaks), ALL_THICKNESS / sum(peaks)) * min(axis.width / FULL_SIZE, 1)
-        places = {row["lineage"]: place for place, row in enumerate(self.lineages)}
+        if river.of == "story":
+            sizes = [_without_strays(size, self.gauge) for size in sizes]
+        places = {row[self.of]: place for place, row in enumerate(self.rows)}
         self.links = {
             (places[row["source_lineage"]], places[row["target_lineage"]]): row
             for row in river.junctions.to_dicts()
@@ -104,7 +112,7 @@ class _Drawing:
                 axis.width,
                 (place in self.begun) - (place in self.ended),
             )
-            for place, (row, size) in enumerate(zip(self.lineages, sizes, strict=True))
+            for place, (row, size) in enumerate(zip(self.rows, sizes, strict=True))
         ]
         middles = dict(volume.select("slot", "middle").iter_rows())
         self.runs = {
@@ -116,7 +124,7 @@ class _Drawing:
         depths = (
             centre + outline.below.max() for centre, outline in zip(self.centres, outlines, strict=True)
         )
-        self.height = round(max(depths, default=RIVER_TOP)) + 14
+        self.height = round(max(depths, default=RIVER_TOP)) + 14 + SCALE_HEIGHT
 
     def gaps(self) -> list[Spec]:
         edges = zip([0, *self.steps.right], [*self.steps.left, self.axis.width], strict=True)
@@ -147,10 +155,10 @@ class _Drawing:
             drop = self.centres[target] - self.centres[source]
             halves[row["kind"] == "merge"] = max(min(halves) * row["weight"] ** 0.5, 0.5)
             told = {
-                "colour": self._fill(self.lineages[target if row["kind"] == "split" else source]),
+                "colour": self._fill(self.rows[target if row["kind"] == "split" else source]),
                 "opacity": 1 if abs(drop) < FAR else 0.45,
-                "From": self.lineages[source]["label"],
-                "To": self.lineages[target]["label"],
+                "From": self.rows[source]["label"],
+                "To": self.rows[target]["label"],
                 "Word overlap": f"{row['word_overlap']:.0%}",
                 "Author overlap": "–" if row["author_overlap"] is None else f"{row['author_overlap']:.0%}",
             }
@@ -168,7 +176,7 @@ class _Drawing:
 
     def bodies(self) -> list[Spec]:
         points, threads = [], []
-        for place, (row, ribbon) in enumerate(zip(self.lineages, self.ribbons, strict=True)):
+        for place, (row, ribbon) in enumerate(zip(self.rows, self.ribbons, strict=True)):
             # A junction takes the place of the tip that it meets.
             trace = ribbon.points[int(place in self.begun) : len(ribbon.points) - (place in self.ended)]
             centre = self.centres[place]
@@ -195,7 +203,7 @@ class _Drawing:
                 colour=INK if ribbon.holds_label else shade(colour(row["place"])),
                 **self._told(row),
             )
-            for row, ribbon, centre in zip(self.lineages, self.ribbons, self.centres, strict=True)
+            for row, ribbon, centre in zip(self.rows, self.ribbons, self.centres, strict=True)
         ]
         caption = f"All tweets, up to {self.totals.max():,.0f} a slot"
         points.append(self._point(2, y=10, text=caption, colour=MUTED, align="left"))
@@ -210,6 +218,28 @@ class _Drawing:
             self._layer(rows, text | HALO | _TIP, y=_Y, text={"field": "text"}, color=own("colour"), **_ABOUT)
         ]
 
+    def scale_bar(self) -> list[Spec]:
+        """A bar as thick as a ribbon of a round number of tweets."""
+        most = SCALE_HEIGHT / self.gauge
+        power = 10 ** math.floor(math.log10(most))
+        tweets = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= most)
+        middle, half = self.height - SCALE_HEIGHT / 2 - 2, tweets * self.gauge / 2
+        bar = self._point(2, x2=self._time(14), y=middle - half, y2=middle + half)
+        caption = self._point(20, y=middle, text=f"{tweets:,.9g} tweet{'s' * (tweets != 1)} a slot")
+        words = {
+            "type": "text",
+            "align": "left",
+            "baseline": "middle",
+            "color": MUTED,
+            "fontSize": LABEL_SIZE,
+        }
+        return [
+            self._layer(
+                [bar], {"type": "rect", "color": FAINT}, x2={"field": "x2"}, y=_Y, y2={"field": "y2"}
+            ),
+            self._layer([caption], words, y=_Y, text={"field": "text"}),
+        ]
+
     def _run(self, pair: tuple[int, int], kind: str, left: float, right: float) -> tuple[float, float]:
         """Lengthen a junction along the lineage that goes on, so that it slopes and does not drop."""
         source, target = (self.ribbons[place].points[1:-1, 0] for place in pair)
@@ -220,16 +250,16 @@ class _Drawing:
         return source[-1], min(max(right, source[-1] + run), target[-1])
 
     def _fill(self, row: dict[str, Any]) -> str:
-        return tint(pastel(colour(row["place"])), 1 if self.focus in (None, row["lineage"]) else 0.45)
+        return tint(pastel(colour(row["place"])), 1 if self.focus in (None, row[self.of]) else 0.45)
 
     def _told(self, row: dict[str, Any]) -> dict[str, Any]:
         tip = {
-            "Lineage": row["label"],
+            self.of.capitalize(): row["label"],
             "Tweets": f"{row['tweets']:,}",
             "Time": f"{row['start']} to {row['end']}",
             "Words": row["words"],
         }
-        return {"href": self.link(row["lineage"]), "name": row["label"], "tip": tip}
+        return {"href": self.link(row[self.of]), "name": row["label"], "tip": tip}
 
     def _time(self, across: float) -> int:
         return round(self.origin + across / self.scale)
@@ -240,6 +270,13 @@ class _Drawing:
 
     def _layer(self, points: list[Spec], mark: Spec, **encoding: Any) -> Spec:
         return {"data": {"values": points}, "mark": mark, "encoding": {"x": self.axis.x("x"), **encoding}}
+
+
+def _without_strays(sizes: NDArray[np.float64], gauge: float) -> NDArray[np.float64]:
+    """Leave out the few early and late tweets that would draw every story across the whole figure."""
+    seen = np.flatnonzero(sizes >= min(FAINTEST / gauge, sizes.max() / 4))
+    steps = np.arange(len(sizes))
+    return np.where((steps >= seen[0]) & (steps <= seen[-1]), sizes, 0)
 
 
 _Y = {"field": "y", **PIXELS}

@@ -5,19 +5,19 @@ from __future__ import annotations
 import polars as pl
 
 from topictide.explorer.page import Column, Page, Panel
-from topictide.explorer.panels import lineage_column, river_panel
+from topictide.explorer.panels import river_panel, story_column
 from topictide.explorer.views import additions
-from topictide.explorer.views.overview import READING, lineages_panel, staleness, summary
+from topictide.explorer.views.overview import READING, staleness, stories_panel, summary
 from topictide.explorer.visit import Visit
 from topictide.output.methods import methods
-from topictide.queries.tweets import about, with_tweets
+from topictide.queries.tweets import with_tweets
 
-DRAWN, LISTED, QUOTED, QUOTES = 22, 40, 12, 3
+DRAWN, LISTED = 22, 40
 
 
 def digest(visit: Visit) -> Page:
     tables, volume = visit.tables, visit.span
-    ranked = tables.main_lineages(volume["slot"][0], volume["end"][-1])
+    ranked = tables.main_stories(volume["slot"][0], volume["end"][-1])
     cited = methods(visit.workspace, run=visit.run)
     privacy = (
         "It quotes tweets and names authors."
@@ -27,15 +27,11 @@ def digest(visit: Visit) -> Page:
     return Page(
         visit.period(volume["slot"][0], volume["slot"][-1]),
         [
-            river_panel(visit, "Lineages over time", READING, tables.river(ranked.head(DRAWN), volume)),
+            river_panel(visit, "Stories over time", READING, tables.story_river(ranked.head(DRAWN), volume)),
             _chronicle(visit, ranked.head(DRAWN)),
             *additions("report_panels", visit),
-            *([_quotes(visit, ranked.head(QUOTED))] if visit.tweets and ranked.height else []),
-            *(
-                [lineages_panel(visit, ranked[DRAWN:LISTED], "More lineages")]
-                if ranked.height > DRAWN
-                else []
-            ),
+            *([_headlines(visit, ranked.head(DRAWN))] if visit.tweets and ranked.height else []),
+            *([stories_panel(visit, ranked[DRAWN:LISTED], "More stories")] if ranked.height > DRAWN else []),
             Panel("Method", template="method.html", context=cited),
         ],
         kind="Report",
@@ -44,33 +40,29 @@ def digest(visit: Visit) -> Page:
     )
 
 
-def _chronicle(visit: Visit, lineages: pl.DataFrame) -> Panel:
+def _chronicle(visit: Visit, stories: pl.DataFrame) -> Panel:
     return Panel(
         "What happened",
-        "The lineages of the river, in the order in which they began.",
-        rows=lineages.sort("start", "peak", "place"),
+        "The stories of the river, in the order in which they took off.",
+        rows=stories.sort("onset", "peak", "place").drop("headline", "phrase"),
         columns=[
-            Column("start", "Began"),
-            lineage_column(visit),
+            Column("onset", "Took off"),
+            story_column(visit),
             Column("words", minor=True),
+            Column("kind", minor=True),
             Column("peak", minor=True),
             Column("tweets", bar=True),
         ],
-        empty="No topics were found. The slots may hold too few tweets.",
+        empty="No stories were found. There may be too few tweets.",
     )
 
 
-def _quotes(visit: Visit, lineages: pl.DataFrame) -> Panel:
-    peaks = lineages.select("lineage", "label", slot="peak").join(
-        visit.tables.topics.drop("label"), on=["lineage", "slot"], maintain_order="left"
-    )
-    typical = about(visit.workspace, peaks).filter(pl.col("rank") <= QUOTES)
-    rows = with_tweets(visit.workspace, typical).join(
-        peaks.select("topic", "label"), on="topic", maintain_order="left"
-    )
+def _headlines(visit: Visit, stories: pl.DataFrame) -> Panel:
+    located = visit.workspace.store.locate(stories["headline"]).rename({"id": "tweet"})
+    chosen = stories.sort("onset", "peak", "place").select("story", "label", tweet="headline")
     return Panel(
-        "Typical tweets",
-        "From the peak of each main lineage.",
-        rows=rows.drop("weight"),
+        "Headlines",
+        "One typical tweet of each story.",
+        rows=with_tweets(visit.workspace, chosen.join(located, on="tweet", maintain_order="left")),
         template="tweets.html",
     )

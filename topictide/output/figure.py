@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from topictide.core.errors import TopictideError
 from topictide.core.results import Figure
-from topictide.core.runs import ID, consistent
+from topictide.core.runs import ID, consistent, is_story
 from topictide.core.stores import Stores
 from topictide.explorer import Visit
 from topictide.figures.saving import deliver
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 @consistent
 def figure(
     workspace: Stores,
-    of: str | None = None,
+    of: str | Sequence[str] | None = None,
     *,
     run: str | None = None,
     since: str | datetime | None = None,
@@ -32,18 +33,32 @@ def figure(
 ) -> Figure:
     """Return an Altair chart, and save it too if a `path` is given.
 
-    It is the river of the `limit` main lineages between `since` and `until`, or else the figure `of` a
-    lineage's id (its river), a topic's id (its word graph) or a word (its life cycle).
+    It is the river of the `limit` main stories between `since` and `until`, or `of` one story's id or a list of them.
+    `of` may also be a lineage's id (its river), a topic's id (its word graph) or a word (its life cycle).
 
+    >>> two = workspace.figure(workspace.stories()["story"][:2].to_list())
     >>> river = workspace.figure(limit=10, path="river.svg")
     """
     from topictide.explorer.views import lineage, overview, topic, word
 
-    given = {"id": of, "word": of, "run": run, "since": since, "until": until, "limit": limit}
+    stories = ([of] if is_story(of) else []) if isinstance(of, str) else list(() if of is None else of)
+    if not isinstance(of, str | None):
+        if not (stories and all(map(is_story, stories))):
+            raise TopictideError("A list must hold the ids of stories.\n`stories()` gives them.")
+        of = stories[0]
+    given = {
+        "id": of,
+        "word": of,
+        "stories": ",".join(stories),
+        "run": run,
+        "since": since,
+        "until": until,
+        "limit": limit,
+    }
     visit = Visit(
         workspace, parameters={name: str(value) for name, value in given.items() if value}, report=True
     )
-    if of is None:
+    if of is None or stories:
         page, name = overview.overview(visit), "river"
     elif named := ID.fullmatch(of):
         page, name = (

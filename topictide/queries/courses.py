@@ -1,4 +1,4 @@
-"""What a river shows: which lineages, their volume over time, and where they split and merge."""
+"""What a river shows: which stories or lineages, their volume over time, and where they split and merge."""
 
 from __future__ import annotations
 
@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from typing import Literal
 
 import polars as pl
 
 from graphstore.schema.topics import BECOMES
 from topictide.core.errors import TopictideError
 from topictide.core.stores import Stores
+from topictide.queries.stories import MAIN_KINDS, story_rows, story_volumes
 from topictide.queries.topics import lineage_rows, topic_rows
 
-LINEAGES = 18
-LARGE_EVERY = 5
-"""The nth largest lineage ranks no lower than n times this, so that steady talk is in the river too."""
 JUNCTIONS, SECOND_WEIGHT = 2, 0.45
 """A lineage is drawn with its strongest source and heir, and with the next if that has this weight."""
 
@@ -30,6 +29,10 @@ class RunTables:
     """The main ones first. `place` counts from 0."""
     transitions: pl.DataFrame
     """With the `slot`, `lineage` and `tweets` of both ends, as `source_slot` and so on."""
+    stories: pl.DataFrame
+    """The main ones first. `place` counts from 0."""
+    story_sizes: pl.DataFrame
+    """The `tweets` of each `story` in each `slot`."""
 
     @classmethod
     def read(cls, workspace: Stores, run: str) -> RunTables:
@@ -39,7 +42,10 @@ class RunTables:
                 pl.col("topic").alias(end), pl.col("slot", "lineage", "tweets").name.prefix(f"{end}_")
             )
             transitions = transitions.join(ends, on=end, maintain_order="left")
-        return cls(topics, lineage_rows(workspace, run).with_row_index("place"), transitions)
+        lineages, stories = (
+            rows(workspace, run).with_row_index("place") for rows in (lineage_rows, story_rows)
+        )
+        return cls(topics, lineages, transitions, stories, story_volumes(workspace, run))
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -55,6 +61,9 @@ class RunTables:
     def lineage(self, id: str) -> pl.DataFrame:
         return _one(self.lineages.filter(lineage=id), "lineage", id)
 
+    def story(self, id: str) -> pl.DataFrame:
+        return _one(self.stories.filter(story=id), "story", id)
+
     def without_mentions(self) -> RunTables:
         """Leave the names of accounts out of labels and words."""
         words = pl.col("words").list.eval(pl.element().filter(~pl.element().str.starts_with("@")))
@@ -65,16 +74,22 @@ class RunTables:
             self,
             topics=self.topics.with_columns(words, label),
             lineages=self.lineages.with_columns(words, label),
+            stories=self.stories.with_columns(words, label),
         )
 
-    def main_lineages(self, start: datetime, end: datetime) -> pl.DataFrame:
-        """Rank the lineages of a range of time, each by the salience of the part that lies inside."""
-        inside = self.topics.filter(pl.col("slot").is_between(start, end, closed="left"))
-        shares = inside.group_by("lineage").agg(in_view=pl.sum("tweets"), said=pl.sum("texts"))
-        weight = pl.col("salience") * pl.col("in_view") / pl.col("tweets")
-        rows = self.lineages.filter(~pl.col("hidden")).join(shares, on="lineage", maintain_order="left")
-        salient, large = (each.rank("ordinal", descending=True) for each in (weight, pl.col("said")))
-        return rows.sort(pl.min_horizontal(salient, large * LARGE_EVERY), salient)
+    def main_stories(self, start: datetime, end: datetime) -> pl.DataFrame:
+        """Rank the stories of a range of time, each by the salience of the part that is `in_view`."""
+        inside = self.story_sizes.filter(pl.col("slot").is_between(start, end, closed="left"))
+        shares = inside.group_by("story").agg(in_view=pl.sum("tweets"))
+        weight = pl.col("salience") * (pl.col("in_view") / pl.col("tweets"))
+        rows = self.stories.filter(~pl.col("hidden")).join(shares, on="story", maintain_order="left")
+        return rows.sort(pl.col("kind").is_in(MAIN_KINDS), weight, descending=True, maintain_order=True)
+
+    def story_river(self, stories: pl.DataFrame, volume: pl.DataFrame) -> River:
+        """Gather some rows of `stories`, in the slots of `volume`."""
+        within = pl.col("slot").is_between(volume["slot"][0], volume["slot"][-1])
+        sizes = self.story_sizes.filter(pl.col("story").is_in(stories["story"].to_list()), within)
+        return River("story", stories, sizes, pl.DataFrame(), volume)
 
     def junctions(self, lineages: Sequence[str], *, both: bool = True) -> pl.DataFrame:
         """Return the transitions at which these lineages branch from others or flow into them.
@@ -106,13 +121,18 @@ class RunTables:
         junctions = self.junctions(ids).filter(
             pl.col("source_slot") >= within[0], pl.col("target_slot") <= within[1]
         )
-        return River(lineages, topics.select("slot", "lineage", "topic", "tweets"), junctions, volume)
+        return River(
+            "lineage", lineages, topics.select("slot", "lineage", "topic", "tweets"), junctions, volume
+        )
 
 
 @dataclass(frozen=True)
 class River:
-    lineages: pl.DataFrame
-    topics: pl.DataFrame
+    of: Literal["story", "lineage"]
+    """What a ribbon stands for, and the column of its id."""
+    ribbons: pl.DataFrame
+    sizes: pl.DataFrame
+    """Each ribbon's `tweets` in each `slot`."""
     junctions: pl.DataFrame
     volume: pl.DataFrame
     """The `slot`, `end` and `tweets` of each slot in view."""

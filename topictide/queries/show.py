@@ -1,56 +1,126 @@
-"""`show`: all that is known of one topic or lineage."""
+"""`show`: all that is known of one story, lineage or topic."""
 
 from __future__ import annotations
 
+from dataclasses import field
+
+import numpy as np
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import BECOMES, HAS_AUTHOR, HAS_WORD
+from topictide.core.errors import TopictideError
 from topictide.core.results import Result
-from topictide.core.runs import consistent, parse_id
+from topictide.core.runs import consistent, is_story, parse_id
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
 from topictide.queries.hiding import shown
+from topictide.queries.stories import story_lineages, story_row, story_tweets, tweet_stories
 from topictide.queries.topics import lineage_rows, members, topic_rows
-from topictide.queries.tweets import breakdown, tweets
+from topictide.queries.tweets import breakdown, ranked_tweets, readable
+
+SEARCHED = 50
+"""To find distinct typical tweets, so many times as many are read."""
 
 
 class Shown(Result):
-    """A topic, or a lineage with its topics. The figure is its volume over time."""
+    """A story with its lineages, a lineage with its topics, or a topic. The figure is its volume over time."""
 
+    story: pl.DataFrame | None = None
     lineage: pl.DataFrame | None = None
-    topics: pl.DataFrame | None = None
     topic: pl.DataFrame | None = None
+    tweets: pl.DataFrame
     words: pl.DataFrame
     authors: pl.DataFrame
-    tweets: pl.DataFrame
-    transitions: pl.DataFrame
+    lineages: pl.DataFrame | None = None
+    topics: pl.DataFrame | None = None
+    transitions: pl.DataFrame | None = None
     groups: pl.DataFrame | None = None
+    volume: pl.DataFrame = field(repr=False)
     scale: Timescale
 
 
 @consistent
-def show(workspace: Stores, id: str, *, limit: int = 10, by: str | None = None) -> Shown:
-    """Describe a topic or lineage: its words, authors, typical tweets and transitions, `limit` of each.
+def show(
+    workspace: Stores,
+    id: str,
+    *,
+    limit: int = 10,
+    by: str | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+) -> Shown:
+    """Describe a story, lineage or topic: its typical tweets, words, authors and parts, `limit` of each.
 
-    >>> lineage = workspace.lineages()["lineage"][0]
-    >>> workspace.show(lineage, limit=3).tweets.height
-    3
+    `sample` draws that many of its tweets at random, in place of the typical ones.
+
+    >>> story = workspace.stories()["story"][0]
+    >>> workspace.show(story, sample=20).tweets.height
+    20
     """
-    run, _, is_lineage = parse_id(id)
-    topics = members(workspace, id)
+    if sample is not None and (sample < 1 or seed < 0):
+        raise TopictideError("--sample must be at least 1, and --seed at least 0.")
+    if is_story(id):
+        row, told = story_row(workspace, id), story_tweets(workspace, id)
+        own = {
+            "story": row,
+            "words": _story_words(told, row["words"][0]).head(limit),
+            "authors": story_authors(workspace, id, limit),
+            "lineages": story_lineages(workspace, id).head(limit),
+            "volume": told.group_by("slot").agg(tweets=pl.len()).sort("slot"),
+        }
+    else:
+        run, _, is_lineage = parse_id(id)
+        topics = members(workspace, id)
+        head = {"lineage": lineage_rows(workspace, run).filter(lineage=id), "topics": topics}
+        own = (head if is_lineage else {"topic": topics}) | {
+            "words": feature_words(workspace, topics).head(limit),
+            "authors": feature_authors(workspace, topics, limit),
+            "transitions": neighbours(workspace, topics),
+            "volume": topics,
+        }
     return Shown(
-        lineage=lineage_rows(workspace, run).filter(lineage=id) if is_lineage else None,
-        topics=topics if is_lineage else None,
-        topic=None if is_lineage else topics,
-        words=feature_words(workspace, topics).head(limit),
-        authors=feature_authors(workspace, topics, limit),
-        tweets=tweets(workspace, id, limit=limit),
-        transitions=neighbours(workspace, topics),
+        **own,
+        tweets=sampled_tweets(workspace, id, sample, seed)
+        if sample
+        else typical_tweets(workspace, id, limit),
         groups=breakdown(workspace, id, by) if by else None,
         scale=workspace.timescale(),
     )
+
+
+def typical_tweets(workspace: Stores, id: str, limit: int) -> pl.DataFrame:
+    """Return the most typical tweets. A story's begin with its headline, and hold no copies."""
+    ranked = ranked_tweets(workspace, id)
+    if not is_story(id):
+        return readable(workspace, ranked.head(limit))
+    ranked = ranked.sort(pl.col("tweet") != story_row(workspace, id)["headline"][0], maintain_order=True)
+    # Copies have one weight, so a text that was posted thousands of times need not be read as often.
+    few = ranked.filter(pl.int_range(pl.len()).over("weight") < limit).head(SEARCHED * limit)
+    return readable(workspace, few).unique("words", keep="first", maintain_order=True).head(limit)
+
+
+def sampled_tweets(workspace: Stores, id: str, size: int, seed: int) -> pl.DataFrame:
+    """Draw tweets without replacement, and return them in order of time."""
+    ranked = ranked_tweets(workspace, id)
+    drawn = np.random.default_rng(seed).choice(ranked.height, min(size, ranked.height), replace=False)
+    return readable(workspace, ranked[drawn]).sort("time", "id")
+
+
+def story_authors(workspace: Stores, id: str, limit: int) -> pl.DataFrame:
+    """Return the authors who have most `tweets` in a story. `weight` is their share of it."""
+    told = tweet_stories(workspace, parse_id(id)[0], [id])
+    authors = told.drop_nulls("author").group_by("author").agg(pl.max("slot"), tweets=pl.len().cast(pl.Int64))
+    authors = authors.sort("tweets", "author", descending=[True, False]).head(limit)
+    named = authors.join(handles(workspace, authors), on="author", how="left", maintain_order="left")
+    return named.select("author", "author_name", "tweets", weight=pl.col("tweets") / told.height)
+
+
+def _story_words(told: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
+    """A word's `weight` is the share of the story's tweets that hold it."""
+    shares = [told["words"].list.contains(word).mean() for word in words]
+    return pl.DataFrame({"word": words, "weight": pl.Series(shares, dtype=pl.Float64)})
 
 
 def feature_words(workspace: Stores, topics: pl.DataFrame) -> pl.DataFrame:

@@ -7,10 +7,10 @@ import polars as pl
 
 from graphstore.schema.stories import LINEAGE_PART_OF, STORY, TELLS
 from topictide.core.errors import TopictideError
-from topictide.core.runs import consistent, parse_id, run_name
+from topictide.core.runs import consistent, no_story, parse_id, run_name
 from topictide.core.stores import Stores
 from topictide.queries.topics import lineage_rows
-from topictide.queries.tweets import with_tweets
+from topictide.queries.tweets import ranked_tweets, with_tweets
 
 StoryKind = Literal["event", "theme", "chatter", "campaign"]
 MAIN_KINDS = ("event", "theme")
@@ -45,10 +45,30 @@ def story_rows(workspace: Stores, run: str) -> pl.DataFrame:
     return rows.sort(pl.col("kind").is_in(MAIN_KINDS), "salience", "story", descending=[True, True, False])
 
 
+def main_stories(workspace: Stores, run: str, limit: int) -> pl.DataFrame:
+    """Return the main lineages of the first events and themes, with each story's fields as `story_label` and so on.
+
+    Chatter and campaigns stand in where there is nothing else.
+    """
+    rows = story_rows(workspace, run).filter(~pl.col("hidden"))
+    main = pl.col("kind").is_in(MAIN_KINDS)
+    rows = rows.filter(main | ~main.any()).head(limit)
+    own = rows.select("lineage", "story", pl.exclude("lineage", "story").name.prefix("story_"))
+    lineages = lineage_rows(workspace, run)
+    joined = own.join(lineages, on="lineage", how="left", maintain_order="left")
+    return joined.select(*lineages.columns, pl.exclude(lineages.columns))
+
+
+def unassigned_share(workspace: Stores, run: str) -> float:
+    """Return the share of the tweets that a run looked at which are in no story."""
+    rows = workspace.store.read(STORY, run=run, columns=["share"])
+    return max(1 - float(rows["share"].sum()), 0)
+
+
 def story_row(workspace: Stores, id: str) -> pl.DataFrame:
     row = story_rows(workspace, run_name(workspace, parse_id(id)[0])).filter(story=id)
     if row.is_empty():
-        raise TopictideError(f"There is no story {id}.\n`topictide stories` lists them.")
+        raise no_story(id)
     return row
 
 
@@ -67,13 +87,6 @@ def tweet_stories(workspace: Stores, run: str, ids: Collection[str] | None = Non
     """
     rows = workspace.store.read(TELLS, run=run, where=None if ids is None else {"story": ids})
     return rows.select(workspace.calendar.slots(rows["time"]), pl.all())
-
-
-def ranked_tweets(workspace: Stores, id: str) -> pl.DataFrame:
-    """Return one story's rows of `tweet_stories`, the most typical first."""
-    story_row(workspace, id)
-    rows = tweet_stories(workspace, parse_id(id)[0], [id])
-    return rows.sort("weight", descending=True, maintain_order=True)
 
 
 def story_tweets(workspace: Stores, id: str, columns: Sequence[str] | None = None) -> pl.DataFrame:

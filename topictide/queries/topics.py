@@ -12,7 +12,7 @@ from graphstore.schema.news import POINT
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import ABOUT, BECOMES, LINEAGE, PART_OF, TOPIC
 from topictide.core.errors import TopictideError
-from topictide.core.runs import consistent, parse_id, run_name
+from topictide.core.runs import consistent, is_story, parse_id, run_name
 from topictide.core.stores import Stores
 from topictide.queries.hiding import shown
 
@@ -41,6 +41,10 @@ def lineage_rows(workspace: Stores, run: str) -> pl.DataFrame:
 
 def members(workspace: Stores, id: str) -> pl.DataFrame:
     """Return the topics of a lineage, or the one topic that an id names."""
+    if is_story(id):
+        raise TopictideError(
+            f"{id} is a story, and this takes a lineage or a topic.\n`topictide show {id}` lists its lineages."
+        )
     run, slot, is_lineage = parse_id(id)
     run = run_name(workspace, run)
     if is_lineage:

@@ -1,4 +1,4 @@
-"""The overview: the main lineages of a range of time, as a river and as a list."""
+"""The overview: the main stories of a range of time, as a river and as a list."""
 
 from __future__ import annotations
 
@@ -8,36 +8,36 @@ from topictide.core.runs import find_run, stale_slots
 from topictide.core.slots import slot_id
 from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
-from topictide.explorer.panels import added, lineage_column, river_panel
-from topictide.queries.courses import LINEAGES, slots_between
+from topictide.explorer.panels import added, river_panel, story_column
+from topictide.queries.courses import slots_between
+from topictide.queries.stories import unassigned_share
 
-MOST_LINEAGES = 80
-LISTED = ("lineage", "label", "start", "end", "peak", "tweets", "kind", "words")
+STORIES, MOST_STORIES = 18, 80
+LISTED = ("story", "label", "start", "end", "peak", "tweets", "kind", "words")
 FEWEST_SLOTS = 3
-READING = (
-    "Each ribbon is a lineage, as wide as its volume. "
-    "Branches are splits and merges, dots are pauses, and orange lines are breakpoints."
-)
+READING = "Each ribbon is a story, as wide as its volume. Dots are pauses, and orange lines are breakpoints."
 
 
 def overview(visit: Visit) -> Page:
     volume = slots_between(visit.span, visit.time("since"), visit.time("until"))
     if volume.is_empty():
         nothing = Panel(
-            "Lineages over time", rows=volume, empty="No tweets are stored for this range of time."
+            "Stories over time", rows=volume, empty="No tweets are stored for this range of time."
         )
         return Page("Overview", [nothing], links=[Link("Whole period", visit.url("/"), "0")])
-    limit = min(max(int(visit.number("limit", LINEAGES)), 1), MOST_LINEAGES)
+    limit = min(max(int(visit.number("limit", STORIES)), 1), MOST_STORIES)
     start, end = volume["slot"][0], volume["end"][-1]
-    ranked = visit.tables.main_lineages(start, end)
+    ranked = visit.tables.main_stories(start, end)
+    chosen = [visit.tables.story(id) for id in dict.fromkeys(visit.text("stories").split(",")) if id]
+    drawn = pl.concat(chosen) if chosen else ranked.head(limit)
     note = f"{READING} Click a ribbon to read it, or drag to zoom in."
-    river = river_panel(visit, "Lineages over time", note, visit.tables.river(ranked.head(limit), volume))
+    river = river_panel(visit, "Stories over time", note, visit.tables.story_river(drawn, volume))
     links, panels = added("overview_panels", visit)
-    if ranked.height > limit < MOST_LINEAGES:
-        links.insert(0, Link("More lineages", visit.here(limit=limit + LINEAGES), "m"))
+    if ranked.height > limit < MOST_STORIES:
+        links.insert(0, Link("More stories", visit.here(limit=limit + STORIES), "m"))
     return Page(
         visit.period(start, volume["slot"][-1]),
-        [river, *panels, lineages_panel(visit, ranked.head(2 * limit))],
+        [river, *panels, stories_panel(visit, ranked.head(2 * limit))],
         lead=staleness(visit),
         kind="Overview",
         facts=summary(visit, volume, ranked.height),
@@ -45,12 +45,13 @@ def overview(visit: Visit) -> Page:
     )
 
 
-def summary(visit: Visit, volume: pl.DataFrame, lineages: int) -> dict[str, object]:
+def summary(visit: Visit, volume: pl.DataFrame, stories: int) -> dict[str, object]:
     topics = visit.tables.topics["slot"].is_between(volume["slot"][0], volume["slot"][-1]).sum()
     return {
         "Tweets": volume["tweets"].sum(),
+        "Stories": stories,
+        "In no story (whole run)": f"{visit.remember(unassigned_share, visit.run):.0%}",
         "Topics": topics,
-        "Lineages": lineages,
         f"Slots of {visit.calendar.width}": volume.height,
         "Time zone": visit.calendar.tz,
     }
@@ -69,25 +70,25 @@ def _stale_slots(workspace: Stores, run: str) -> int:
     return stale_slots(workspace, find_run(workspace, run))
 
 
-def lineages_panel(visit: Visit, lineages: pl.DataFrame, title: str = "Main lineages") -> Panel:
+def stories_panel(visit: Visit, stories: pl.DataFrame, title: str = "Main stories") -> Panel:
     query = """
-        UNWIND $lineages AS id
-        MATCH (l:Lineage {id: id})
-        RETURN l.id AS lineage, l.label AS label, l.start AS start, l.end AS end, l.peak AS peak,
-          l.tweets AS tweets, l.kind AS kind, l.words AS words"""
+        UNWIND $stories AS id
+        MATCH (s:Story {id: id})
+        RETURN s.id AS story, s.label AS label, s.start AS start, s.end AS end, s.peak AS peak,
+          s.tweets AS tweets, s.kind AS kind, s.words AS words"""
     return Panel(
         title,
-        "The most salient come first, with the largest among them. Copies and loud accounts count for little.",
-        rows=lineages.select(LISTED),
+        "Events and themes come first, by how many people put them in their own words. Counts are of the whole run.",
+        rows=stories.select(LISTED),
         columns=[
-            lineage_column(visit),
+            story_column(visit),
             Column("words", minor=True),
             Column("peak"),
             Column("kind", minor=True),
             Column("tweets", bar=True),
         ],
-        cypher=cypher(query, lineages=lineages["lineage"].to_list()),
-        empty="There are no lineages in this range.",
+        cypher=cypher(query, stories=stories["story"].to_list()),
+        empty="There are no stories in this range.",
     )
 
 

@@ -15,11 +15,12 @@ from graphstore.schema.corpus import SLOT, TWEET
 from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
-from topictide.core.runs import ID, consistent, parse_id
+from topictide.core.runs import ID, consistent, is_story, parse_id
 from topictide.core.stores import Stores
 from topictide.queries.search import find, read_query
 from topictide.queries.search.finding import nothing_matches, stored_forms
 from topictide.queries.search.terms import Word
+from topictide.queries.stories import story_row, tweet_stories
 from topictide.queries.topics import lineage_rows, members
 from topictide.queries.tweets import about, with_tweets
 from topictide.studies.spread.counts import MOST_STEPS, WINDOWS, Counts, regular
@@ -43,7 +44,9 @@ def series_counts(source: Any, columns: Sequence[str], **reading: Any) -> list[C
 
 @consistent
 def subject_counts(workspace: Stores, subject: str) -> Counts:
-    """Count the tweets of a query or a lineage over the whole time of the workspace."""
+    """Count the tweets of a query, story or lineage over the whole time of the workspace."""
+    if is_story(subject):
+        return _story_counts(workspace, subject)
     if ID.fullmatch(subject):
         return _lineage_counts(workspace, subject)
     if workspace.catalog.fact("ngrams"):
@@ -71,6 +74,15 @@ def _ngram_counts(workspace: Stores, subject: str) -> Counts:
         uses, on="slot", how="left", maintain_order="left"
     )
     return replace(regular(uses.fill_null(0), words[0], workspace.calendar.tz), kind="word", words=words)
+
+
+def _story_counts(workspace: Stores, id: str) -> Counts:
+    label, told = story_row(workspace, id)["label"][0], tweet_stories(workspace, parse_id(id)[0], [id])
+
+    def times(slots: list[datetime]) -> pl.Series:
+        return told.filter(pl.col("slot").is_in(slots))["time"]
+
+    return _counted(workspace, told["slot"].unique(), times, subject=id, label=label, kind="story")
 
 
 def _lineage_counts(workspace: Stores, id: str) -> Counts:

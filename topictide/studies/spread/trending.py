@@ -1,4 +1,4 @@
-"""`trending`: the hashtags, words and lineages that burst."""
+"""`trending`: the stories, hashtags, words and lineages that burst."""
 
 from __future__ import annotations
 
@@ -20,9 +20,10 @@ from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.runs import consistent, run_name
 from topictide.core.stores import Stores
+from topictide.queries.stories import MAIN_KINDS, story_rows, story_volumes
 from topictide.queries.topics import lineage_rows, topic_rows
 
-KINDS = ("hashtag", "word", "lineage")
+KINDS = ("story", "hashtag", "word", "lineage")
 LIMIT = 40
 CELLS = 3_000_000
 """The most counts, of words × slots, that are held at once."""
@@ -57,13 +58,13 @@ COLUMNS = pl.Schema(
 def trending(
     workspace: Stores,
     *,
-    kind: Literal["hashtag", "word", "lineage"] | None = None,
+    kind: Literal["story", "hashtag", "word", "lineage"] | None = None,
     since: str | datetime | None = None,
     until: str | datetime | None = None,
     run: str | None = None,
     limit: int | None = None,
 ) -> pl.DataFrame:
-    """Return bursts, the strongest first: `limit` of hashtags and words, then a quarter as many of lineages.
+    """Return bursts, the strongest first: `limit` of hashtags and words, then some of stories and lineages.
 
     `start`, `peak` and `end` are slots. `since` and `until` choose by the peak; what is usual is always
     judged from the whole workspace.
@@ -86,6 +87,8 @@ def trending(
         wanted &= pl.col("peak") >= calendar.slot(calendar.time(since))
     if until:
         wanted &= pl.col("peak") < calendar.time(until)
+    if kind == "story":
+        return _story_bursts(workspace, run_name(workspace, run), slots).filter(wanted).head(limit)
     crowds = slots.select(peak="slot", crowded=pl.col("authors") >= MANY_AUTHORS)
     candidates = _word_bursts(workspace, slots).filter(wanted).join(crowds, on="peak", maintain_order="left")
     if kind == "lineage":
@@ -94,8 +97,23 @@ def trending(
     words = _vetted(workspace, candidates, kind, limit)
     if kind or not (run or workspace.catalog.rows(RUNS)):
         return words
-    lineages = _lineage_bursts(workspace, run_name(workspace, run), slots, words).filter(wanted)
-    return pl.concat([words, lineages.head(math.ceil(limit / WORDS_PER_LINEAGE))])
+    run = run_name(workspace, run)
+    found = _story_bursts(workspace, run, slots), _lineage_bursts(workspace, run, slots, words)
+    return pl.concat(
+        [words, *(own.filter(wanted).head(math.ceil(limit / WORDS_PER_LINEAGE)) for own in found)]
+    )
+
+
+def _story_bursts(workspace: Stores, run: str, slots: pl.DataFrame) -> pl.DataFrame:
+    """Return the bursts of events and themes. A story's tweets are scaled to its number of distinct texts."""
+    main = story_rows(workspace, run).filter(~pl.col("hidden"), pl.col("kind").is_in(MAIN_KINDS))
+    main = main.select("label", subject="story", distinct=pl.col("texts") / pl.col("tweets"))
+    sizes = story_volumes(workspace, run).rename({"story": "subject"})
+    rows = sizes.join(main, on="subject").with_columns(texts=(pl.col("tweets") * pl.col("distinct")).round())
+    slots = slots.join(sizes, on="slot", how="semi", maintain_order="left")
+    bursts = _bursts(workspace, slots, main["subject"].sort(), lambda: [rows])
+    named = bursts.join(main, on="subject", maintain_order="left")
+    return named.with_columns(kind=pl.lit("story")).select(COLUMNS.names())
 
 
 def _word_bursts(workspace: Stores, slots: pl.DataFrame) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from analytics.stories.threads import follow
 from graphstore.catalog.tables import RUNS
 from graphstore.schema import stories
 from graphstore.schema.edits import EDIT
+from graphstore.schema.spread import FITS_STORY, STORY_FIT
 from graphstore.schema.stories import LINEAGE_PART_OF, STORY, TELLS
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import PART_OF, TOPIC
@@ -40,13 +41,17 @@ def build_stories(
 
     `topics` are its TOPIC rows, and `lineages` is what `edited_lineages` returned.
     """
-    nothing: Rows = {table: table.empty() for table in stories.TABLES}
+    nothing: Rows = {table: table.empty() for table in (*stories.TABLES, STORY_FIT, FITS_STORY)}
     subjects = topics.filter(pl.col("label") != UNRELATED).select(topic="id")
     if (parts := lineages[PART_OF].join(subjects, on="topic")).is_empty():
         return nothing
-    chained = parts.select("topic", pl.col("lineage").cast(pl.Enum(parts["lineage"].unique().sort())))
+    chained = (
+        parts.sort("topic")
+        .with_row_index("seed")
+        .cast({"lineage": pl.Enum(parts["lineage"].unique().sort())})
+    )
     corpus = read_corpus(workspace, draft, settings, chained)
-    found = find_stories(corpus.texts, _lineage_of_texts(corpus), StorySettings(count=settings.stories))
+    found = find_stories(corpus.texts, _seeds(corpus), StorySettings(count=settings.stories))
     tweets = _with_stories(corpus.tweets, found.members)
     if not tweets["story"].count():
         return nothing
@@ -62,8 +67,11 @@ def build_stories(
     rows = rows.join(main, on="story", how="left").with_columns(
         merged=pl.col("id").is_in(list(placement.merges.values()))
     )
-    return {
-        STORY: STORY.conform(placement.applied(rows)),
+    rows = STORY.conform(placement.applied(rows))
+    # An epidemic that was fitted to a story holds only while the stories do.
+    same = workspace.store.read(STORY, run=draft.run, columns=["id", "tweets"]).equals(rows["id", "tweets"])
+    return ({} if same else nothing) | {
+        STORY: rows,
         TELLS: TELLS.conform(_tells(tweets, ids)),
         LINEAGE_PART_OF: LINEAGE_PART_OF.conform(
             shares.filter("part").with_columns(story=pl.lit(ids).gather("story"))
@@ -96,9 +104,9 @@ def _tells(tweets: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
     )
 
 
-def _lineage_of_texts(corpus: Corpus) -> np.ndarray:
+def _seeds(corpus: Corpus) -> np.ndarray:
     first = corpus.tweets.filter(pl.col("text").is_first_distinct())
-    return first["lineage"].to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+    return first["seed"].cast(pl.Int64).fill_null(-1).to_numpy()
 
 
 def _with_stories(tweets: pl.DataFrame, texts: Members) -> pl.DataFrame:

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 
 from analytics.stories.texts import Texts
 from analytics.stories.threads import sources, without_forums
-from graphstore.schema.corpus import TWEET
 from graphstore.schema.topics import ABOUT
 from topictide.core.bundles import bundles
 from topictide.core.settings import RunSettings
@@ -20,13 +19,15 @@ from topictide.topics.rivals.cues import denies
 from topictide.topics.selection import passing, run_query
 from topictide.words.emoji import is_emoji
 
-LINKS = [name for name in (*IDS, *REFERENCES.values()) if name in TWEET.columns]
+LINKS = (*IDS, *REFERENCES.values())
 
 
 @dataclass(frozen=True)
 class Corpus:
     tweets: pl.DataFrame
     """`id`, `slot`, `time`, `author` and `lineage`, in order of time. `text` is the row in `texts`.
+
+    `seed` is the number of its topic, or null.
 
     Tweets of one `wording` have the same words. `follows` is the row of the tweet that one relays, or −1.
     """
@@ -35,7 +36,7 @@ class Corpus:
 
 
 def read_corpus(workspace: Stores, draft: Draft, settings: RunSettings, chained: pl.DataFrame) -> Corpus:
-    """Read the tweets that pass a run's filters. `chained` gives the `lineage` of each `topic` that has a subject."""
+    """Read the tweets that pass a run's filters. `chained` gives the `seed` and `lineage` of each `topic`."""
     sizes, matching = workspace.slot_sizes(), run_query(workspace, draft.run, settings)
     frames, held, spellings, texts = [], [], [], 0
     for slots in bundles({slot: sizes.get(slot, 0) for slot in draft.slots}):
@@ -48,7 +49,7 @@ def read_corpus(workspace: Stores, draft: Draft, settings: RunSettings, chained:
         frames.append(
             rows.select("slot", "time", "author", "wording", *LINKS)
             .join(distinct.select("slot", "wording", "text"), on=["slot", "wording"], maintain_order="left")
-            .join(about.select("lineage", id="tweet"), on="id", how="left", maintain_order="left")
+            .join(about.select("seed", "lineage", id="tweet"), on="id", how="left", maintain_order="left")
         )
         words = distinct.select("text", word="words").explode("word").drop_nulls()
         spellings.append(words["word"].unique())
@@ -79,9 +80,6 @@ def _matrix(held: pl.DataFrame, spellings: pl.Series, texts: int) -> tuple[csr_a
 
 
 def _with_threads(tweets: pl.DataFrame) -> pl.DataFrame:
-    tweets = tweets.with_columns(
-        pl.lit(None, pl.String).alias(name) for name in (*IDS, *REFERENCES.values()) if name not in tweets
-    )
     reference = tweets.select(pl.coalesce(*REFERENCES.values())).to_series()
     named = reference.drop_nulls().unique().implode()
     linked = tweets.with_row_index("place").filter(
@@ -97,7 +95,7 @@ def _with_threads(tweets: pl.DataFrame) -> pl.DataFrame:
     retweet = tweets["retweet_of"].is_not_null()
     follows = pl.Series(without_forums(follows, retweet.to_numpy()))
     return tweets.select(
-        "id", "slot", "time", "author", "lineage", "text", "wording", follows=follows, retweet=retweet
+        "id", "slot", "time", "author", "seed", "lineage", "text", "wording", follows=follows, retweet=retweet
     )
 
 

@@ -29,6 +29,7 @@ def describe_stories(
     counts = {name: rows[name].cast(pl.Float64).to_numpy() for name in ("texts", "voices", "loudest")}
     rows = rows.with_columns(
         id=ids,
+        share=(pl.col("tweets") / corpus.tweets.height).round(9),
         kind=pl.Series(kinds(traits, counts["texts"], counts["loudest"])),
         salience=salience(traits, counts["voices"]).round(6),
     )
@@ -56,7 +57,7 @@ def _counts(told: pl.DataFrame) -> pl.DataFrame:
 def _voices(distinct: pl.DataFrame) -> pl.DataFrame:
     """Count the distinct `texts`, the people who wrote them, and the texts of the loudest few.
 
-    A text with no known author counts as another person's.
+    An author of n texts counts as √n `voices`. A text with no known author counts as another person's.
     """
     written, known = pl.col("len"), pl.col("author").is_not_null()
     return (
@@ -65,7 +66,7 @@ def _voices(distinct: pl.DataFrame) -> pl.DataFrame:
         .group_by("story")
         .agg(
             texts=written.sum(),
-            voices=pl.when(known).then(1).otherwise(written).sum(),
+            voices=pl.when(known).then(written.sqrt()).otherwise(written).round(3).sum(),
             loudest=written.filter(known).top_k(LOUDEST).sum(),
         )
     )
