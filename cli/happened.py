@@ -18,6 +18,9 @@ TOPIC_COLUMNS = ("topic", "slot", "tweets", "authors", "npmi", "label", "words")
 SHOWN = {
     "story": ("story", "label", "kind", "start", "onset", "peak", "end", "tweets", "authors"),
     "lineages": LINEAGE_COLUMNS,
+    "earliest": ("time", "author_name", "text"),
+    "sources": ("time", "author_name", "relays", "retweet_count", "text"),
+    "amplifiers": ("author_name", "relays", "followers", "automated"),
     "lineage": (*LINEAGE_COLUMNS, "origin", "fate"),
     "topics": (*TOPIC_COLUMNS, "events"),
     "topic": (

@@ -70,7 +70,7 @@ def key_words(
 
     def weighed(counts: csr_array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         recall, share = counts.data / size[row_of(counts)], texts.share[counts.indices]
-        precision = counts.data / (share * (texts.weight.sum() + 1))
+        precision = counts.data / (share * texts.total)
         weights = np.sqrt(recall * precision) * np.log(recall / share) * topicality[counts.indices]
         return np.where(precision >= LEAST_PRECISION, weights, 0), recall
 

@@ -9,6 +9,9 @@ from scipy.sparse import csr_array
 
 from analytics.compiling import kernel
 
+OTHER_TEXTS = 300
+"""The corpus is taken to hold this many more texts, on other things, so that a small one can be a single story."""
+
 
 @dataclass(frozen=True)
 class Texts:
@@ -28,7 +31,11 @@ class Texts:
     @cached_property
     def share(self) -> NDArray[np.float64]:
         """The share of the corpus that holds each word."""
-        return (self.weight @ self.words + 0.5) / (self.weight.sum() + 1)
+        return (self.weight @ self.words + 0.5) / self.total
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.weight.sum()) + OTHER_TEXTS
 
     @cached_property
     def holders(self) -> csr_array:

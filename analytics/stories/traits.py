@@ -9,7 +9,15 @@ from scipy.sparse import csr_array
 from analytics.stories.texts import Texts, indicator, largest, row_of
 
 WORDS = 20
-TIMELY, COHERENT, LOUD, BACKGROUND = 0.5, 1.2, 0.5, 0.01
+LOUDEST = 3
+"""How many accounts are "a few"."""
+COPIED = 0.2
+"""A campaign has less than this share of the corpus's distinct texts for each tweet."""
+COHERENT, TOPICAL = 1.0, 0.45
+"""Chatter is below both, or below half the second."""
+TIMELY = 0.4
+BACKGROUND = 0.03
+"""What a steady story's voices count for, beside those of one that fills a single slot."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,8 @@ class Traits:
     """0 for a story with the same share of every slot, and nearly 1 for one that fills only a few."""
     coherence: NDArray[np.float64]
     """What two of its texts share, in nats: the sum of c² ln(c/q) over its main words."""
+    topicality: NDArray[np.float64]
+    """The mean topicality of its words, by what they add to `coherence`."""
 
 
 def describe(texts: Texts, story: NDArray[np.int64], count: int, topicality: NDArray[np.float64]) -> Traits:
@@ -37,15 +47,40 @@ def describe(texts: Texts, story: NDArray[np.int64], count: int, topicality: NDA
     rarity = texts.weight.sum() / np.maximum(texts.weight @ slots, 1e-9)
     lift = ((once @ slots).power(2) @ rarity - twice @ (slots @ rarity)) / pairs
     shared = held**2 * np.maximum(np.log(held / texts.share[words]), 0)
-    return Traits(values, 1 - 1 / np.maximum(lift, 1), np.bincount(row_of(counts), shared, count))
+    coherence, topical = (
+        np.bincount(row_of(counts), own, count) for own in (shared, shared * topicality[words])
+    )
+    return Traits(values, 1 - 1 / np.maximum(lift, 1), coherence, topical / np.maximum(coherence, 1e-9))
 
 
-def kinds(traits: Traits, texts: NDArray[np.float64], loudest: NDArray[np.float64]) -> NDArray[np.str_]:
-    """Tell each story's kind, given its distinct texts, and how many of them its loudest few accounts wrote."""
+@dataclass(frozen=True)
+class Authorship:
+    """Who wrote each story, or the whole corpus."""
+
+    texts: NDArray[np.float64]
+    """The number of distinct texts."""
+    loudest: NDArray[np.float64]
+    """The share of them that the loudest few accounts wrote."""
+    automated: NDArray[np.float64]
+    """The share of the tweets that accounts marked as automated posted."""
+    distinct: NDArray[np.float64]
+    """Distinct texts for each tweet."""
+
+
+def kinds(traits: Traits, own: Authorship, corpus: Authorship) -> NDArray[np.str_]:
+    """Tell each story's kind. Signs of a campaign are measured against the corpus, which may be all news accounts."""
+    few_accounts = own.loudest > (1 + corpus.loudest) / 2 + LOUDEST / own.texts
+    feed = own.automated > (1 + corpus.automated) / 2
+    template = own.distinct < COPIED * corpus.distinct
+    diffuse = (traits.coherence < COHERENT) & (traits.topicality < TOPICAL)
     return np.select(
-        [loudest > LOUD * texts + 3, traits.timeliness >= TIMELY, traits.coherence >= COHERENT],
-        ["campaign", "event", "theme"],
-        "chatter",
+        [
+            few_accounts | feed | template,
+            diffuse | (traits.topicality < TOPICAL / 2),
+            traits.timeliness >= TIMELY,
+        ],
+        ["campaign", "chatter", "event"],
+        "theme",
     )
 
 

@@ -255,7 +255,7 @@ class _Drawing:
     def _told(self, row: dict[str, Any]) -> dict[str, Any]:
         tip = {
             self.of.capitalize(): row["label"],
-            "Tweets": f"{row['tweets']:,}",
+            "Tweets": f"{row.get('in_view', row['tweets']):,}",
             "Time": f"{row['start']} to {row['end']}",
             "Words": row["words"],
         }

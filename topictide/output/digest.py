@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import polars as pl
 
-from topictide.explorer.page import Column, Page, Panel
-from topictide.explorer.panels import river_panel, story_column
+from topictide.explorer.page import Page, Panel
+from topictide.explorer.panels import river_panel
 from topictide.explorer.views import additions
-from topictide.explorer.views.overview import READING, staleness, stories_panel, summary
+from topictide.explorer.views.overview import READING, chronicle, rest, staleness, summary
 from topictide.explorer.visit import Visit
 from topictide.output.methods import methods
+from topictide.queries.stories import leading
 from topictide.queries.tweets import with_tweets
 
-DRAWN, LISTED = 22, 40
+DRAWN = 22
 
 
 def digest(visit: Visit) -> Page:
     tables, volume = visit.tables, visit.span
     ranked = tables.main_stories(volume["slot"][0], volume["end"][-1])
+    drawn = leading(ranked).head(DRAWN)
     cited = methods(visit.workspace, run=visit.run)
     privacy = (
         "It quotes tweets and names authors."
@@ -27,33 +29,16 @@ def digest(visit: Visit) -> Page:
     return Page(
         visit.period(volume["slot"][0], volume["slot"][-1]),
         [
-            river_panel(visit, "Stories over time", READING, tables.story_river(ranked.head(DRAWN), volume)),
-            _chronicle(visit, ranked.head(DRAWN)),
+            river_panel(visit, "Stories over time", READING, tables.story_river(drawn, volume)),
+            chronicle(visit, drawn, volume),
+            *([_headlines(visit, drawn)] if visit.tweets and drawn.height else []),
             *additions("report_panels", visit),
-            *([_headlines(visit, ranked.head(DRAWN))] if visit.tweets and ranked.height else []),
-            *([stories_panel(visit, ranked[DRAWN:LISTED], "More stories")] if ranked.height > DRAWN else []),
+            *rest(visit, ranked.join(drawn, on="story", how="anti", maintain_order="left"), volume),
             Panel("Method", template="method.html", context=cited),
         ],
         kind="Report",
         lead=f"The main stories in the run “{visit.run}”. {privacy} {staleness(visit)}",
-        facts=summary(visit, volume, ranked.height),
-    )
-
-
-def _chronicle(visit: Visit, stories: pl.DataFrame) -> Panel:
-    return Panel(
-        "What happened",
-        "The stories of the river, in the order in which they took off.",
-        rows=stories.sort("onset", "peak", "place").drop("headline", "phrase"),
-        columns=[
-            Column("onset", "Took off"),
-            story_column(visit),
-            Column("words", minor=True),
-            Column("kind", minor=True),
-            Column("peak", minor=True),
-            Column("tweets", bar=True),
-        ],
-        empty="No stories were found. There may be too few tweets.",
+        facts=summary(visit, volume, ranked),
     )
 
 

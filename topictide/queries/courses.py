@@ -13,7 +13,7 @@ import polars as pl
 from graphstore.schema.topics import BECOMES
 from topictide.core.errors import TopictideError
 from topictide.core.stores import Stores
-from topictide.queries.stories import MAIN_KINDS, story_rows, story_volumes
+from topictide.queries.stories import story_rows, story_volumes
 from topictide.queries.topics import lineage_rows, topic_rows
 
 JUNCTIONS, SECOND_WEIGHT = 2, 0.45
@@ -83,7 +83,7 @@ class RunTables:
         shares = inside.group_by("story").agg(in_view=pl.sum("tweets"))
         weight = pl.col("salience") * (pl.col("in_view") / pl.col("tweets"))
         rows = self.stories.filter(~pl.col("hidden")).join(shares, on="story", maintain_order="left")
-        return rows.sort(pl.col("kind").is_in(MAIN_KINDS), weight, descending=True, maintain_order=True)
+        return rows.sort(weight, descending=True, maintain_order=True)
 
     def story_river(self, stories: pl.DataFrame, volume: pl.DataFrame) -> River:
         """Gather some rows of `stories`, in the slots of `volume`."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import field
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ from topictide.core.runs import consistent, is_story, parse_id
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
 from topictide.queries.hiding import shown
+from topictide.queries.authors.voices import voices
 from topictide.queries.stories import story_lineages, story_row, story_tweets, tweet_stories
 from topictide.queries.topics import lineage_rows, members, topic_rows
 from topictide.queries.tweets import breakdown, ranked_tweets, readable
@@ -36,6 +38,11 @@ class Shown(Result):
     lineages: pl.DataFrame | None = None
     topics: pl.DataFrame | None = None
     transitions: pl.DataFrame | None = None
+    concentration: pl.DataFrame | None = None
+    earliest: pl.DataFrame | None = None
+    sources: pl.DataFrame | None = None
+    amplifiers: pl.DataFrame | None = None
+    links: pl.DataFrame | None = None
     groups: pl.DataFrame | None = None
     volume: pl.DataFrame = field(repr=False)
     scale: Timescale
@@ -63,12 +70,13 @@ def show(
         raise TopictideError("--sample must be at least 1, and --seed at least 0.")
     if is_story(id):
         row, told = story_row(workspace, id), story_tweets(workspace, id)
-        own = {
+        own: dict[str, Any] = {
             "story": row,
             "words": _story_words(told, row["words"][0]).head(limit),
             "authors": story_authors(workspace, id, limit),
             "lineages": story_lineages(workspace, id).head(limit),
             "volume": told.group_by("slot").agg(tweets=pl.len()).sort("slot"),
+            **voices(workspace, told.drop("weight"), limit),
         }
     else:
         run, _, is_lineage = parse_id(id)

@@ -45,14 +45,15 @@ def story_rows(workspace: Stores, run: str) -> pl.DataFrame:
     return rows.sort(pl.col("kind").is_in(MAIN_KINDS), "salience", "story", descending=[True, True, False])
 
 
-def main_stories(workspace: Stores, run: str, limit: int) -> pl.DataFrame:
-    """Return the main lineages of the first events and themes, with each story's fields as `story_label` and so on.
-
-    Chatter and campaigns stand in where there is nothing else.
-    """
-    rows = story_rows(workspace, run).filter(~pl.col("hidden"))
+def leading(stories: pl.DataFrame) -> pl.DataFrame:
+    """Keep the events and themes. Chatter and campaigns stand in where there is nothing else."""
     main = pl.col("kind").is_in(MAIN_KINDS)
-    rows = rows.filter(main | ~main.any()).head(limit)
+    return stories.filter(main | ~main.any())
+
+
+def main_stories(workspace: Stores, run: str, limit: int) -> pl.DataFrame:
+    """Return the main lineages of the leading stories, with each story's fields as `story_label` and so on."""
+    rows = leading(story_rows(workspace, run).filter(~pl.col("hidden"))).head(limit)
     own = rows.select("lineage", "story", pl.exclude("lineage", "story").name.prefix("story_"))
     lineages = lineage_rows(workspace, run)
     joined = own.join(lineages, on="lineage", how="left", maintain_order="left")

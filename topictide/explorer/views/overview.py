@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import polars as pl
 
 from topictide.core.runs import find_run, stale_slots
@@ -10,10 +12,11 @@ from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import added, river_panel, story_column
 from topictide.queries.courses import slots_between
-from topictide.queries.stories import unassigned_share
+from topictide.queries.stories import MAIN_KINDS, leading
 
 STORIES, MOST_STORIES = 18, 80
-LISTED = ("story", "label", "start", "end", "peak", "tweets", "kind", "words")
+FOLDED = 20
+LISTED = ("story", "label", "kind", "onset", "peak", "words")
 FEWEST_SLOTS = 3
 READING = "Each ribbon is a story, as wide as its volume. Dots are pauses, and orange lines are breakpoints."
 
@@ -28,30 +31,31 @@ def overview(visit: Visit) -> Page:
     limit = min(max(int(visit.number("limit", STORIES)), 1), MOST_STORIES)
     start, end = volume["slot"][0], volume["end"][-1]
     ranked = visit.tables.main_stories(start, end)
+    main = leading(ranked)
     chosen = [visit.tables.story(id) for id in dict.fromkeys(visit.text("stories").split(",")) if id]
-    drawn = pl.concat(chosen) if chosen else ranked.head(limit)
+    drawn = pl.concat(chosen) if chosen else main.head(limit)
+    others = ranked.join(main.head(limit), on="story", how="anti", maintain_order="left")
     note = f"{READING} Click a ribbon to read it, or drag to zoom in."
     river = river_panel(visit, "Stories over time", note, visit.tables.story_river(drawn, volume))
     links, panels = added("overview_panels", visit)
-    if ranked.height > limit < MOST_STORIES:
+    if main.height > limit < MOST_STORIES:
         links.insert(0, Link("More stories", visit.here(limit=limit + STORIES), "m"))
     return Page(
         visit.period(start, volume["slot"][-1]),
-        [river, *panels, stories_panel(visit, ranked.head(2 * limit))],
+        [river, chronicle(visit, main.head(limit), volume), *panels, *rest(visit, others, volume)],
         lead=staleness(visit),
         kind="Overview",
-        facts=summary(visit, volume, ranked.height),
+        facts=summary(visit, volume, ranked),
         links=[*_zooms(visit, volume), *links],
     )
 
 
-def summary(visit: Visit, volume: pl.DataFrame, stories: int) -> dict[str, object]:
-    topics = visit.tables.topics["slot"].is_between(volume["slot"][0], volume["slot"][-1]).sum()
+def summary(visit: Visit, volume: pl.DataFrame, stories: pl.DataFrame) -> dict[str, object]:
+    tweets = int(volume["tweets"].sum())
     return {
-        "Tweets": volume["tweets"].sum(),
-        "Stories": stories,
-        "In no story (whole run)": f"{visit.remember(unassigned_share, visit.run):.0%}",
-        "Topics": topics,
+        "Tweets": tweets,
+        "Stories": stories.height,
+        "In no story": f"{max(1 - int(stories['in_view'].sum()) / max(tweets, 1), 0):.0%}",
         f"Slots of {visit.calendar.width}": volume.height,
         "Time zone": visit.calendar.tz,
     }
@@ -70,25 +74,46 @@ def _stale_slots(workspace: Stores, run: str) -> int:
     return stale_slots(workspace, find_run(workspace, run))
 
 
-def stories_panel(visit: Visit, stories: pl.DataFrame, title: str = "Main stories") -> Panel:
+def chronicle(visit: Visit, stories: pl.DataFrame, volume: pl.DataFrame) -> Panel:
+    note = "The stories of the river, in the order in which they took off."
+    return _listing(visit, "What happened", note, stories.sort("onset", "peak", "story"), volume)
+
+
+def rest(visit: Visit, stories: pl.DataFrame, volume: pl.DataFrame) -> list[Panel]:
+    """List, folded, the next events and themes, and the largest chatter and campaigns."""
+    main = pl.col("kind").is_in(MAIN_KINDS)
+    largest = stories.filter(~main).sort("in_view", descending=True, maintain_order=True)
+    lists = [
+        ("More stories", "The next events and themes.", stories.filter(main)),
+        ("Chatter and campaigns", "Talk with no subject; templates, feeds and few accounts.", largest),
+    ]
+    return [
+        replace(_listing(visit, title, note, rows.head(FOLDED), volume), folded=True)
+        for title, note, rows in lists
+        if rows.height
+    ]
+
+
+def _listing(visit: Visit, title: str, note: str, stories: pl.DataFrame, volume: pl.DataFrame) -> Panel:
     query = """
         UNWIND $stories AS id
         MATCH (s:Story {id: id})
-        RETURN s.id AS story, s.label AS label, s.start AS start, s.end AS end, s.peak AS peak,
-          s.tweets AS tweets, s.kind AS kind, s.words AS words"""
+        RETURN s.id AS story, s.label AS label, s.kind AS kind, s.onset AS onset, s.peak AS peak, s.words AS words,
+          COUNT { (p:Tweet)-[:TELLS]->(s) WHERE p.slot >= $first AND p.slot <= $last } AS tweets"""
+    slots = volume["slot"]
     return Panel(
         title,
-        "Events and themes come first, by how many people put them in their own words. Counts are of the whole run.",
-        rows=stories.select(LISTED),
+        f"{note} Tweets are counted in the range shown." if volume.height < visit.span.height else note,
+        rows=stories.select(*LISTED, tweets="in_view"),
         columns=[
+            Column("onset", "Took off"),
             story_column(visit),
             Column("words", minor=True),
-            Column("peak"),
             Column("kind", minor=True),
             Column("tweets", bar=True),
         ],
-        cypher=cypher(query, stories=stories["story"].to_list()),
-        empty="There are no stories in this range.",
+        cypher=cypher(query, stories=stories["story"].to_list(), first=slots[0], last=slots[-1]),
+        empty="There are no stories in this range. It may hold too few tweets.",
     )
 
 

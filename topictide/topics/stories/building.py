@@ -2,14 +2,10 @@
 
 from functools import partial
 
-import numpy as np
 import polars as pl
 
 from analytics.stories.find import find_stories
-from analytics.stories.membership import Members
 from analytics.stories.settings import StorySettings
-from analytics.stories.texts import renumbered
-from analytics.stories.threads import follow
 from graphstore.catalog.tables import RUNS
 from graphstore.schema import stories
 from graphstore.schema.edits import EDIT
@@ -20,9 +16,8 @@ from graphstore.schema.topics import PART_OF, TOPIC
 from topictide.core.runs import find_run
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
-from topictide.topics.describing import UNRELATED
 from topictide.topics.draft import Draft
-from topictide.topics.stories.corpus import Corpus, read_corpus
+from topictide.topics.stories.corpus import read_corpus
 from topictide.topics.stories.describing import describe_stories
 from topictide.topics.stories.editing import place_edits
 from topictide.topics.stories.ids import story_ids
@@ -42,17 +37,10 @@ def build_stories(
     `topics` are its TOPIC rows, and `lineages` is what `edited_lineages` returned.
     """
     nothing: Rows = {table: table.empty() for table in (*stories.TABLES, STORY_FIT, FITS_STORY)}
-    subjects = topics.filter(pl.col("label") != UNRELATED).select(topic="id")
-    if (parts := lineages[PART_OF].join(subjects, on="topic")).is_empty():
+    if not (corpus := read_corpus(workspace, draft, settings, topics, lineages[PART_OF])):
         return nothing
-    chained = (
-        parts.sort("topic")
-        .with_row_index("seed")
-        .cast({"lineage": pl.Enum(parts["lineage"].unique().sort())})
-    )
-    corpus = read_corpus(workspace, draft, settings, chained)
-    found = find_stories(corpus.texts, _seeds(corpus), StorySettings(count=settings.stories))
-    tweets = _with_stories(corpus.tweets, found.members)
+    found = find_stories(corpus.texts, corpus.seeds, StorySettings(count=settings.stories))
+    tweets = corpus.with_stories(found.members)
     if not tweets["story"].count():
         return nothing
     earlier = _earlier(workspace, draft.run, settings)
@@ -102,20 +90,6 @@ def _tells(tweets: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
     return tweets.drop_nulls("story").select(
         "time", "author", tweet="id", story=pl.lit(ids).gather("story"), weight=weight
     )
-
-
-def _seeds(corpus: Corpus) -> np.ndarray:
-    first = corpus.tweets.filter(pl.col("text").is_first_distinct())
-    return first["seed"].cast(pl.Int64).fill_null(-1).to_numpy()
-
-
-def _with_stories(tweets: pl.DataFrame, texts: Members) -> pl.DataFrame:
-    """Add each tweet's `fit` and `story`, which is numbered from 0 and null for none."""
-    text = tweets["text"].to_numpy()
-    own = Members(texts.story[text], texts.fit[text])
-    members = follow(own, tweets["follows"].to_numpy(), tweets["retweet"].to_numpy())
-    story = pl.Series(renumbered(members.story))
-    return tweets.with_columns(story=pl.when(story >= 0).then(story), fit=members.fit)
 
 
 def _lineage_shares(tweets: pl.DataFrame) -> pl.DataFrame:

@@ -7,13 +7,15 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analytics.stories.texts import Texts
-from analytics.stories.threads import sources, without_forums
+from analytics.stories.membership import Members
+from analytics.stories.texts import Texts, renumbered
+from analytics.stories.threads import follow, sources, without_forums
 from graphstore.schema.topics import ABOUT
 from topictide.core.bundles import bundles
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.queries.relays import IDS, REFERENCES, trace
+from topictide.topics.describing import UNRELATED
 from topictide.topics.draft import Draft
 from topictide.topics.rivals.cues import denies
 from topictide.topics.selection import passing, run_query
@@ -34,9 +36,31 @@ class Corpus:
     texts: Texts
     vocabulary: pl.Series
 
+    @property
+    def seeds(self) -> NDArray[np.int64]:
+        """The number of each text's topic, or −1."""
+        first = self.tweets["seed"].filter(self.tweets["text"].is_first_distinct())
+        return first.cast(pl.Int64).fill_null(-1).to_numpy()
 
-def read_corpus(workspace: Stores, draft: Draft, settings: RunSettings, chained: pl.DataFrame) -> Corpus:
-    """Read the tweets that pass a run's filters. `chained` gives the `seed` and `lineage` of each `topic`."""
+    def with_stories(self, texts: Members) -> pl.DataFrame:
+        """Return the tweets with their `fit` and `story`, which is numbered from 0 and null for none."""
+        text = self.tweets["text"].to_numpy()
+        own = Members(texts.story[text], texts.fit[text])
+        members = follow(own, self.tweets["follows"].to_numpy(), self.tweets["retweet"].to_numpy())
+        story = pl.Series(renumbered(members.story))
+        return self.tweets.with_columns(story=pl.when(story >= 0).then(story), fit=members.fit)
+
+
+def read_corpus(
+    workspace: Stores, draft: Draft, settings: RunSettings, topics: pl.DataFrame, parts: pl.DataFrame
+) -> Corpus | None:
+    """Read the tweets that pass a run's filters, given its TOPIC and PART_OF rows. Without a subject, return None."""
+    parts = parts.join(topics.filter(pl.col("label") != UNRELATED).select(topic="id"), on="topic").sort(
+        "topic"
+    )
+    if parts.is_empty():
+        return None
+    chained = parts.with_row_index("seed").cast({"lineage": pl.Enum(parts["lineage"].unique().sort())})
     sizes, matching = workspace.slot_sizes(), run_query(workspace, draft.run, settings)
     frames, held, spellings, texts = [], [], [], 0
     for slots in bundles({slot: sizes.get(slot, 0) for slot in draft.slots}):

@@ -3,15 +3,15 @@
 import numpy as np
 import polars as pl
 
-from analytics.stories.traits import describe, kinds, salience
+from analytics.stories.traits import LOUDEST, Authorship, describe, kinds, salience
 from graphstore.schema.stories import STORY
 from topictide.core.stores import Stores
+from topictide.queries.authors.profiles import marked_authors
 from topictide.queries.stories import MAIN_KINDS
 from topictide.topics.stories.corpus import Corpus
 from topictide.topics.stories.naming import name_stories
 
 SHOWN_WORDS = 10
-LOUDEST = 3
 ONSET = 0.05
 """A story's onset is its first tweet in the first slot that reaches this share of its busiest."""
 
@@ -25,13 +25,19 @@ def describe_stories(
     story = np.full(corpus.texts.words.shape[0], -1)
     story[sources["text"].to_numpy()] = sources["story"].to_numpy()
     traits = describe(corpus.texts, story, len(ids), topicality)
-    rows = _counts(told).join(_voices(distinct), on="story").join(_peaks(told), on="story").sort("story")
-    counts = {name: rows[name].cast(pl.Float64).to_numpy() for name in ("texts", "voices", "loudest")}
+    marked = marked_authors(workspace).implode()
+    rows = (
+        _counts(told, marked).join(_voices(distinct), on="story").join(_peaks(told), on="story").sort("story")
+    )
+    everything = corpus.tweets.with_columns(story=0)
+    whole = _counts(everything, marked).join(
+        _voices(everything.filter(pl.col("wording").is_first_distinct())), on="story"
+    )
     rows = rows.with_columns(
         id=ids,
         share=(pl.col("tweets") / corpus.tweets.height).round(9),
-        kind=pl.Series(kinds(traits, counts["texts"], counts["loudest"])),
-        salience=salience(traits, counts["voices"]).round(6),
+        kind=pl.Series(kinds(traits, _authorship(rows), _authorship(whole))),
+        salience=salience(traits, rows["voices"].to_numpy()).round(6),
     )
     rows = rows.sort(pl.col("kind").is_in(MAIN_KINDS), "salience", "id", descending=[True, True, False])
     spelled, values = corpus.vocabulary.to_list(), []
@@ -45,12 +51,23 @@ def describe_stories(
     return rows.with_columns(label="phrase", words=words)
 
 
-def _counts(told: pl.DataFrame) -> pl.DataFrame:
+def _authorship(rows: pl.DataFrame) -> Authorship:
+    shares = rows.select(
+        "texts",
+        loudest=pl.col("loudest") / pl.col("texts"),
+        automated=pl.col("automated") / pl.col("tweets"),
+        distinct=pl.col("texts") / pl.col("tweets"),
+    )
+    return Authorship(**{column.name: column.cast(pl.Float64).to_numpy() for column in shares})
+
+
+def _counts(told: pl.DataFrame, marked: pl.Series) -> pl.DataFrame:
     return told.group_by("story").agg(
         start=pl.min("time"),
         end=pl.max("time"),
         tweets=pl.len(),
         authors=pl.col("author").drop_nulls().n_unique(),
+        automated=pl.col("author").is_in(marked).sum(),
     )
 
 
