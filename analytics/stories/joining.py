@@ -126,7 +126,8 @@ def _candidates(
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return the pairs of groups to compare, in order. They are at most a fixed number for each group."""
     group, word = row_of(leading), leading.indices
-    by_time, by_size = (group[np.lexsort((key, word))] for key in (time[group], -size[group] * leading.data))
+    orders = (np.argsort(key, kind="stable") for key in (time[group], -size[group] * leading.data))
+    by_time, by_size = (group[order[np.argsort(word[order], kind="stable")]] for order in orders)
     word = np.sort(word)
     place, first = np.arange(len(word)), np.searchsorted(word, word)
     pairs = []
@@ -137,7 +138,8 @@ def _candidates(
         smaller = place[place > first + rank]
         pairs.append((by_size[smaller], by_size[first[smaller] + rank]))
     one, other = np.concatenate(pairs, axis=1)
-    return np.divmod(np.unique(np.minimum(one, other) * len(size) + np.maximum(one, other)), len(size))
+    codes = np.sort(np.minimum(one, other) * len(size) + np.maximum(one, other))
+    return np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(size))
 
 
 @kernel

@@ -11,13 +11,13 @@ from analytics.stories.texts import Texts, indicator, largest, row_of
 WORDS = 20
 LOUDEST = 3
 """How many accounts are "a few"."""
-COPIED = 0.2
-"""A campaign has less than this share of the corpus's distinct texts for each tweet."""
-COHERENT, TOPICAL = 1.0, 0.45
-"""Chatter is below both, or below half the second."""
+AUTOMATED = 0.35
+"""A feed's share of automated tweets is this much of the way from the corpus's share to 1."""
+DISTINCT, COPIED = 0.1, 0.4
+"""A template has fewer distinct texts for each tweet than DISTINCT, and than COPIED times the corpus."""
+CHATTER, COHERENT = 0.4, 2.0
+"""Below the first coherence a story is chatter. Above the second it gains no salience: templates are most coherent."""
 TIMELY = 0.4
-BACKGROUND = 0.03
-"""What a steady story's voices count for, beside those of one that fills a single slot."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,7 @@ class Traits:
     timeliness: NDArray[np.float64]
     """0 for a story with the same share of every slot, and nearly 1 for one that fills only a few."""
     coherence: NDArray[np.float64]
-    """What two of its texts share, in nats: the sum of c² ln(c/q) over its main words."""
-    topicality: NDArray[np.float64]
-    """The mean topicality of its words, by what they add to `coherence`."""
+    """What two of its texts share, in nats: Σ c² ln(c/q) × topicality, where c of them and q of all hold a word."""
 
 
 def describe(texts: Texts, story: NDArray[np.int64], count: int, topicality: NDArray[np.float64]) -> Traits:
@@ -47,10 +45,8 @@ def describe(texts: Texts, story: NDArray[np.int64], count: int, topicality: NDA
     rarity = texts.weight.sum() / np.maximum(texts.weight @ slots, 1e-9)
     lift = ((once @ slots).power(2) @ rarity - twice @ (slots @ rarity)) / pairs
     shared = held**2 * np.maximum(np.log(held / texts.share[words]), 0)
-    coherence, topical = (
-        np.bincount(row_of(counts), own, count) for own in (shared, shared * topicality[words])
-    )
-    return Traits(values, 1 - 1 / np.maximum(lift, 1), coherence, topical / np.maximum(coherence, 1e-9))
+    coherence = np.bincount(row_of(counts), shared * topicality[words], count)
+    return Traits(values, 1 - 1 / np.maximum(lift, 1), coherence)
 
 
 @dataclass(frozen=True)
@@ -64,26 +60,20 @@ class Authorship:
     automated: NDArray[np.float64]
     """The share of the tweets that accounts marked as automated posted."""
     distinct: NDArray[np.float64]
-    """Distinct texts for each tweet."""
+    """Distinct texts for each tweet that names no original."""
 
 
 def kinds(traits: Traits, own: Authorship, corpus: Authorship) -> NDArray[np.str_]:
     """Tell each story's kind. Signs of a campaign are measured against the corpus, which may be all news accounts."""
     few_accounts = own.loudest > (1 + corpus.loudest) / 2 + LOUDEST / own.texts
-    feed = own.automated > (1 + corpus.automated) / 2
-    template = own.distinct < COPIED * corpus.distinct
-    diffuse = (traits.coherence < COHERENT) & (traits.topicality < TOPICAL)
-    return np.select(
-        [
-            few_accounts | feed | template,
-            diffuse | (traits.topicality < TOPICAL / 2),
-            traits.timeliness >= TIMELY,
-        ],
-        ["campaign", "chatter", "event"],
-        "theme",
-    )
+    feed = own.automated > AUTOMATED + (1 - AUTOMATED) * corpus.automated
+    template = own.distinct < np.minimum(DISTINCT, COPIED * corpus.distinct)
+    chatter = traits.coherence * (1 + traits.timeliness) < CHATTER
+    tests = [few_accounts | feed | template, chatter, traits.timeliness >= TIMELY]
+    return np.select(tests, ["campaign", "chatter", "event"], "theme")
 
 
 def salience(traits: Traits, voices: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Score each story by the people who put it in their own words, and by how far it belongs to its moment."""
-    return voices * (BACKGROUND + traits.timeliness**2)
+    """Score each story by the people who put it in their own words. In a steady story they count as their root."""
+    heard = voices * traits.timeliness**2 + np.sqrt(voices)
+    return heard * np.sqrt(np.minimum(traits.coherence / COHERENT, 1))

@@ -16,8 +16,8 @@ from topictide.core.results import Result
 from topictide.core.runs import consistent, is_story, parse_id
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
-from topictide.queries.hiding import shown
 from topictide.queries.authors.voices import voices
+from topictide.queries.hiding import shown
 from topictide.queries.stories import story_lineages, story_row, story_tweets, tweet_stories
 from topictide.queries.topics import lineage_rows, members, topic_rows
 from topictide.queries.tweets import breakdown, ranked_tweets, readable

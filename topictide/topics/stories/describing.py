@@ -56,7 +56,7 @@ def _authorship(rows: pl.DataFrame) -> Authorship:
         "texts",
         loudest=pl.col("loudest") / pl.col("texts"),
         automated=pl.col("automated") / pl.col("tweets"),
-        distinct=pl.col("texts") / pl.col("tweets"),
+        distinct=pl.col("texts") / pl.col("originals").clip(1),
     )
     return Authorship(**{column.name: column.cast(pl.Float64).to_numpy() for column in shares})
 
@@ -66,6 +66,7 @@ def _counts(told: pl.DataFrame, marked: pl.Series) -> pl.DataFrame:
         start=pl.min("time"),
         end=pl.max("time"),
         tweets=pl.len(),
+        originals=(~pl.col("retweet")).sum(),
         authors=pl.col("author").drop_nulls().n_unique(),
         automated=pl.col("author").is_in(marked).sum(),
     )

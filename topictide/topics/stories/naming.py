@@ -11,7 +11,7 @@ from topictide.topics.stories.phrases import Sample, phrase, word_forms
 from topictide.words import Lexicon
 from topictide.words.cleaning import clean
 
-MAIN, MAIN_SAMPLE, SAMPLE = 100, 150, 20
+MAIN, MAIN_SAMPLE, SAMPLE = 60, 150, 10
 """The first MAIN stories are named from a larger sample than the rest."""
 OPENING = 300
 """Only so many characters of a long text are read."""

@@ -33,7 +33,8 @@ class Sample:
 
 def word_forms(texts: pl.DataFrame, lexicon: Lexicon) -> dict[str, str]:
     """Return the stored word of each spelling in some rows of `text` and `lang`, where it differs from lower case."""
-    spelled = sorted({word for text in texts["text"] for word in SPACED_WORD.findall(text.lower())})
+    used = Counter(word for text in texts["text"] for word in SPACED_WORD.findall(text.lower()))
+    spelled = sorted(word for word, count in used.items() if count >= FEWEST_AUTHORS)
     langs = texts["lang"].drop_nulls().value_counts().sort("count", "lang")["lang"]
     lang = pl.repeat(langs[-1] if len(langs) else None, len(spelled), dtype=pl.String, eager=True)
     words = tokenise(pl.Series(spelled, dtype=pl.String), lang, lexicon)["words"].list.last()
