@@ -66,7 +66,7 @@ def test_the_command_lists_stories(demo_en):
 
 def test_trending_figures_and_the_report_know_stories(demo_en, tmp_path):
     rumour = holding(demo_en, "umbrella")
-    assert rumour["story"] in demo_en.trending(kind="story")["subject"]
+    assert holding(demo_en, "tsunami")["story"] in demo_en.trending(kind="story")["subject"]
     drawn = json.dumps(demo_en.figure([rumour["story"]]).to_dict())
     assert rumour["label"] in drawn
     assert "tweets a slot" in drawn

@@ -111,4 +111,7 @@ def _earlier(workspace: Stores, run: str, settings: RunSettings) -> pl.DataFrame
     recorded = [RunSettings.restore(row["settings"]) for row in workspace.catalog.rows(RUNS, run=run)]
     if recorded != [settings] or workspace.catalog.fact("erasing"):
         return TELLS.empty()
-    return workspace.store.read(TELLS, run=run, columns=["tweet", "story"])
+    # The parts of a merged story are found apart again, and take their own ids before the merge is applied.
+    found = workspace.store.read(STORY, run=run, columns=["id", "merged"]).filter(~pl.col("merged"))["id"]
+    tells = workspace.store.read(TELLS, run=run, columns=["tweet", "story"])
+    return tells.filter(pl.col("story").is_in(found.implode()))

@@ -2,16 +2,20 @@
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from analytics.stories.traits import LOUDEST, Authorship, describe, kinds, salience
 from graphstore.schema.stories import STORY
 from topictide.core.stores import Stores
 from topictide.queries.authors.profiles import marked_authors
 from topictide.queries.stories import MAIN_KINDS
+from topictide.topics.rivals.cues import denies
 from topictide.topics.stories.corpus import Corpus
 from topictide.topics.stories.naming import name_stories
 
 SHOWN_WORDS = 10
+DENIAL = 2
+"""A word of denial counts this many times in a label, so that a correction does not read like its rumour."""
 ONSET = 0.05
 """A story's onset is its first tweet in the first slot that reaches this share of its busiest."""
 
@@ -40,15 +44,22 @@ def describe_stories(
         salience=salience(traits, rows["voices"].to_numpy()).round(6),
     )
     rows = rows.sort(pl.col("kind").is_in(MAIN_KINDS), "salience", "id", descending=[True, True, False])
-    spelled, values = corpus.vocabulary.to_list(), []
-    for number in rows["story"]:
-        own = slice(*traits.values.indptr[number : number + 2])
-        weighed = sorted(zip(-traits.values.data[own], traits.values.indices[own], strict=True))
-        values.append({spelled[word]: float(-value) ** 0.5 for value, word in weighed})
+    values = _word_values(traits.values, rows["story"], corpus.vocabulary)
     places = rows.select("story").with_row_index("place")
     rows = rows.hstack(name_stories(workspace, told.join(places, on="story", maintain_order="left"), values))
     words = pl.Series([list(own)[:SHOWN_WORDS] for own in values], dtype=STORY.columns["words"])
     return rows.with_columns(label="phrase", words=words)
+
+
+def _word_values(worth: csr_array, stories: pl.Series, vocabulary: pl.Series) -> list[dict[str, float]]:
+    """Return what each word adds to a phrase for each of some stories, the best first."""
+    words = vocabulary.gather(worth.indices)
+    denying = pl.select(denies(pl.lit(words))).to_series().to_numpy()
+    spelled, values = words.to_list(), np.sqrt(worth.data) * np.where(denying, DENIAL, 1)
+    rows = (range(*worth.indptr[story : story + 2]) for story in stories)
+    return [
+        {spelled[at]: float(values[at]) for at in sorted(row, key=lambda at: -values[at])} for row in rows
+    ]
 
 
 def _authorship(rows: pl.DataFrame) -> Authorship:
