@@ -67,11 +67,11 @@ ENTITY_COLUMNS = {
 SHOWN_WORDS = 5
 
 
-@app.command(short_help="List the hashtags, words and lineages that burst.")
+@app.command(short_help="List the stories, hashtags and words that burst.")
 def trending(
     workspace: Folder = HERE,
     kind: Annotated[
-        Literal["hashtag", "word", "lineage"] | None, typer.Option(help="Only bursts of this kind.")
+        Literal["story", "hashtag", "word", "lineage"] | None, typer.Option(help="Only bursts of this kind.")
     ] = None,
     since: Annotated[
         str | None, typer.Option(metavar="TIME", help="Only bursts that peak from this time on.")

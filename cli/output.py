@@ -51,6 +51,14 @@ def print_frame(
         sys.stdout.write(to_csv(frame) if format is Format.csv else to_json(frame) + "\n")
 
 
+def print_main_stories(main: pl.DataFrame, format: Format, *, tz: str) -> None:
+    """Print what `run` returns, in order of time. A table has only the stories' own fields."""
+    main = main.sort("story_onset", "story_peak", "story")
+    if format is Format.table:
+        main = main.select("story", **{name: f"story_{name}" for name in STORY_COLUMNS[1:]})
+    print_frame(main, format, tz=tz)
+
+
 def print_record(record: Any, format: Format) -> None:
     """Print one result, a dataclass or a mapping. In JSON it is an object."""
     import polars as pl

@@ -22,7 +22,7 @@ from cli.options import (
     Seed,
     opened,
 )
-from cli.output import LINEAGE_COLUMNS, print_frame
+from cli.output import print_main_stories
 from topictide.core.options import (
     RunOptions,
 )
@@ -45,7 +45,7 @@ def run(
     format: Output = Format.table,
     **options: Unpack[RunOptions],
 ) -> None:
-    """Ingest files, find their topics and lineages, and write report.html."""
+    """Ingest files, find their stories, and write report.html."""
     space = opened(workspace)
     for step in (
         space.follow(*files, run=name, reset=reset, jobs=jobs, scheduler=scheduler, **options)
@@ -54,8 +54,8 @@ def run(
     ):
         if step.stored:
             typer.echo(f"Stored {step.stored:,} new tweets.", err=True)
-    lineages = space.run(*files, run=name, reset=reset, jobs=jobs, scheduler=scheduler, **options)
-    print_frame(lineages, format, tz=space.calendar.tz, brief=LINEAGE_COLUMNS)
+    main = space.run(*files, run=name, reset=reset, jobs=jobs, scheduler=scheduler, **options)
+    print_main_stories(main, format, tz=space.calendar.tz)
 
 
 @app.command(short_help="Try it on a generated rumour and its correction.")
@@ -68,9 +68,7 @@ def demo(
 ) -> None:
     """Run on a generated story: a fire, a rumour and its correction."""
     space = opened(workspace)
-    print_frame(
-        space.demo(lang=lang, seed=seed, jobs=jobs), format, tz=space.calendar.tz, brief=LINEAGE_COLUMNS
-    )
+    print_main_stories(space.demo(lang=lang, seed=seed, jobs=jobs), format, tz=space.calendar.tz)
 
 
 @app.command()

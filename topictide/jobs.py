@@ -1,4 +1,4 @@
-"""`run`, `demo` and `follow`: from files to lineages and a report in one step."""
+"""`run`, `demo` and `follow`: from files to stories and a report in one step."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from topictide.corpus.create import created
 from topictide.corpus.ingest import Ingested, ingest, read_options, store_files
 from topictide.corpus.word_lists import add_terms
 from topictide.output.report import report
-from topictide.queries.topics import lineages
+from topictide.queries.stories import main_stories, story_rows, unassigned_share
 from topictide.studies.change.breakpoints import store_breakpoints
 from topictide.topics.analyze import Analysed, analyze, update_run
 from topictide.topics.choosing import keeping_default, refuse_other_method, settings_for
@@ -32,7 +32,7 @@ from topictide.topics.choosing import keeping_default, refuse_other_method, sett
 if TYPE_CHECKING:
     from topictide.readers import Source
 
-MAIN_LINEAGES = 15
+MAIN_STORIES = 15
 
 
 def run(
@@ -44,7 +44,9 @@ def run(
     scheduler: str | None = None,
     **options: Unpack[RunOptions],
 ) -> pl.DataFrame:
-    """Ingest, analyse and write `report.html`, with the options of those steps. Return the main lineages.
+    """Ingest, analyse and write `report.html`, with the options of those steps. Return the main stories.
+
+    A row has the fields of the story's main lineage, and the story's own as `story`, `story_label` and so on.
 
     >>> main = Workspace("study").run("tweets.jsonl", slot="30m")
     """
@@ -57,7 +59,7 @@ def run(
     with workspace.writing():
         done = analyze(workspace, run, reset=reset, jobs=jobs, scheduler=scheduler, **settings)
         present(workspace, done)
-    return lineages(workspace, run=done.run, limit=MAIN_LINEAGES)
+    return main_stories(workspace, done.run, MAIN_STORIES)
 
 
 def _report_other_files(workspace: Stores, earlier: list[dict[str, Any]], counts: Ingested) -> None:
@@ -82,6 +84,8 @@ def present(workspace: Stores, done: Analysed) -> None:
     """Do what follows an analysis in the main job."""
     counts = (f"{count:,}" for count in (done.topics, done.lineages, done.slots))
     log.info("Found %s topics and %s lineages in %s slots.", *counts)
+    stories, left = story_rows(workspace, done.run).height, unassigned_share(workspace, done.run)
+    log.info("They make %s stories. %s of the tweets are in no story.", f"{stories:,}", f"{left:.0%}")
     store_breakpoints(workspace)
     log.info("Wrote %s.", report(workspace, run=done.run))
 

@@ -1,9 +1,10 @@
-"""Epidemics fitted to bursts. The fit of a lineage is kept with its run, and goes when the run changes."""
+"""Epidemics fitted to bursts. The fit of a story or lineage is kept with its run, and goes when the run changes."""
 
 import polars as pl
 from polars._typing import PolarsDataType
 
 from graphstore.schema.corpus import WORD
+from graphstore.schema.stories import STORY
 from graphstore.schema.tables import TIME, Edge, End, Node
 from graphstore.schema.topics import LINEAGE
 
@@ -55,4 +56,16 @@ FITS_LINEAGE = Edge(
     by_run=True,
 )
 
-TABLES = (WORD_FIT, FITS_WORD, LINEAGE_FIT, FITS_LINEAGE)
+STORY_FIT = Node(name="StoryFit", columns=FIT_COLUMNS, order=("id",), by_run=True)
+
+FITS_STORY = Edge(
+    name="FITS_STORY",
+    type="FITS",
+    columns={"fit": pl.String, "story": pl.String},
+    order=("fit", "story"),
+    source=End(STORY_FIT, "fit"),
+    target=End(STORY, "story"),
+    by_run=True,
+)
+
+TABLES = (WORD_FIT, FITS_WORD, LINEAGE_FIT, FITS_LINEAGE, STORY_FIT, FITS_STORY)

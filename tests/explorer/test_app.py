@@ -49,7 +49,7 @@ def test_a_figure_downloads(client, demo_en, ending, start):
         ("/?run=other", 400, "There is no run"),
         ("/?since=soon", 400, "is not a time"),
         ("/?limit=nan", 400, "is not a number"),
-        ("/?path=a&self=b", 200, "Lineages over time"),
+        ("/?path=a&self=b", 200, "Stories over time"),
         ("/?since=2099", 200, "No tweets are stored for this range"),
         ("/?download=river.exe", 400, "no river.exe to download"),
         ("/topics?slot=1999", 400, "No slot holds"),
@@ -139,7 +139,7 @@ def test_the_command_serves_until_it_is_interrupted(demo_en):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]
-            assert "Lineages over time" in httpx2.get(url, timeout=60, trust_env=False).text
+            assert "Stories over time" in httpx2.get(url, timeout=60, trust_env=False).text
         finally:
             server.send_signal(signal.SIGINT)
         assert (server.stderr.read(), server.wait()) == ("", 0)
@@ -163,10 +163,10 @@ def test_pages_follow_an_analysis_and_never_show_part_of_one(client, awkward, wo
 
 def test_only_the_explorers_own_pages_can_edit(client, awkward, workspace_copy):
     with workspace_copy(awkward) as workspace:
-        web, lineage = client(workspace), workspace.lineages()["lineage"][0]
-        form = {"id": lineage, "edit": "hide"}
+        web, story = client(workspace), workspace.stories()["story"][0]
+        form = {"id": story, "edit": "hide"}
         for headers in ({}, {"Origin": "http://example.test"}):
-            assert web.post("/lineage", data=form, headers=headers).status_code == 403
-        assert lineage in web.get("/").text
-        assert "is hidden" in web.post("/lineage", data=form, headers={"Origin": "http://localhost"}).text
-        assert lineage not in web.get("/").text
+            assert web.post("/story", data=form, headers=headers).status_code == 403
+        assert story in web.get("/").text
+        assert "is hidden" in web.post("/story", data=form, headers={"Origin": "http://localhost"}).text
+        assert story not in web.get("/").text

@@ -18,7 +18,7 @@ def press(page, key):
 
 
 def river_label(page, word):
-    return page.locator("#river text:not([stroke])", has_text=re.compile(f"· {word}|{word} ·")).first
+    return page.locator("#river text:not([stroke])", has_text=re.compile(word)).first
 
 
 def tweets(page):
@@ -27,7 +27,7 @@ def tweets(page):
 
 def test_from_the_fire_to_the_rumour_to_the_correction(browse, demo_en):
     page = browse(demo_en)
-    click(page, river_label(page, "fire"))
+    click(page, river_label(page, "fire|flames|refinery"))
     assert "refinery" in tweets(page)
 
     click(page, page.locator("#words").get_by_role("link", name="veldmere"))
@@ -121,7 +121,7 @@ def test_choosing_a_run(browse, awkward, workspace_copy):
         page = browse(workspace)
         page.get_by_role("combobox").select_option("early")
         settle(page)
-        links = page.locator("#main-lineages td a")
+        links = page.locator("#what-happened td a")
         assert page.locator("h1").inner_text() == "1 Mar 2024, 18:00 to 19:00"
         assert "id=early/" in links.first.get_attribute("href")
         page.get_by_role("combobox").select_option("main")

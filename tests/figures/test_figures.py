@@ -121,7 +121,7 @@ def ribbons(chart):
 def test_the_width_of_a_ribbon_is_its_volume(demo_en):
     drawn = ribbons(demo_en.figure()).group_by("n").agg(width=(pl.col("y2") - pl.col("y")).max())
     tables = RunTables.read(demo_en, "main")
-    peaks = tables.topics.group_by("lineage").agg(most=pl.max("tweets")).join(tables.lineages, on="lineage")
+    peaks = tables.story_sizes.group_by("story").agg(most=pl.max("tweets")).join(tables.stories, on="story")
     both = drawn.join(peaks, left_on="n", right_on=pl.col("place").cast(pl.Int64)).filter(
         pl.col("width") > 10
     )
@@ -130,7 +130,7 @@ def test_the_width_of_a_ribbon_is_its_volume(demo_en):
     assert gauges.max() / gauges.min() < 1.03
 
 
-def test_zooming_shows_lineages_that_the_whole_leaves_out(demo_en):
+def test_zooming_shows_stories_that_the_whole_leaves_out(demo_en):
     whole, part = (
         set(ribbons(demo_en.figure(limit=4, until=until))["n"]) for until in (None, "2021-10-12T12:00")
     )

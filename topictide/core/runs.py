@@ -50,6 +50,10 @@ def is_story(id: str) -> bool:
     return bool((match := ID.fullmatch(id)) and match["story"])
 
 
+def no_story(id: str) -> TopictideError:
+    return TopictideError(f"There is no story {id}.\n`topictide stories` lists them.")
+
+
 def parse_id(id: str) -> tuple[str, datetime, bool]:
     """Return the run and slot of a story's, lineage's or topic's id, and whether it names a lineage."""
     if not (match := ID.fullmatch(id)):

@@ -66,6 +66,16 @@ def lineage_column(visit: Visit, name: str = "label") -> Column:
     )
 
 
+def story_column(visit: Visit) -> Column:
+    places = dict(visit.tables.stories.select("story", "place").iter_rows())
+    return Column(
+        "label",
+        "Story",
+        href=lambda row: visit.link(row["story"]),
+        swatch=lambda row: pastel(colour(places[row["story"]])),
+    )
+
+
 def chosen_slot(visit: Visit) -> datetime:
     """Return the slot in the address, or else the busiest."""
     if time := visit.time("slot"):
@@ -102,7 +112,9 @@ def paging(visit: Visit, total: int, anchor: str) -> tuple[int, str, list[Link]]
     return offset, f"{offset + 1:,} to {min(offset + PAGE, total):,} of {total:,}" if total else "", links
 
 
-def river_panel(visit: Visit, title: str, note: str, river: River, focus: str | None = None) -> Panel:
+def river_panel(
+    visit: Visit, title: str, note: str, river: River, focus: str | None = None, name: str = "river"
+) -> Panel:
     marks = additions("overview_marks", visit)
 
     def chart(width: int) -> Spec:
@@ -115,15 +127,22 @@ def river_panel(visit: Visit, title: str, note: str, river: River, focus: str | 
           AND t.slot >= $first AND t.slot <= $last
         RETURN t.slot AS slot, l.id AS lineage, t.id AS topic, t.tweets AS tweets
         ORDER BY slot, t.rank"""
-    slots = river.volume["slot"]
+    ids, slots = river.ribbons[river.of].to_list(), river.volume["slot"]
+    of_stories = """
+        MATCH (p:Tweet)-[:TELLS]->(s:Story)
+        WHERE s.id IN $stories
+          AND p.slot >= $first AND p.slot <= $last
+        RETURN p.slot AS slot, s.id AS story, count(*) AS tweets
+        ORDER BY slot, story"""
+    query, chosen = (of_stories, {"stories": ids}) if river.of == "story" else (query, {"lineages": ids})
     return Panel(
         title,
         note,
         chart=chart,
-        rows=river.topics,
-        cypher=cypher(query, lineages=river.lineages["lineage"].to_list(), first=slots[0], last=slots[-1]),
-        empty="No topics were found in this range. Its slots may hold too few tweets.",
-        name="river",
+        rows=river.sizes,
+        cypher=cypher(query, **chosen, first=slots[0], last=slots[-1]),
+        empty="Nothing was found in this range. Its slots may hold too few tweets.",
+        name=name,
     )
 
 

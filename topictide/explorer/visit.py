@@ -130,8 +130,8 @@ class Visit:
         return self.url(self.path, **{**self.parameters, **changes})
 
     def link(self, id: str) -> str | None:
-        """Return the address of a topic or lineage."""
-        path = "/lineage" if id.rpartition("/")[2].startswith("L") else "/topic"
+        """Return the address of a story, lineage or topic."""
+        path = {"S": "/story", "L": "/lineage"}.get(id.rpartition("/")[2][:1], "/topic")
         return self.url(path, id=id)
 
     def when(self, time: datetime, *, exact: bool = False) -> str:

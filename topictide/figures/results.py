@@ -72,7 +72,7 @@ def _author(result: Author, width: int) -> Chart:
 
 @_figure
 def _shown(result: Shown, width: int) -> Chart:
-    return _volume(result.get("topics", result.topic), result.scale, width)
+    return _volume(result.volume, result.scale, width)
 
 
 @_figure

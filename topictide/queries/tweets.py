@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
+from graphstore.schema.stories import TELLS
 from graphstore.schema.topics import ABOUT
 from topictide.core.errors import TopictideError
-from topictide.core.runs import consistent, parse_id
+from topictide.core.runs import consistent, is_story, no_story, parse_id, run_name
 from topictide.core.stores import Stores
 from topictide.queries.topics import members
 
@@ -98,27 +99,48 @@ def about(workspace: Stores, topics: pl.DataFrame) -> pl.DataFrame:
     return workspace.store.read(ABOUT, run=run, slots=slots, where={"topic": topics["topic"].to_list()})
 
 
+def ranked_tweets(workspace: Stores, id: str) -> pl.DataFrame:
+    """Return the `slot`, `tweet`, `weight` and `rank` of a story's, lineage's or topic's tweets, typical ones first.
+
+    Each also has its `story`, or else its `topic`.
+    """
+    if not is_story(id):
+        # In a lineage, each topic gives tweets in proportion to its size.
+        depth = (pl.col("rank") - 0.5) / pl.len().over("topic")
+        return about(workspace, members(workspace, id)).sort(depth, "slot", "topic")
+    rows = workspace.store.read(TELLS, run=run_name(workspace, parse_id(id)[0]), where={"story": [id]})
+    if rows.is_empty():
+        raise no_story(id)
+    rows = rows.select(workspace.calendar.slots(rows["time"]), "tweet", "story", "weight")
+    return rows.sort("weight", descending=True, maintain_order=True).with_columns(
+        rank=pl.int_range(1, pl.len() + 1)
+    )
+
+
+def readable(workspace: Stores, ranked: pl.DataFrame) -> pl.DataFrame:
+    """Return some rows of `ranked_tweets` as users see them."""
+    more = ranked.drop("slot", "tweet").columns
+    return presented(with_tweets(workspace, ranked), kept_columns(workspace), *more)
+
+
 @consistent
 def tweets(workspace: Stores, id: str, *, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
-    """Return the tweets of a topic or lineage, the most typical first.
+    """Return the tweets of a story, lineage or topic, the most typical first.
 
     >>> lineage = workspace.lineages()["lineage"][0]
     >>> second_page = workspace.tweets(lineage, limit=20, offset=20)
     """
-    # In a lineage, each topic gives tweets in proportion to its size.
-    depth = (pl.col("rank") - 0.5) / pl.len().over("topic")
-    page = about(workspace, members(workspace, id)).sort(depth, "slot", "topic").slice(offset, limit)
-    return presented(with_tweets(workspace, page), kept_columns(workspace), "topic", "weight", "rank")
+    return readable(workspace, ranked_tweets(workspace, id).slice(offset, limit))
 
 
 @consistent
 def breakdown(workspace: Stores, id: str, by: str) -> pl.DataFrame:
-    """Count the tweets of a topic or lineage in each slot, by a column that was kept at ingest.
+    """Count the tweets of a story, lineage or topic in each slot, by a column that was kept at ingest.
 
     >>> study = Workspace("study")
     >>> lineage = study.run("posts.csv", keep="party")["lineage"][0]
     >>> by_party = study.breakdown(lineage, "party")
     """
     column = kept_column(workspace, by)
-    rows = with_tweets(workspace, about(workspace, members(workspace, id)), ["kept"])
+    rows = with_tweets(workspace, ranked_tweets(workspace, id), ["kept"])
     return rows.group_by("slot", *kept_values([column])).agg(tweets=pl.len()).sort("slot", column.shown)

@@ -24,9 +24,7 @@ from topictide.core.bundles import bundles
 from topictide.core.digests import digest
 from topictide.core.runs import find_run, is_story, parse_id
 from topictide.core.stores import Stores
-from topictide.queries.stories import ranked_tweets
-from topictide.queries.topics import members
-from topictide.queries.tweets import about
+from topictide.queries.tweets import ranked_tweets
 
 Level = Literal["story", "lineage", "topic"]
 ReadAbout = Callable[[Collection[datetime]], pl.DataFrame]
@@ -111,8 +109,8 @@ def level_of(id: str) -> Level:
 
 def anchor(workspace: Stores, id: str) -> Anchor:
     """Sample the tweets of a story, lineage or topic."""
-    rows = ranked_tweets(workspace, id) if is_story(id) else about(workspace, members(workspace, id))
-    return Anchor.of(level_of(id), rows["tweet"].to_list(), analysed_span(workspace, parse_id(id)[0]))
+    tweets = ranked_tweets(workspace, id)["tweet"]
+    return Anchor.of(level_of(id), tweets.to_list(), analysed_span(workspace, parse_id(id)[0]))
 
 
 def analysed_span(workspace: Stores, run: str) -> tuple[datetime, datetime]:

@@ -27,7 +27,7 @@ from topictide.queries.tweets import about, presented, with_tweets
 SAMPLE, TWEETS = 4, 8
 """Words, authors and tweets come from the largest topics, so that a long lineage opens as fast as a short one."""
 RELATIVES = 7
-ORIGINS = {"birth": "A new story", "split": "A split", "merge": "A merge"}
+ORIGINS = {"birth": "A new subject", "split": "A split", "merge": "A merge"}
 FATES = {"end": "Faded", "split": "Split up", "merge": "Merged", "ongoing": "Still going"}
 
 

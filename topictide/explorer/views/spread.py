@@ -76,11 +76,12 @@ def _bursts(visit: Visit) -> Panel:
         rows = visit.remember(_trending, visit.run if visit.runs else None)
     except TopictideError as error:
         return Panel("Bursts", rows=pl.DataFrame(), empty=str(error))
-    name = pl.when(pl.col("kind") == "lineage").then("label").otherwise("subject")
+    labelled = pl.col("kind").is_in(["story", "lineage"])
+    name = pl.when(labelled).then("label").otherwise("subject")
     return Panel(
         "Bursts",
         "Each takes a far larger share of its slots than is usual for it. Copies and spam do not count.",
-        rows=rows.with_columns(name=name, beside=pl.when(pl.col("kind") != "lineage").then("label")),
+        rows=rows.with_columns(name=name, beside=pl.when(~labelled).then("label")),
         columns=[
             Column("name", "Burst", href=lambda row: _address(visit, row)),
             Column("kind", minor=True),

@@ -12,7 +12,7 @@ from topictide.core.bundles import bundles
 from topictide.core.runs import parse_id
 from topictide.core.stores import Stores
 from topictide.queries.camps import author_camps, camp_rows
-from topictide.queries.stories import ranked_tweets, story_lineages
+from topictide.queries.stories import story_lineages, story_tweets
 
 FEWEST_IN_STORY = 5
 """The corpus's camps meet in a story if two of them have this many authors there."""
@@ -31,7 +31,7 @@ def corpus_camps(workspace: Stores, run: str) -> Chosen:
 
 def story_camps(workspace: Stores, story: str) -> Chosen:
     """Prefer camps that the corpus has, since they rest on more of each author. Else search the story's tweets."""
-    run, told = parse_id(story)[0], ranked_tweets(workspace, story).select("slot", "author", id="tweet")
+    run, told = parse_id(story)[0], story_tweets(workspace, story, ["author"]).drop("weight")
     camps, lineages = camp_rows(workspace, run), story_lineages(workspace, story)["lineage"]
     # A rumour and its correction may be two stories, so camps that were found on a subject are shown whole.
     on_subject = camps.filter(pl.col("lineages").list.eval(pl.element().is_in(lineages.implode())).list.any())

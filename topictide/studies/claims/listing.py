@@ -12,8 +12,7 @@ from topictide.core.errors import TopictideError
 from topictide.core.results import Result
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
-from topictide.queries.stories import ranked_tweets
-from topictide.queries.tweets import OWN_ID
+from topictide.queries.tweets import OWN_ID, ranked_tweets
 from topictide.studies.claims.finding import MOST_CLAIMS, claim_tables
 from topictide.topics.rivals.cues import DENIAL
 

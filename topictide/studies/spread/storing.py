@@ -8,7 +8,7 @@ import msgspec
 import polars as pl
 
 from graphstore.catalog.tables import RUNS
-from graphstore.schema.spread import FITS_LINEAGE, FITS_WORD, LINEAGE_FIT, WORD_FIT
+from graphstore.schema.spread import FITS_LINEAGE, FITS_STORY, FITS_WORD, LINEAGE_FIT, STORY_FIT, WORD_FIT
 from graphstore.store import Part
 from topictide.core.digests import digest
 from topictide.core.runs import consistent, parse_id
@@ -21,6 +21,8 @@ def store_fit(workspace: Stores, fit: Fit) -> None:
     subject, settings = fit.row["subject"], asdict(fit.settings)
     if fit.row["kind"] == "lineage":
         nodes, edges, run, targets = LINEAGE_FIT, FITS_LINEAGE, parse_id(subject)[0], [subject]
+    elif fit.row["kind"] == "story":
+        nodes, edges, run, targets = STORY_FIT, FITS_STORY, parse_id(subject)[0], [subject]
     else:
         nodes, edges, run, targets = WORD_FIT, FITS_WORD, None, list(fit.counts.words)
     id = digest([subject, settings])[:16]
@@ -38,9 +40,10 @@ def store_fit(workspace: Stores, fit: Fit) -> None:
 
 @consistent
 def stored_fits(workspace: Stores) -> pl.DataFrame:
-    """Return the fits that `spread` has stored, of words and of every run's lineages.
+    """Return the fits that `spread` has stored, of words and of every run's stories and lineages.
 
     >>> fits = workspace.stored_fits().select("subject", "verdict")
     """
-    lineages = [workspace.store.read(LINEAGE_FIT, run=row["run"]) for row in workspace.catalog.rows(RUNS)]
-    return pl.concat([workspace.store.read(WORD_FIT), *lineages]).sort("subject", "start", "id")
+    runs = [row["run"] for row in workspace.catalog.rows(RUNS)]
+    of_runs = [workspace.store.read(table, run=run) for run in runs for table in (STORY_FIT, LINEAGE_FIT)]
+    return pl.concat([workspace.store.read(WORD_FIT), *of_runs]).sort("subject", "start", "id")
