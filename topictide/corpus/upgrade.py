@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from graphstore.catalog.tables import LABELS, RUN_SLOTS, RUNS, SLOTS
+from graphstore.catalog.tables import ERASURES, LABELS, RUN_SLOTS, RUNS, SLOTS
 from graphstore.schema.change import BREAKPOINT
 from graphstore.schema.rivals import RESEMBLES, RIVALS, TURNS
 from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF, TOPIC
@@ -125,6 +125,8 @@ def _complete_runs(workspace: Stores, state: Mapping[str, Any]) -> None:
             store_profiles(workspace)
         for row in catalog.rows(RUNS):
             _add_tables(workspace, row["run"], RunSettings.restore(row["settings"]))
+    if catalog.rows(ERASURES):
+        catalog.scrub()  # of the mentions of erased authors, which format 1 kept
     catalog.record(upgrade=None)
 
 
