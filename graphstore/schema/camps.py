@@ -73,6 +73,7 @@ CHALLENGES = Edge(
         "cue": pl.String,
         "via": pl.String,  # reply, quote or repeat
         "origin": pl.String,  # the challenge that this tweet copies or retweets, or else itself
+        "retweet_count": pl.Int64,  # the platform's
         "switched": pl.Boolean,  # its author had spread the claim
     },
     order=("claim", "time", "tweet"),

@@ -76,7 +76,7 @@ def course_figure(scale: Timescale, evidence: Evidence, width: int = WIDTH) -> S
 
 
 def words_figure(evidence: Evidence, width: int = WIDTH) -> Spec:
-    """Draw, back to back, the share of each side's texts that hold each telling or shared word."""
+    """Draw, back to back, the share of each side's texts that hold each distinctive or shared word."""
     names, second = _names(evidence, width), pl.col("side") == "second"
     parts = evidence["words"].with_columns(
         first=pl.when(second).then("other_share").otherwise("share"),

@@ -19,6 +19,8 @@ READ_TWEETS = 5_000
 READ_BY_AUTHOR = 25
 FEWEST_USERS = 3
 """A word or source must have this many authors to stand for a camp."""
+LEAST_Z = 2.0
+"""A story divides the camps if it leans to one by this many standard errors."""
 FIELDS = (
     "camp",
     "label",
@@ -195,6 +197,7 @@ def _dividing(workspace: Stores, run: str, posted: pl.DataFrame) -> pl.DataFrame
     return (
         counts.filter(authors >= FEWEST_USERS)
         .with_columns(z=z.round(4))
+        .filter(pl.col("z") >= LEAST_Z)
         .sort("z", "story", "camp", descending=[True, False, False])
         .unique("story", keep="first", maintain_order=True)
         .join(

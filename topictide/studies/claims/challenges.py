@@ -56,7 +56,7 @@ def with_cues(tweets: pl.DataFrame, cues: Cues) -> pl.DataFrame:
 def find_challenges(
     claims: pl.DataFrame, marked: pl.DataFrame, texts: pl.DataFrame, total: int, cues: Cues
 ) -> pl.DataFrame:
-    """Return `claim`, `row`, `via`, `kind` and `cue` for each text that challenges a claim.
+    """Return `claim`, `row`, `via`, `kind` and `cue` for each text that challenges a claim, perhaps `outright`.
 
     `claims` and `marked` are traced tweets with their words and cues, in order of time; `marked` have some cue or
     negation. `texts` counts the texts that hold each `word`, of a `total`.
@@ -91,6 +91,7 @@ def find_challenges(
             "via",
             kind=pl.when(denial.is_not_null()).then(pl.lit(DENIAL)).otherwise(pl.lit(QUESTION)),
             cue=pl.coalesce(denial, new_cue(QUESTION)),
+            outright=new_cue(DENIAL).is_not_null(),
         )
         .drop_nulls("cue")
     )
@@ -115,7 +116,7 @@ def _negations(pairs: pl.DataFrame) -> pl.DataFrame:
         .drop_nulls("word")
         .with_columns(late=(pl.col("time") > pl.col("claimed")).mean().over("row", "word") >= MOSTLY)
         .filter(late, late.mean().over("claim", "word") >= MOSTLY)
-        .filter(pl.col("row").n_unique().over("claim") > 1)
+        .filter(pl.col("row").n_unique().over("claim", "word") > 1)
         .group_by("claim", "row")
         .agg(negation="not " + pl.min("word"))
     )

@@ -22,6 +22,7 @@ from topictide.topics.rivals.cues import DENIAL, Cues
 MOST_CLAIMS = 5_000
 """The most relayed tweets of a corpus are examined, up to this many."""
 QUESTION_WEIGHT = 0.5
+"""Beside an outright denial. A bare negation weighs the same."""
 REPEAT_WEIGHT = 0.25
 """Beside a denial in a reply. A tweet that only resembles a claim may be about another."""
 PRIOR_ANSWERS = 25
@@ -125,7 +126,7 @@ def _rows(
     time, denial, own = pl.col("time"), pl.col("kind") == DENIAL, pl.col("row") == pl.col("origin")
     # Whoever copies or retweets a challenge makes it too.
     against = challenges.rename({"row": "origin"}).join(
-        tweets.select("row", "origin", "id", "time", "author"), on="origin"
+        tweets.select("row", "origin", "id", "time", "author", "retweet_count"), on="origin"
     )
     relays = relays.rename({"source": "claim"})
     replied = tweets["via"].gather(relays["origin"]) == "reply"
@@ -145,7 +146,7 @@ def _rows(
         against.filter(own)
         .group_by("claim", pl.coalesce("author", "id"))
         .agg(
-            weight=(directness * pl.when(denial).then(1.0).otherwise(QUESTION_WEIGHT)).max(),
+            weight=(directness * pl.when("outright").then(1.0).otherwise(QUESTION_WEIGHT)).max(),
             repeats=REPEAT_WEIGHT * (pl.col("via") == "repeat").all(),
         )
     )

@@ -12,6 +12,7 @@ from topictide.core.errors import TopictideError
 from topictide.core.results import Result
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
+from topictide.queries import ngrams
 from topictide.queries.tweets import OWN_ID, ranked_tweets
 from topictide.studies.claims.finding import MOST_CLAIMS, claim_tables
 from topictide.topics.rivals.cues import DENIAL
@@ -20,6 +21,7 @@ FIELDS = (
     *("tweet", "time", "relays", "challenged", "first_challenge", "challenges"),
     *("relays_before", "relays_after", "spreaders", "switched", "retweet_count", "stored"),
 )
+REACH = pl.max_horizontal("relays", "retweet_count")
 STEPS = [timedelta(minutes=minutes) for minutes in (1, 5, 15, 60, 360, 1_440, 10_080, 525_600)]
 MOST_STEPS = 300
 
@@ -51,8 +53,7 @@ def claims(
     rows = tables[CLAIM]
     if story is not None:
         rows = rows.filter(pl.col("id").is_in(ranked_tweets(workspace, story)["tweet"].implode()))
-    reach = pl.max_horizontal("relays", "retweet_count")
-    rows = rows.sort(reach, "challenged", "time", descending=[True, True, False], maintain_order=True)
+    rows = rows.sort(REACH, "challenged", "time", descending=[True, True, False], maintain_order=True)
     if sort != "relays":
         rows = rows.sort(sort, descending=sort != "time", maintain_order=True)
     return _with_texts(workspace, rows[:limit], tables[CHALLENGES])
@@ -86,7 +87,7 @@ def claim(workspace: Stores, tweet: str, *, limit: int = 10) -> Claim:
             pl.col("own_id").alias("tweet"), "time", "author", "author_name", *columns, "text"
         )
 
-    details = "kind", "via", "cue", "relays"
+    details = "kind", "via", "cue", "relays", "retweet_count"
     return Claim(
         claim=_with_texts(workspace, row, against),
         first_challenge=shown(_first(origins), *details),
@@ -99,6 +100,7 @@ def claim(workspace: Stores, tweet: str, *, limit: int = 10) -> Claim:
 
 def _tables(workspace: Stores) -> dict[Table, pl.DataFrame]:
     workspace.require_readable()
+    ngrams.refuse(workspace, "have claims")
     workspace.calendar  # noqa: B018  It refuses a workspace with no tweets.
     return claim_tables(workspace)
 
@@ -108,7 +110,7 @@ def _origins(against: pl.DataFrame) -> pl.DataFrame:
     return (
         against.with_columns(relays=pl.len().over("claim", "origin").cast(pl.Int64) - 1)
         .filter(pl.col("tweet") == pl.col("origin"))
-        .sort("relays", "kind", "time", "tweet", descending=[True, False, False, False])
+        .sort(REACH, "kind", "time", "tweet", descending=[True, False, False, False])
     )
 
 
