@@ -165,3 +165,11 @@ def test_the_command_prints_each_form(accounts, cli):
     assert "multiples of 60 min" in cli("authors", "clock", "-w", folder).stdout
     assert json.loads(cli("authors", "--groups", "-w", folder, "--format", "json").stdout)[0]["names"] == RING
     assert "do not go together" in cli("authors", "clock", "--groups", "-w", folder, status=1).stderr
+
+
+def test_a_real_rumour_begins_with_its_first_post_and_its_denial_is_relayed_most(fresh, data):
+    workspace = fresh()
+    workspace.run(data / "events" / "prince-toronto.json.gz", jobs=1)
+    shown = workspace.show(workspace.stories()["story"][0], limit=3)
+    assert f"{shown.earliest['time'][0]:%d %H:%M}" == "03 22:29"
+    assert "04 19:42" in shown.sources["time"].dt.strftime("%d %H:%M")
