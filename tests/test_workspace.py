@@ -25,6 +25,7 @@ SEVERAL = {
     "label": ("label edits", "--undo"),
     "events": ("import_events", "--file --remove --clear"),
     "spread": ("spread", "--stored"),
+    "authors": ("authors author", "--groups"),
     "neo4j": ("", ""),
 }
 
