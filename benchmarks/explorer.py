@@ -1,6 +1,6 @@
-"""How soon the explorer answers, on a run of 1,000 slots and about 30,000 topics.
+"""How soon the explorer answers, on the 1.1 million tweets of bitcoin-2018.
 
-Give a folder to keep the generated workspace in, and later runs will reuse it.
+Give a folder to keep the workspace in, and later runs will reuse it.
 """
 
 import os
@@ -9,20 +9,16 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
-from itertools import product
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.harness import publish, table, timed
+from benchmarks.harness import data, publish, table, timed
 from tests.browser import WIDE, launch, settle
 from topictide import Workspace
 
-SLOTS, STORIES, STORY_WORDS, STORY_AUTHORS, TWEET_WORDS = 1_000, 31, 12, 12, 6
-REPEATS = 5
+REPEATS = 3
 READING = 4_000
 """Milliseconds spent on the first view before the first click."""
 
@@ -47,45 +43,22 @@ STOPWATCH = """() => {
 
 CLICKS = {
     "Zoom in": "a:has-text('Zoom in')",
-    "A lineage in the river": "#river text:not([stroke]):has-text(' · ') >> nth={n}",
+    "A story": "#what-happened td a >> nth={n}",
+    "One of its lineages": "#lineages td a",
     "Its first topic": "a:has-text('First topic')",
-    "A step to its child": "a.card[data-key=ArrowRight]",
     "The topics of its slot": "a:has-text('Topics of this slot')",
     "One of them": "#topics td:first-child a >> nth={n}",
     "One of its words": "#words td a",
     "An author": "#in-context .byline a",
     "The author's graph": "main a:has-text('Graph')",
     "A node of the graph": "#neighbours .mark-text text >> nth=1",
+    "All authors": "nav a:has-text('Who said it')",
+    "Their network": "nav a:has-text('Network')",
+    "A cross table": "nav a:has-text('Cross tables')",
+    "Who disagreed": "nav a:has-text('Who disagreed')",
+    "Bursts": "nav a:has-text('Change and spread')",
 }
 HEADINGS = ("Answered (ms)", "Figures drawn (ms)", "Server CPU (ms)", "Page CPU (ms)")
-
-
-def corpus() -> pl.DataFrame:
-    """Invent stories that last from a few slots to hundreds. Each hands half of its words to the next."""
-    rng = np.random.default_rng(0)
-    syllables = ["".join(pair) for pair in product("bdfgkmnprtvz", "aiou")]
-    vocabulary = rng.permutation(["".join(parts) for parts in product(syllables, repeat=3)])
-    unused = iter(vocabulary)
-    rows = []
-    for _ in range(STORIES):
-        slot, words = 0, [next(unused) for _ in range(STORY_WORDS)]
-        while slot < SLOTS:
-            length, size = int(rng.lognormal(2.5, 1.2)) + 3, rng.lognormal(1.3, 0.8)
-            words = [next(unused) for _ in range(8)] + words[: STORY_WORDS - 8]
-            authors = rng.integers(50_000, size=STORY_AUTHORS)
-            for age in range(min(length, SLOTS - slot)):
-                for _ in range(8 + int(size * np.sin(np.pi * (age + 0.5) / length))):
-                    minute = 60 * (slot + age) + int(rng.integers(60))
-                    text = " ".join(words[each] for each in rng.permutation(STORY_WORDS)[:TWEET_WORDS])
-                    rows.append(
-                        (
-                            datetime(2020, 1, 1, tzinfo=UTC) + timedelta(minutes=minute),
-                            f"u{rng.choice(authors)}",
-                            text,
-                        )
-                    )
-            slot += length
-    return pl.DataFrame(rows, ["time", "author", "text"], orient="row")
 
 
 def walk(workspace: Workspace, page: Page, repeat: int) -> Iterator[tuple[str, Sequence[float]]]:
@@ -136,7 +109,7 @@ def main() -> None:
         Workspace(sys.argv[1] if sys.argv[1:] else scratch) as workspace,
     ):
         if not workspace.exists:
-            workspace.run(corpus(), slot="1h", lang="en")
+            workspace.run(data() / "events" / "bitcoin-2018.csv.zst")
         run = workspace.runs().row(-1, named=True)
         rows = measure(workspace.folder)
         written = timed(lambda: workspace.report(Path(scratch) / "report.html"))
@@ -146,12 +119,12 @@ def main() -> None:
         publish(
             "explorer",
             "The explorer's speed",
-            f"Invented stories go through `run`, giving {run['slots']:,} slots and {run['topics']:,} topics on the "
+            f"bitcoin-2018 goes through `run`, giving {run['slots']:,} slots and {run['topics']:,} topics on the "
             f"embedded store. Headless Chromium then takes these steps in order, {REPEATS} times, each time with a new "
             "server and empty caches, pausing 4 s on the first view. "
             "The table gives medians. A click is answered when the new page is painted, and "
             "its figures follow. CPU runs until they are drawn, and the page's is its main thread. "
-            f"The targets are 2,000 ms for the first view and 200 ms for a click's answer.{load}",
+            f"The targets are 1,000 ms for the first view and 200 ms for a click's answer.{load}",
             table(rows),
             f"Writing the report took {written.cpu:.2f} s of CPU.",
         )
