@@ -13,7 +13,8 @@ from topictide.output.methods import methods
 from topictide.queries.stories import leading
 from topictide.queries.tweets import with_tweets
 
-DRAWN = 22
+DRAWN = 12
+"""So many stories fit on the first page of A4, with their river."""
 
 
 def digest(visit: Visit) -> Page:
