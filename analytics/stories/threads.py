@@ -9,7 +9,7 @@ DEPTH = 20
 """Threads are followed to a depth of 2 ** DEPTH."""
 LARGEST_SHARE, LARGEST_SIZE = 0.25, 500
 """A thread with more than this share and this number of the tweets is a forum, with subjects of its own."""
-LEAVING = 1.5
+LEAVING = 0.7
 """The fit to another story at which a reply leaves its source's."""
 INHERITED = 0.5
 """A reply's fit, as a share of the fit of the tweet that it follows."""
@@ -38,7 +38,7 @@ def without_forums(parent: NDArray[np.int64], retweet: NDArray[np.bool_]) -> NDA
 def follow(own: Members, parent: NDArray[np.int64], retweet: NDArray[np.bool_]) -> Members:
     """Return each tweet's story, given the one that its `own` words tell.
 
-    A retweet always follows. A reply or quote keeps its own story if it fits very well, or has none to follow.
+    A retweet always follows. A reply or quote keeps its own story if it fits well, or has none to follow.
     """
     keeps = ~retweet & (own.fit >= LEAVING)
     keeps |= ~retweet & (own.story >= 0) & (own.story[sources(parent, keeps)] < 0)

@@ -20,6 +20,8 @@ BREAK = re.compile(r"[^\w\s'&%$-]|\n|\s-|-\s")
 MOST_WORDS, MOST_LETTERS, MOST_UNSPACED = 6, 48, 18
 SUPPORT = 0.5
 """A phrase scores the value of its words, times the number of authors who used it to this power."""
+FILLER = 0.85
+"""Each word of a phrase that is not one of the story's multiplies its score by this."""
 FEWEST_AUTHORS = 2
 
 
@@ -86,4 +88,4 @@ def _phrases(
                 break
             words.add(word)
             value += values[word]
-            yield " ".join(parts), value
+            yield " ".join(parts), value * FILLER ** max(len(parts) - len(words), 0)
