@@ -9,13 +9,10 @@ from graphstore.schema.stories import STORY
 from topictide.core.stores import Stores
 from topictide.queries.authors.profiles import marked_authors
 from topictide.queries.stories import MAIN_KINDS
-from topictide.topics.rivals.cues import denies
 from topictide.topics.stories.corpus import Corpus
 from topictide.topics.stories.naming import name_stories
 
 SHOWN_WORDS = 10
-DENIAL = 2
-"""A word of denial counts this many times in a label, so that a correction does not read like its rumour."""
 ONSET = 0.05
 """A story's onset is its first tweet in the first slot that reaches this share of its busiest."""
 
@@ -53,9 +50,7 @@ def describe_stories(
 
 def _word_values(worth: csr_array, stories: pl.Series, vocabulary: pl.Series) -> list[dict[str, float]]:
     """Return what each word adds to a phrase for each of some stories, the best first."""
-    words = vocabulary.gather(worth.indices)
-    denying = pl.select(denies(pl.lit(words))).to_series().to_numpy()
-    spelled, values = words.to_list(), np.sqrt(worth.data) * np.where(denying, DENIAL, 1)
+    spelled, values = vocabulary.gather(worth.indices).to_list(), np.sqrt(worth.data)
     rows = (range(*worth.indptr[story : story + 2]) for story in stories)
     return [
         {spelled[at]: float(values[at]) for at in sorted(row, key=lambda at: -values[at])} for row in rows

@@ -7,6 +7,7 @@ import polars as pl
 from graphstore.schema.corpus import TWEET
 from topictide.core.bundles import bundles
 from topictide.core.stores import Stores
+from topictide.topics.rivals.cues import denies
 from topictide.topics.stories.phrases import Sample, phrase, word_forms
 from topictide.words import Lexicon
 from topictide.words.cleaning import clean
@@ -25,11 +26,13 @@ def name_stories(
     `told` has each tweet's `id`, `slot`, `author`, `wording`, `follows` and `fit`, and its story's `place`.
     """
     sampled = _with_texts(workspace, _sampled(told))
+    words = pl.DataFrame({"word": sorted({word for own in values for word in own})}, {"word": pl.String})
+    denials = set(words.filter(denies(pl.col("word")))["word"])
     forms, taken, rows = word_forms(sampled, Lexicon.stored(workspace)), set(), []
     for place, ids, texts, fits in (
         sampled.group_by("place").agg("id", "text", "fit").sort("place").iter_rows()
     ):
-        name = phrase(Sample(texts, values[place]), forms, taken)
+        name = phrase(Sample(texts, values[place]), forms, taken, denials)
         taken.add(name.lower())
         # A list of hashtags holds many key words, so a text with the phrase, and a short one, goes first.
         scores = [

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import polars as pl
@@ -43,19 +43,32 @@ def word_forms(texts: pl.DataFrame, lexicon: Lexicon) -> dict[str, str]:
     return {form: word for form, word in zip(spelled, words, strict=True) if word and word != form}
 
 
-def phrase(sample: Sample, forms: Mapping[str, str], taken: Container[str]) -> str:
-    """Return the best phrase whose lower case is not `taken`, or else the story's main words."""
+def phrase(
+    sample: Sample, forms: Mapping[str, str], taken: Container[str], denials: Set[str] = frozenset()
+) -> str:
+    """Return the best phrase whose lower case is not `taken`, or else the story's main words.
+
+    If most texts hold one of the `denials`, so must the phrase: a correction must not read like its rumour.
+    """
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     worth: dict[str, float] = {}
+    denying, denying_texts = set(), 0
     searched = [word for word in sample.values if UNSPACED_WORD.search(word) or " " in word]
     for text in sample.texts:
-        for spelled, value in dict(_phrases(text, sample.values, forms, searched)).items():
-            spellings[spelled.lower()][spelled] += 1
-            worth[spelled.lower()] = value
+        found = dict(_phrases(text, sample.values, forms, searched))
+        for spelled, words in found.items():
+            key = spelled.lower()
+            spellings[key][spelled] += 1
+            if key not in worth:
+                fillers = max(spelled.count(" ") + 1 - len(words), 0)
+                worth[key] = sum(sample.values[word] for word in words) * FILLER**fillers
+                denying |= set() if denials.isdisjoint(words) else {key}
+        denying_texts += any(spelled.lower() in denying for spelled in found)
+    allowed = denying if 2 * denying_texts > len(sample.texts) else worth.keys()
     scores = {
         key: worth[key] * (used.total() - 1) ** SUPPORT
         for key, used in spellings.items()
-        if used.total() >= FEWEST_AUTHORS and key not in taken
+        if used.total() >= FEWEST_AUTHORS and key in allowed and key not in taken
     }
     if not scores:
         return label(word for word in sample.values if not word.startswith("@")) or "(mentions only)"
@@ -64,8 +77,8 @@ def phrase(sample: Sample, forms: Mapping[str, str], taken: Container[str]) -> s
 
 def _phrases(
     text: str, values: Mapping[str, float], forms: Mapping[str, str], searched: Sequence[str]
-) -> Iterator[tuple[str, float]]:
-    """Yield the stretches of a text that begin and end with one of the story's words, and their value."""
+) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Yield the stretches of a text that begin and end with one of the story's words, and those words."""
     lower = text.lower()
     if len(lower) != len(text):
         text = lower
@@ -77,8 +90,7 @@ def _phrases(
     spans += [(start, start + len(word), word) for word in searched if (start := lower.find(word)) >= 0]
     spans.sort()
     for first, (start, _, _) in enumerate(spans):
-        words: set[str] = set()
-        value = 0.0
+        words: tuple[str, ...] = ()
         for _, end, word in spans[first:]:
             stretch = text[start:end]
             longest = MOST_UNSPACED if searched and UNSPACED_WORD.search(stretch) else MOST_LETTERS
@@ -86,6 +98,5 @@ def _phrases(
                 break
             if len(parts := stretch.split()) > MOST_WORDS:
                 break
-            words.add(word)
-            value += values[word]
-            yield " ".join(parts), value * FILLER ** max(len(parts) - len(words), 0)
+            words += (word,)
+            yield " ".join(parts), words
