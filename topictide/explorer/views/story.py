@@ -13,13 +13,14 @@ from topictide.queries.show import sampled_tweets, story_authors, typical_tweets
 from topictide.queries.stories import story_lineages, story_tweets
 
 TWEETS, VOICES, AUTHORS, DRAWN, LISTED = 6, 5, 10, 10, 15
+STRAY = 0.01
+"""Of a story's busiest slot."""
 
 
 def story(visit: Visit) -> Page:
     tables, id = visit.tables, visit.text("id")
     row = tables.story(id).row(0, named=True)
-    slots = tables.story_sizes.filter(story=id)["slot"]
-    volume = around(visit, slots[0], slots[-1])
+    volume = _window(visit, tables.story_sizes.filter(story=id))
     parts = visit.remember(story_lineages, id).select("lineage")
     lineages = parts.join(tables.lineages.filter(~pl.col("hidden")), on="lineage", maintain_order="left")
     inside = river_panel(
@@ -66,6 +67,14 @@ def story(visit: Visit) -> Page:
             *links,
         ],
     )
+
+
+def _window(visit: Visit, sizes: pl.DataFrame) -> pl.DataFrame:
+    """Return the slots around a story's course. Stray tweets, and slots beyond a long gap, do not stretch it."""
+    slots = sizes.filter(pl.col("tweets") >= STRAY * pl.max("tweets"))["slot"]
+    volume = around(visit, slots[0], slots[-1])
+    margin = slots[-1] - slots[0] + 2 * (volume["end"][0] - volume["slot"][0])
+    return volume.filter(pl.col("slot").is_between(slots[0] - margin, slots[-1] + margin))
 
 
 def _tweets(visit: Visit, title: str, note: str, rows: pl.DataFrame, *links: Link) -> Panel:
