@@ -18,7 +18,6 @@ from cli.options import (
 from cli.output import draw, print_frame, print_sections, rows_for
 from topictide import TopictideError
 from topictide.core.progress import log
-from topictide.core.runs import is_story
 
 app = typer.Typer()
 
@@ -114,6 +113,8 @@ def claims(
 
     It never says that a claim is false. With a list, --figure draws the most challenged claim in it.
     """
+    from topictide.core.runs import is_story
+
     space = opened(workspace)
     if id is None or is_story(id):
         rows = space.claims(id, sort=sort, limit=rows_for(format, limit))

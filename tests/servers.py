@@ -18,6 +18,13 @@ SCRIPT = Path(__file__).parent.parent / "scripts" / "servers"
 NOT_INSTALLED = 3
 
 
+ON_SERVERS = pytest.mark.xdist_group("servers")
+"""Tests empty the servers, so one worker runs all that use them.
+
+A test gets this mark if it takes one of the fixtures below, or a parameter "servers" or "neo4j".
+"""
+
+
 def script(*arguments):
     return subprocess.run([sys.executable, SCRIPT, *arguments], capture_output=True, text=True)
 
@@ -102,10 +109,12 @@ def own_pair():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests empty the servers, so one worker runs all that use them, or could ask for them through `request`."""
     for item in items:
-        if {"running_servers", "request"} & set(item.fixturenames):
-            item.add_marker(pytest.mark.xdist_group("servers"))
+        given = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        if "running_servers" in item.fixturenames or {"servers", "neo4j"} & {
+            own for own in given if type(own) is str
+        }:
+            item.add_marker(ON_SERVERS)
 
 
 @pytest.fixture(scope="session")
@@ -128,8 +137,9 @@ def running_servers():
 
 
 @pytest.fixture
-def servers(running_servers):
+def servers(running_servers, request):
     """The pair of servers, emptied."""
+    assert request.node.get_closest_marker(ON_SERVERS.name), "Mark this test with ON_SERVERS."
     running_servers.empty()
     return running_servers
 

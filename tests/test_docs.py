@@ -10,6 +10,7 @@ import typer
 from typer.testing import CliRunner
 
 from cli.main import app
+from tests.servers import ON_SERVERS
 from topictide import Workspace
 from topictide.explorer.serving import Explorer
 
@@ -23,7 +24,14 @@ COMMANDS = typer.main.get_command(app).commands
 GRAPH, CATALOG = "bolt://127.0.0.1:7687", "postgresql://topictide@127.0.0.1:5432/topictide"
 
 
-@pytest.mark.parametrize("page", [name for name, text in PAGES.items() if EXAMPLE.search(text)])
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(name, marks=[ON_SERVERS] * (GRAPH in text))
+        for name, text in PAGES.items()
+        if EXAMPLE.search(text)
+    ],
+)
 def test_a_pages_examples_run_in_order(request, desk, tmp_path, monkeypatch, page):
     text = PAGES[page]
     if GRAPH in "".join(code for _, code in EXAMPLE.findall(text)):

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 import topictide
 from cli.main import app
+from tests.servers import ON_SERVERS
 from topictide import Result, TopictideError, Workspace
 from topictide.core.results import Drawable, draw
 
@@ -100,7 +101,9 @@ def test_help_groups_the_commands_and_cuts_no_summary():
     assert all(line.endswith(".") and not line.endswith("...") for line in listed)
 
 
-@pytest.mark.parametrize("name", ["Workspace", *METHODS])
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[ON_SERVERS] * (name == "cypher")) for name in ("Workspace", *METHODS)]
+)
 def test_the_example_runs(request, desk, tmp_path, monkeypatch, name):
     monkeypatch.chdir(shutil.copytree(desk, tmp_path / "desk"))
     text = METHODS.get(name, Workspace).__doc__

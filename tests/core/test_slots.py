@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from graphstore.schema.tables import TIME
@@ -38,6 +38,7 @@ def utc(*parts):
 
 @pytest.mark.parametrize("width", LADDER)
 @given(st.sampled_from(ZONES), st.lists(times, min_size=1, max_size=30))
+@example("Europe/Madrid", [utc(2018, 3, 25, 1)])
 def test_slots_tile_time(width, tz, instants):
     calendar, instants = Calendar(width, tz), pl.Series(sorted(instants), dtype=TIME)
     slots = calendar.slots(instants)

@@ -69,7 +69,12 @@ class Calendar:
         nominal = datetime(2001, 1, 1, tzinfo=UTC)
         length: timedelta = pl.Series([nominal]).dt.offset_by(self.width).item() - nominal
         # Slots vary in length with months and clock changes, so aim well inside the next one.
-        return self.slots(slots + length * 1.6).alias("end")
+        ends = self.slots(slots + length * 1.6)
+        # A clock change can halve a slot, and that aim then passes over the next one.
+        for share in (1.1, 0.6) if self.tz != "UTC" and self.width.endswith("h") else ():
+            nearer = self.slots(slots + length * share)
+            ends = nearer.zip_with(nearer > slots, ends)
+        return ends.alias("end")
 
     def time(self, value: str | datetime) -> datetime:
         """Read a time that a user gave: ISO 8601 or a slot's id. Without a zone it is in the workspace's."""

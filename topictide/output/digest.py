@@ -13,7 +13,7 @@ from topictide.output.methods import methods
 from topictide.queries.stories import leading
 from topictide.queries.tweets import with_tweets
 
-DRAWN = 12
+DRAWN = 10
 """So many stories fit on the first page of A4, with their river."""
 
 

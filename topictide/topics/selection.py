@@ -1,8 +1,11 @@
 """Pulling the tweets that a run looks at out of the store."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -14,10 +17,12 @@ from topictide.core.stores import Stores
 from topictide.queries.authors.profiles import marked_among
 from topictide.queries.search import Query, Texts, read_query
 from topictide.queries.search.terms import AnyOf
-from topictide.topics.matrices import SlotMatrices, to_matrices
 from topictide.topics.parents import LostRunError, tweets_within
 from topictide.words import Lexicon, tokenise
 from topictide.words.emoji import without_emoji
+
+if TYPE_CHECKING:
+    from topictide.topics.matrices import SlotMatrices
 
 COLUMNS = ("slot", "id", "time", "author", "author_name", "lang", "words")
 TAGS = r"[#＃@]\w+"
@@ -46,6 +51,8 @@ def pull(
 
 
 def matrices_of(tweets: pl.DataFrame) -> SlotMatrices:
+    from topictide.topics.matrices import to_matrices
+
     return to_matrices(tweets, "units" if "concepts" in tweets else "words")
 
 
