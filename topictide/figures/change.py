@@ -1,7 +1,5 @@
 """Figures of breakpoints, of an entity over time, and of reactions."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +7,7 @@ import polars as pl
 
 from analytics.change.contexts import FEWEST_MENTIONS
 from topictide.core.slots import Timescale
+from topictide.figures.channels import nominal, plain_time, quantitative
 from topictide.figures.theme import ACCENT, CONTRAST, GRID, INK, MUTED, PALETTE, WIDTH, Spec, values
 from topictide.figures.time_axis import Mark, TimeAxis
 from topictide.studies.change.breakpoints import Found
@@ -43,8 +42,7 @@ def breaks_figure(scale: Timescale | None, found: Found, width: int = WIDTH, *, 
         }
     if times.dtype.is_temporal():
         axis = TimeAxis(times[0], times[-1], tz, width=width)
-    plain = {"field": "time", "type": "quantitative", "scale": {"zero": False, "nice": False}}
-    x = axis.x("time") if axis else plain | {"title": "Time", "axis": {"format": "~f", "grid": False}}
+    x = axis.x("time") if axis else plain_time()
     rules = {"data": values(found.breaks), "mark": {"type": "rule", "color": CONTRAST}, "encoding": {"x": x}}
     views = []
     for (name,), rows in found.curve.partition_by("column", as_dict=True).items():
@@ -107,7 +105,7 @@ def reactions_figure(scale: Timescale, slots: pl.DataFrame, width: int = WIDTH) 
 
 def states_figure(states: pl.DataFrame, axis: TimeAxis) -> Spec:
     """Draw an entity's `state` in each `period`."""
-    encoding = {"x": axis.x("period"), "y": {"field": "state", "type": "nominal", "title": None}}
+    encoding = {"x": axis.x("period"), "y": nominal("state", title=None)}
     steps = {
         "data": values(states),
         "mark": {"type": "point", "filled": True, "size": 60},
@@ -140,7 +138,7 @@ def _bars(rows: pl.DataFrame, axis: TimeAxis, column: str, y: Spec, shown: tuple
         "encoding": {
             "x": axis.x("period"),
             "x2": {"field": "end"},
-            "y": {"field": column, "type": "quantitative"} | y,
+            "y": quantitative(column) | y,
             "y2": {"datum": 0},
             "tooltip": _tooltip(*shown or (column,)),
         },
@@ -158,7 +156,7 @@ def _lines(rows: pl.DataFrame, axis: TimeAxis, column: str, title: str, colour: 
         "mark": {"type": "line", "point": {"size": 22} if rows.height <= 100 else False, "strokeWidth": 1.8},
         "encoding": {
             "x": axis.x("middle"),
-            "y": {"field": column, "type": "quantitative", "title": title, "axis": {"gridColor": zero}},
+            "y": quantitative(column, title=title, axis={"gridColor": zero}),
             "tooltip": _tooltip(column),
         }
         | ({"color": colour} if colour else {}),

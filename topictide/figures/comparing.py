@@ -1,11 +1,10 @@
 """Two runs in one figure. `runs` has a row for each, with its `run` and `method`."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import polars as pl
 
+from topictide.figures.channels import nominal, quantitative
 from topictide.figures.lettering import shortened
 from topictide.figures.theme import ACCENT, CONTRAST, INK, MUTED, Spec, tooltip, values
 from topictide.figures.time_axis import AXIS_ROOM, TimeAxis
@@ -62,18 +61,17 @@ def measures_figure(slots: pl.DataFrame, runs: pl.DataFrame, axis: TimeAxis) -> 
         Agreement=pl.col("ari").round(3),
         **{title: pl.col(name).round(3) for name, title in MEASURES.items()},
     )
-    colours = {
-        "field": "Run",
-        "type": "nominal",
-        "scale": {"domain": list(names.values()), "range": [ACCENT, CONTRAST]},
-        "legend": {"title": None, "symbolType": "circle"},
-    }
+    colours = nominal(
+        "Run",
+        scale={"domain": list(names.values()), "range": [ACCENT, CONTRAST]},
+        legend={"title": None, "symbolType": "circle"},
+    )
     size = 30 if slots.height < 200 else 8
 
     def part(measure: str, *, first: bool = False, last: bool = False) -> Spec:
         shared = {
             "x": axis.x("slot") if last else axis.x("slot", labels=False, title=None),
-            "y": {"field": measure, "type": "quantitative", "axis": {"minExtent": 32}},
+            "y": quantitative(measure, axis={"minExtent": 32}),
             "color": {"value": INK} if last else colours,
         }
         lines = {"mark": {"type": "line", "strokeWidth": 1.6}, "encoding": shared}

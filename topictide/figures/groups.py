@@ -1,9 +1,8 @@
 """Groups compared: their stories, their words, and their shares of one story over time."""
 
-from __future__ import annotations
-
 import polars as pl
 
+from topictide.figures.channels import nominal, quantitative
 from topictide.figures.lettering import shortened, text_width
 from topictide.figures.theme import ACCENT, CONTRAST, INK, PALETTE, Spec, stacked, tooltip, values
 from topictide.figures.time_axis import AXIS_ROOM, TimeAxis
@@ -92,21 +91,20 @@ def table_figure(cells: pl.DataFrame, groups: pl.DataFrame, column: str, count: 
         if slanted
         else {"orient": "top", "labelAngle": 0, "labelPadding": 18}
     )
-    colour = {
-        "field": "colour",
-        "type": "quantitative",
-        "scale": {
+    colour = quantitative(
+        "colour",
+        scale={
             "domain": [-STRONGEST, 0, STRONGEST],
             "range": [CONTRAST, "#F7F8F9", ACCENT],
             "clamp": True,
             "interpolate": "lab",
         },
-        "legend": {
+        legend={
             "title": f"Adjusted residual: fewer or more than expected (grey within ±{CLEAR})",
             "titleLimit": 0,
             "gradientLength": 240,
         },
-    }
+    )
     lettering = {"expr": f"datum.colour > {0.6 * STRONGEST} ? 'white' : '{INK}'"}
     return {
         "title": {
@@ -119,8 +117,8 @@ def table_figure(cells: pl.DataFrame, groups: pl.DataFrame, column: str, count: 
         "width": step * len(shown),
         "height": {"step": ROW},
         "encoding": {
-            "x": {"field": "column", "type": "nominal", "sort": None, "axis": guide | across},
-            "y": {"field": "row", "type": "nominal", "sort": None, "axis": guide},
+            "x": nominal("column", sort=None, axis=guide | across),
+            "y": nominal("row", sort=None, axis=guide),
             "tooltip": tooltip("Story", "Group", "Count", "Expected", "Residual"),
         },
         "layer": [
@@ -146,19 +144,8 @@ def words_figure(words: pl.DataFrame, groups: pl.DataFrame, count: str, width: i
             "height": {"step": WORD_ROW},
             "mark": "bar",
             "encoding": {
-                "x": {
-                    "field": "z",
-                    "type": "quantitative",
-                    "scale": {"domain": domain},
-                    "axis": {"tickCount": 3},
-                },
-                "y": {
-                    "field": "word",
-                    "type": "nominal",
-                    "sort": None,
-                    "title": None,
-                    "axis": {"labelLimit": 90, "labelColor": INK},
-                },
+                "x": quantitative("z", scale={"domain": domain}, axis={"tickCount": 3}),
+                "y": nominal("word", sort=None, title=None, axis={"labelLimit": 90, "labelColor": INK}),
                 "tooltip": tooltip("word", "uses", "other_uses", "z"),
             },
         }
@@ -183,12 +170,11 @@ def course_figure(course: pl.DataFrame, label: str, count: str, axis: TimeAxis) 
         )
     )
     fewest = FEWEST if (rows["story_total"] >= FEWEST).any() else 1
-    colour = {
-        "field": "group",
-        "type": "nominal",
-        "scale": {"domain": shown, "range": list(PALETTE[: len(shown)])},
-        "legend": {"title": None, "symbolType": "circle", "symbolOpacity": 1},
-    }
+    colour = nominal(
+        "group",
+        scale={"domain": shown, "range": list(PALETTE[: len(shown)])},
+        legend={"title": None, "symbolType": "circle", "symbolOpacity": 1},
+    )
 
     def panel(share: str, total: str, title: str) -> Spec:
         y = {"type": "quantitative", "title": title, "axis": {"format": "%"}, "scale": {"domainMin": 0}}

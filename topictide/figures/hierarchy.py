@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from topictide.figures.channels import quantitative
 from topictide.figures.lettering import HALO, haloed, shortened
 from topictide.figures.theme import ACCENT, CONTRAST, FAINT, MUTED, PIXELS, WIDTH, Spec, tooltip, values
 
@@ -22,9 +23,9 @@ def hierarchy_figure(found: Found, width: int = WIDTH) -> Spec:
 
 def sweep_figure(found: Found, width: int = WIDTH) -> Spec:
     """Draw the number of communities as α rises, with the plateaus that are levels."""
-    x = {"field": "alpha", "type": "quantitative", "title": "α", "scale": {"type": "log", "nice": False}}
+    x = quantitative("alpha", title="α", scale={"type": "log", "nice": False})
     x["axis"] = {"grid": False, "values": [10.0**power for power in range(-3, 4)], "format": "~g"}
-    y = {"field": "subjects", "type": "quantitative", "title": "Communities", "axis": {"tickMinStep": 1}}
+    y = quantitative("subjects", title="Communities", axis={"tickMinStep": 1})
     plateaus = (
         found["sweep"]
         .drop_nulls("level")
@@ -94,7 +95,7 @@ def tree_figure(found: Found, width: int = WIDTH) -> Spec:
         name = f"Level {level}" if column >= 60 or level == lowest else str(level)
         labels.append({"x": left + column * (level - lowest) + 6, "y": 6, "text": name})
     at = {name: {"field": name} | PIXELS | {"axis": None} for name in ("x", "y")}
-    size = {"field": "tweets", "type": "quantitative", "scale": {"range": [12, 200]}, "legend": None}
+    size = quantitative("tweets", scale={"range": [12, 200]}, legend=None)
     return {
         "height": HEADING + ROW * len(leaves),
         "layer": [

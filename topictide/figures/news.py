@@ -1,11 +1,10 @@
 """Counts of topics over time, the transition matrix, the coherence sweep, and the shares of clusters."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import polars as pl
 
+from topictide.figures.channels import nominal, quantitative
 from topictide.figures.lettering import shortened
 from topictide.figures.theme import ACCENT, CONTRAST, GRID, INK, Spec, stacked, tooltip, values
 from topictide.figures.time_axis import TimeAxis
@@ -22,8 +21,8 @@ def counts_figure(counts: pl.DataFrame, axis: TimeAxis) -> Spec:
     colours = {"domain": ["total", "new"], "range": [ACCENT, CONTRAST]}
     encoding = {
         "x": axis.x("slot"),
-        "y": {"field": "Topics", "type": "quantitative", "axis": {"tickMinStep": 1}},
-        "color": {"field": "Kind", "type": "nominal", "scale": colours, "legend": {"title": None}},
+        "y": quantitative("Topics", axis={"tickMinStep": 1}),
+        "color": nominal("Kind", scale=colours, legend={"title": None}),
         "tooltip": tooltip("Time", "Kind", "Topics"),
     }
     line = {"type": "line", "strokeWidth": 1.6, "point": counts.height < 60, "aria": False}
@@ -43,14 +42,8 @@ def matrix_figure(matrix: pl.DataFrame, width: int) -> Spec:
     labels = {"labelLimit": min(220, width // 3), "ticks": False, "domain": False, "maxExtent": 230}
     turned = {"labelAngle": -90, "labelLimit": 170, "labelOverlap": width < 700}
     encoding = {
-        "x": {
-            "field": "Source",
-            "type": "nominal",
-            "sort": None,
-            "title": "Earlier topic",
-            "axis": labels | turned,
-        },
-        "y": {"field": "Target", "type": "nominal", "sort": None, "title": "Later topic", "axis": labels},
+        "x": nominal("Source", sort=None, title="Earlier topic", axis=labels | turned),
+        "y": nominal("Target", sort=None, title="Later topic", axis=labels),
         "color": _ramp("Weight", domain=[0, 1]),
         "tooltip": tooltip("Source", "Target", "Weight"),
         **({"href": {"field": "href"}} if "href" in data else {}),
@@ -77,13 +70,12 @@ def sweep_figure(sweep: pl.DataFrame, used: int) -> Spec:
     marks = {suggested: f"{suggested} suggested"} | ({used: f"{used} used"} if used != suggested else {})
     chosen = pl.DataFrame({"Topics": marks.keys(), "text": marks.values(), "y": [8, 22][: len(marks)]})
     ticks = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500]
-    x = {
-        "field": "Topics",
-        "type": "quantitative",
-        "title": "Number of topics",
-        "scale": {"type": "log", "nice": False, "padding": 12},
-        "axis": {"values": ticks, "grid": False},
-    }
+    x = quantitative(
+        "Topics",
+        title="Number of topics",
+        scale={"type": "log", "nice": False, "padding": 12},
+        axis={"values": ticks, "grid": False},
+    )
     y = {"type": "quantitative", "title": "Coherence (C_V)", "scale": {"zero": False}}
     side = "right" if max(marks) ** 2 > 2 * sweep["topics"][-1] else "left"
     layers = [
@@ -106,7 +98,7 @@ def sweep_figure(sweep: pl.DataFrame, used: int) -> Spec:
             "mark": {"type": "text", "align": side, "dx": -5 if side == "right" else 5, "color": INK},
             "encoding": {
                 "text": {"field": "text"},
-                "y": {"field": "y", "type": "quantitative", "scale": None},
+                "y": quantitative("y", scale=None),
             },
         },
     ]
@@ -131,13 +123,12 @@ def shares_figure(shares: pl.DataFrame, clusters: pl.DataFrame, axis: TimeAxis) 
     encoding = {
         "x": axis.x("slot"),
         "x2": {"field": "end"},
-        "y": {
-            "field": "Cluster",
-            "type": "nominal",
-            "title": None,
-            "scale": {"domain": list(names.values()), "paddingInner": 0.12},
-            "axis": {"labelLimit": 0},
-        },
+        "y": nominal(
+            "Cluster",
+            title=None,
+            scale={"domain": list(names.values()), "paddingInner": 0.12},
+            axis={"labelLimit": 0},
+        ),
         "color": _ramp("Share", ".0%", domain=[0, data["Share"].quantile(0.995)], clamp=True),
         "tooltip": [*tooltip("Cluster", "Time", "Tweets"), {"field": "Share", "format": ".1%"}],
     }
@@ -158,19 +149,16 @@ def clusters_figure(sections: Mapping[str, pl.DataFrame], axis: TimeAxis) -> Spe
 
 def _ramp(field: str, format: str = ".1f", **scale: object) -> Spec:
     legend = {"format": format, "gradientLength": 160, "tickCount": 3}
-    return {
-        "field": field,
-        "type": "quantitative",
-        "scale": {"range": ["white", ACCENT], "interpolate": "rgb"} | scale,
-        "legend": legend,
-    }
+    return quantitative(
+        field, scale={"range": ["white", ACCENT], "interpolate": "rgb"} | scale, legend=legend
+    )
 
 
 def commonest_figure(rows: pl.DataFrame, name: str, title: str) -> Spec:
     """Draw the `tweets` of each row as a bar, named by the column `name`."""
     encoding = {
-        "y": {"field": name, "type": "nominal", "sort": None, "title": None},
-        "x": {"field": "tweets", "type": "quantitative", "title": "Tweets"},
+        "y": nominal(name, sort=None, title=None),
+        "x": quantitative("tweets", title="Tweets"),
     }
     data = values(rows.select(name, "tweets"))
     return {

@@ -1,11 +1,10 @@
 """Epidemics over their counts, and their estimates side by side."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import polars as pl
 
+from topictide.figures.channels import nominal, plain_time
 from topictide.figures.lettering import shortened
 from topictide.figures.theme import ACCENT, CONTRAST, INK, MUTED, WIDTH, Spec, values
 from topictide.figures.time_axis import AXIS_ROOM, Mark, TimeAxis
@@ -38,13 +37,7 @@ def epidemic(fit: Fit, width: int, marks: Sequence[Mark] = (), *, titled: bool =
         axis = TimeAxis(rows["time"][0], rows["time"][-1], fit.counts.tz, marks, width)
         x, marked, rows = axis.x("time"), axis.layers(), rows.with_columns(when=axis.text("time"))
     else:
-        x = {
-            "field": "time",
-            "type": "quantitative",
-            "title": "Time",
-            "scale": {"zero": False, "nice": False},
-        }
-        x["axis"], marked, rows = {"grid": False, "format": "~f"}, [], rows.with_columns(when="time")
+        x, marked, rows = plain_time(), [], rows.with_columns(when="time")
     counts, tops = rows["count"].drop_nulls().to_numpy(), rows["predicted_high"].to_numpy()
     top = max(1.04 * counts.max(), min(tops.max(), HEADROOM * counts.max()), 1e-9)
     noun = "Count" if fit.row["kind"] == "series" else "Tweets"
@@ -56,13 +49,12 @@ def epidemic(fit: Fit, width: int, marks: Sequence[Mark] = (), *, titled: bool =
     }
     unused = {LATER: fit.settings.train_until is None, STOCHASTIC: not fit.settings.stochastic}
     shown = {name: colour for name, colour in COLOURS.items() if not unused.get(name)}
-    colour = {
-        "field": "kind",
-        "type": "nominal",
-        "title": None,
-        "scale": {"domain": list(shown), "range": list(shown.values())},
-        "legend": {"symbolOpacity": 1, "symbolType": "square", "columns": max(width // 170, 1)},
-    }
+    colour = nominal(
+        "kind",
+        title=None,
+        scale={"domain": list(shown), "range": list(shown.values())},
+        legend={"symbolOpacity": 1, "symbolType": "square", "columns": max(width // 170, 1)},
+    )
 
     def layer(mark: Spec, name: str, field: str, **more: object) -> Spec:
         encoding = {"x": x, "y": y | {"field": field}, "color": colour}
@@ -107,7 +99,7 @@ def estimates(fits: Sequence[Fit], width: int) -> Spec:
                 factor = UNITS["day"] / UNITS[fit.row["unit"]] if fit.counts.dated and name != "r0" else 1
                 ends = {f"value{end}": fit.row[name + end] * factor for end in ENDS}
                 rows.append({"subject": subject, "trusted": fit.row["verdict"] == "ok", **ends})
-        y: Spec = {"field": "subject", "type": "nominal", "scale": {"domain": names}, "title": None}
+        y: Spec = nominal("subject", scale={"domain": names}, title=None)
         y["axis"] = None if panels else {"labelLimit": NAME_ROOM}
         guide = {"tickCount": 4, "format": ",~g", "labelOverlap": "greedy", "labelSeparation": 6}
         x = {
