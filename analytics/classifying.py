@@ -30,16 +30,16 @@ def text_shares(holds: csr_array, lengths: NDArray, words: csr_array, sizes: NDA
     return csr_array(diags_array(1 / (totals - np.log(RAREST) / 2)) @ holds @ diags_array(idf))
 
 
-def best_accounts(
+def best_topics(
     shares: csr_array, words: csr_array, sizes: NDArray, allowed: tuple[NDArray, NDArray] | None = None
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """Return each text's best topic and its score from 0 to 1, n/(n + f) · Σ_w share_w · p_w/(p_w + h).
 
     With `allowed`, the group of each text and of each topic, a text gets a topic of its own group.
     """
-    accounts = words.copy()
-    accounts.data = accounts.data / (accounts.data + HALF_WEIGHT)
-    by_word = csr_array(diags_array(sizes / (sizes + FEW_TEXTS)) @ accounts).T.tocsr()
+    saturated = words.copy()
+    saturated.data = saturated.data / (saturated.data + HALF_WEIGHT)
+    by_word = csr_array(diags_array(sizes / (sizes + FEW_TEXTS)) @ saturated).T.tocsr()
     best, most = np.zeros(shares.shape[0], np.intp), np.zeros(shares.shape[0])
     step = max(1, BLOCK**2 // len(sizes))
     for start in range(0, len(best), step):

@@ -51,12 +51,6 @@ def paired_share(counts: csr_array, top_words: Sequence[NDArray]) -> float:
     return np.count_nonzero(np.tril(together, -1)) / max(np.tril(present, -1).sum(), 1)
 
 
-def diversity(top_words: Sequence[NDArray]) -> float:
-    """Return the share of distinct words among all top words, or 0 if there are none."""
-    words = [int(word) for topic in top_words for word in topic]
-    return len(set(words)) / max(len(words), 1)
-
-
 def _npmi(together: NDArray, texts: int) -> NDArray[np.float64]:
     joint = together / max(texts, 1) + EPSILON
     alone = np.maximum(np.einsum("kii->ki", together), 1) / max(texts, 1)

@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from analytics.arrays import Flags, Floats, Integers
 from analytics.topics import Topics, Tweets
-
-Integers = NDArray[np.intp]
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ def ranked(topic: NDArray, member: NDArray, weight: Floats, score: Floats | None
     return Ranked(topic, member[order].astype(np.intp), weight[order], rank)
 
 
-def leftovers(tweets: Tweets, topics: Topics) -> NDArray[np.bool_]:
+def leftovers(tweets: Tweets, topics: Topics) -> Flags:
     """Mark the topics of several texts that share no word with any other text. They have no subject."""
     holds = tweets.counts.sign()
     linked = (holds @ (holds.sum(axis=0) > 1))[tweets.text] > 0
@@ -46,7 +44,7 @@ def leftovers(tweets: Tweets, topics: Topics) -> NDArray[np.bool_]:
     )
 
 
-def by_volume(topics: Topics, last: NDArray[np.bool_] | bool = False) -> Topics:
+def by_volume(topics: Topics, last: Flags | bool = False) -> Topics:
     """Renumber the topics by falling volume, with some put `last`, and drop any with no tweets."""
     sizes = np.bincount(topics.best[topics.best >= 0], minlength=topics.words.shape[0])
     order = np.lexsort((-sizes, last | (sizes == 0), sizes == 0))[: np.count_nonzero(sizes)]
@@ -55,7 +53,7 @@ def by_volume(topics: Topics, last: NDArray[np.bool_] | bool = False) -> Topics:
     return Topics(topics.words[order], place[topics.best], topics.weight)
 
 
-def feature_words(topics: Topics, odd: NDArray[np.bool_] | None = None) -> Ranked:
+def feature_words(topics: Topics, odd: Flags | None = None) -> Ranked:
     """Rank each topic's words by weight. An `odd` word, such as a serial number, loses every tie."""
     words = topics.words.tocoo()
     used = words.data > 0

@@ -1,10 +1,9 @@
 """Comparing groups by their counts: residuals, the words that set them apart, and intervals for shares."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-Floats = NDArray[np.float64]
+from analytics.arrays import Floats, Integers
 
 
 def adjusted_residuals(cells: Floats, rows: Floats, columns: Floats, total: float) -> Floats:
@@ -33,7 +32,7 @@ def log_odds(
 
 
 def clustered_shares(
-    cell: NDArray[np.int64], hits: Floats, trials: Floats, level: float = 0.95
+    cell: Integers, hits: Floats, trials: Floats, level: float = 0.95
 ) -> tuple[Floats, Floats, Floats]:
     """Return each cell's share of hits with its interval, given one row for each cluster in a cell.
 

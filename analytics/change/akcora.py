@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from analytics.change.search import FALSE_ALARMS, Break, Floats
+from analytics.arrays import Flags, Floats
+from analytics.change.search import FALSE_ALARMS, Break
 
 PERMUTATIONS = 200
 
@@ -35,13 +35,13 @@ def akcora_breaks(emotions: Floats, words: Sequence[csr_array], seed: int = 0) -
     return breaks
 
 
-def _jaccard(texts: csr_array, first: NDArray[np.bool_]) -> Floats:
+def _jaccard(texts: csr_array, first: Flags) -> Floats:
     """Compare the words of the two groups of texts that each row of `first` makes."""
     texts = texts[:, np.unique(texts.indices)]
     shared = ((first * 1.0 @ texts > 0) & (~first * 1.0 @ texts > 0)).sum(axis=1)
     return shared / max(texts.shape[1], 1)
 
 
-def _local_minima(values: Floats) -> NDArray[np.bool_]:
+def _local_minima(values: Floats) -> Flags:
     padded = np.pad(values, 1, constant_values=np.inf)
     return (values < padded[:-2]) & (values < padded[2:])

@@ -1,9 +1,8 @@
 """Naive Bayes, for the next word and for the next state."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from analytics.change.search import Floats
+from analytics.arrays import Floats, Integers
 
 SMOOTHING = 0.5
 
@@ -19,7 +18,7 @@ def word_probabilities(texts: Floats, together: Floats) -> Floats:
     return odds / odds.sum()
 
 
-def likeliest_class(counts: Floats, classes: NDArray[np.int64], new: Floats) -> int:
+def likeliest_class(counts: Floats, classes: Integers, new: Floats) -> int:
     """Train on rows of word counts and their classes, and classify one more row."""
     seen, sizes = np.unique(classes, return_counts=True)
     words = (classes == seen[:, None]) @ counts + SMOOTHING

@@ -7,8 +7,9 @@ texts depend on one another: shared topics, near copies, and the drift that ever
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.change.rhythm import Clock, rhythm
-from analytics.change.search import Break, Floats, Strengths, confirmed, log_threshold, running, search
+from analytics.change.search import Break, Strengths, confirmed, log_threshold, running, search
 
 FEWEST_SLOTS = 4
 FEWEST_TEXTS = 20

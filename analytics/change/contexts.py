@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analytics.change.search import Floats
+from analytics.arrays import Floats
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -30,7 +30,7 @@ def drift(before: Floats, after: Floats, weights: Floats) -> Floats:
     return np.where(np.isfinite(cosine), 1 - cosine.clip(0, 1), np.nan)
 
 
-def evening_weights(counts: Floats) -> Floats:
+def chi_square_weights(counts: Floats) -> Floats:
     """Weigh a word of share p by 1/(p + 0.01), so that the few commonest do not decide a cosine."""
     return 1 / (counts / max(counts.sum(), 1e-12) + 0.01)
 
@@ -53,7 +53,7 @@ def greatest_drifts(together: Sequence["csr_array"]) -> list[tuple[int, int, flo
     whole = sum(together[1:], together[0]).toarray()
     before, uses, scores, drifts = np.zeros(whole.shape), whole.diagonal().copy(), [], []
     np.fill_diagonal(whole, 0)
-    weights, used = evening_weights(whole.sum(axis=0)), np.zeros(len(whole))
+    weights, used = chi_square_weights(whole.sum(axis=0)), np.zeros(len(whole))
     for period in together[:-1]:
         before += period.toarray()
         used += period.diagonal()

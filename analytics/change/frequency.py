@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.change.rhythm import Clock, rhythm
-from analytics.change.search import Break, Floats, Strengths, confirmed, log_threshold, running, search
+from analytics.change.search import Break, Strengths, confirmed, log_threshold, running, search
 
 SMALLEST_RATIO = 1.5
 """A rate that changes by less than this is no break, however certain the change."""

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.special import stdtr, stdtrit
 
-from analytics.change.search import Floats
+from analytics.arrays import Floats
 
 FEWEST_TEXTS = 5
 FEWEST_WORDS = 20

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from analytics.change.search import Floats, running
+from analytics.arrays import Flags, Floats, Integers
+from analytics.change.search import running
 
 LEAST_T = 3.0
 """A rhythm needs this t statistic of the cosines between each point's deviation and that one cycle later."""
@@ -13,12 +13,12 @@ LEAST_T = 3.0
 
 @dataclass(frozen=True)
 class Clock:
-    ticks: NDArray[np.int64]
+    ticks: Integers
     """Each point's time, in steps of the local clock."""
     period: int
     """The steps in a cycle."""
 
-    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Clock":
+    def __getitem__(self, chosen: Flags) -> "Clock":
         return Clock(self.ticks[chosen], self.period)
 
     @property

@@ -6,9 +6,9 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from analytics.arrays import Floats
+
 Strengths = Callable[[int, int], Floats]
 """The strength of each split of start:stop, from start + 1 to stop − 1. From 1 up, a split is a break."""
 
@@ -33,7 +33,7 @@ def log_threshold(length: int) -> float:
 
 def running(values: Floats) -> Floats:
     """Sum along the first axis, so that the sum of start:stop is result[stop] − result[start]."""
-    return np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0)])
+    return np.cumulative_sum(values, axis=0, include_initial=True)
 
 
 def search(strengths: Strengths, length: int) -> list[Break]:

@@ -6,7 +6,7 @@ import igraph
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.change.search import Floats
+from analytics.arrays import Floats, Integers
 
 MOST_SENSES = 8
 SMALLEST_SHARE = 0.02
@@ -14,9 +14,7 @@ Z_SCORES = (3.0, 1.0, 0.0)
 """Two neighbours are linked if they come together more often than by chance, by these standard deviations."""
 
 
-def find_senses(
-    holds: NDArray[np.float32], weights: Floats
-) -> tuple[list[NDArray[np.intp]], NDArray[np.int64]]:
+def find_senses(holds: NDArray[np.float32], weights: Floats) -> tuple[list[NDArray[np.intp]], Integers]:
     """From passages × neighbours, return each sense's neighbours, the largest first, and each passage's sense.
 
     Neighbours that come together only by chance make one sense, not several arbitrary ones.
@@ -29,9 +27,8 @@ def find_senses(
     while True:
         chosen = _voted(holds, groups, np.log1p(weights.sum() / uses))
         sizes = np.bincount(chosen + 1, weights, len(groups) + 1)[1:]
-        order = np.argsort(-sizes, kind="stable")[
-            : max(1, min(MOST_SENSES, (sizes >= SMALLEST_SHARE * sizes.sum()).sum()))
-        ]
+        large = np.count_nonzero(sizes >= SMALLEST_SHARE * sizes.sum())
+        order = np.argsort(-sizes, kind="stable")[: np.clip(large, 1, MOST_SENSES)]
         if order.tolist() == list(range(len(groups))):
             break
         groups = [groups[at] for at in order]
@@ -65,7 +62,7 @@ def _communities(together: Floats, chance: Floats) -> list[NDArray[np.intp]]:
     return [np.arange(len(uses))]
 
 
-def _voted(holds: NDArray[np.float32], groups: list[NDArray[np.intp]], idf: Floats) -> NDArray[np.int64]:
+def _voted(holds: NDArray[np.float32], groups: list[NDArray[np.intp]], idf: Floats) -> Integers:
     ballots = np.zeros((holds.shape[1], len(groups)), np.float32)
     for at, own in enumerate(groups):
         # The slight preference for the earlier sense settles ties the same way in every round.

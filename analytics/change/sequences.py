@@ -3,14 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import gammaln
 
+from analytics.arrays import Flags, Floats, Integers
 from analytics.change.bayes import likeliest_class
-from analytics.change.search import Floats
-
-States = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 
 MOVE = 2.5
 """A neighbour rises or falls when its share of mentions moves by this many standard errors."""
@@ -40,7 +36,7 @@ def moves(counts: Floats, mentions: Floats) -> Flags:
     return np.pad(np.hstack([steps > MOVE, steps < -MOVE]), ((1, 0), (0, 0)))
 
 
-def rules(moved: Flags, states: States) -> list[Rule]:
+def rules(moved: Flags, states: Integers) -> list[Rule]:
     """Test each move, and each pair in a row, against each state's arrival in the next period. Best first.
 
     The test is Fisher's. Moves and pairs are corrected apart, by Benjamini and Hochberg, over all that occur.
@@ -70,18 +66,17 @@ def rules(moved: Flags, states: States) -> list[Rule]:
 
 
 def _fisher(hits: int, cases: int, arrivals: int, periods: int) -> float:
-    def choose(n: int, k: int | NDArray[np.int64]) -> Floats:
+    """Return the hypergeometric tail P(X ≥ hits)."""
+
+    def log_choose(n: int, k: int | Integers) -> Floats:
         return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
 
     more = np.arange(hits, min(cases, arrivals) + 1)
-    return float(
-        np.exp(
-            choose(arrivals, more) + choose(periods - arrivals, cases - more) - choose(periods, cases)
-        ).sum()
-    )
+    logs = log_choose(arrivals, more) + log_choose(periods - arrivals, cases - more)
+    return float(np.exp(logs - log_choose(periods, cases)).sum())
 
 
-def forecasts(moved: Flags, shares: Floats, states: States) -> tuple[int, int, int]:
+def forecasts(moved: Flags, shares: Floats, states: Integers) -> tuple[int, int, int]:
     """Forecast the next state: by the best trusted rule that applies, as no change, and by Naive Bayes."""
     applying = (
         rule.state
@@ -97,7 +92,7 @@ def forecasts(moved: Flags, shares: Floats, states: States) -> tuple[int, int, i
     )
 
 
-def back_test(moved: Flags, shares: Floats, states: States) -> Flags:
+def back_test(moved: Flags, shares: Floats, states: Integers) -> Flags:
     """Forecast each of the last periods from those before it. Return periods × methods: which were right."""
     tested = range(max(WARM_UP, len(states) - BACK_TEST), len(states))
     return np.array([np.equal(forecasts(moved[:at], shares[:at], states[:at]), states[at]) for at in tested])

@@ -12,10 +12,11 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
+from analytics.arrays import Floats, Integers
 from analytics.change.rhythm import Clock, rhythm
-from analytics.change.search import Break, Floats, running
+from analytics.change.search import Break, running
+from analytics.spread.smoothing import bridged
 
 SLOPE = 0.5
 FLOOR = 0.02
@@ -41,7 +42,7 @@ def series_breaks(values: Floats, clock: Clock | None = None) -> Segmented:
     """Segment points × columns, where NaN is a missing value."""
     known = np.isfinite(values).sum(axis=1) > 0
     places = np.flatnonzero(known)
-    filled = np.column_stack([_filled(column) for column in values[known].T])
+    filled = np.column_stack([bridged(column) for column in values[known].T])
     if len(filled) < 2 * SHORTEST or not np.ptp(filled, axis=0).any():
         return Segmented([], np.broadcast_to(filled.mean(axis=0), values.shape))
     filled = _without_spikes(filled)
@@ -63,11 +64,6 @@ def series_breaks(values: Floats, clock: Clock | None = None) -> Segmented:
     return Segmented(breaks, whole)
 
 
-def _filled(column: Floats) -> Floats:
-    known = np.flatnonzero(~np.isnan(column))
-    return np.interp(np.arange(len(column)), known, column[known])
-
-
 def _without_spikes(values: Floats) -> Floats:
     around = np.median(sliding_window_view(np.pad(values, ((2, 2), (0, 0)), "reflect"), 5, axis=0), axis=2)
     deviation = np.abs(np.diff(values, axis=0)).mean(axis=0) / 1.128
@@ -82,7 +78,7 @@ class _Lines:
         self._y, self._ty = running(values), running(values * times[:, None])
         self._yy, self._t, self._tt = running((values**2).sum(axis=1)), running(times), running(times**2)
 
-    def errors(self, start: NDArray[np.int64], stop: NDArray[np.int64]) -> tuple[Floats, Floats]:
+    def errors(self, start: Integers, stop: Integers) -> tuple[Floats, Floats]:
         """Return the errors of a level and of a line."""
         size = np.maximum(stop - start, 1)
         y, t = self._y[stop] - self._y[start], self._t[stop] - self._t[start]
@@ -91,7 +87,7 @@ class _Lines:
         covariance = ((self._ty[stop] - self._ty[start] - y * (t / size)[:, None]) ** 2).sum(axis=1)
         return level, level - covariance / np.maximum(self._tt[stop] - self._tt[start] - t**2 / size, 1e-12)
 
-    def cost(self, start: NDArray[np.int64], stop: NDArray[np.int64], penalty: float | Floats) -> Floats:
+    def cost(self, start: Integers, stop: Integers, penalty: float | Floats) -> Floats:
         level, line = self.errors(start, stop)
         return np.minimum(level, line + SLOPE * penalty)
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from analytics.arrays import Flags, Integers
 from analytics.groups.assignment import place_outliers, to_topics
 from analytics.groups.find import large_groups
 from analytics.groups.mixture import refit_mixture
 from analytics.groups.settings import GroupSettings
 from analytics.groups.weights import weighted_texts
-from analytics.multislice.network import Integers, Network, Slice
+from analytics.multislice.network import Network, Slice
 from analytics.multislice.search import find_communities
 from analytics.rows import SparseRows, membership, renumber
 from analytics.topics import FEWEST_AUTHORS, Topics, Tweets
@@ -55,8 +55,8 @@ class Multislice:
 class _Prepared:
     slot: Slot
     texts: SparseRows
-    fitted_texts: NDArray[np.bool_]
-    fitted_words: NDArray[np.bool_]
+    fitted_texts: Flags
+    fitted_words: Flags
     graph: Graph
 
 
@@ -79,9 +79,7 @@ def find_topics(slots: Sequence[Slot], settings: MultisliceSettings, seed: int) 
     return Multislice(topics, communities, modularity)
 
 
-def _prepare(
-    slot: Slot, words: NDArray[np.bool_], settings: MultisliceSettings, rng: np.random.Generator
-) -> _Prepared:
+def _prepare(slot: Slot, words: Flags, settings: MultisliceSettings, rng: np.random.Generator) -> _Prepared:
     tweets = slot.tweets
     everything = weighted_texts(tweets, settings.copies, rng)
     known = everything.keep_columns(words)

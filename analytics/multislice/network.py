@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import block_diag, csr_array
 
+from analytics.arrays import Floats, Integers
 from analytics.rows import membership
-
-Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Network:
     """Symmetric: the edges within slices, and the coupling between them."""
     slices: Integers
     """The slice of each node."""
-    strengths: NDArray[np.float64]
+    strengths: Floats
     """Nodes × 2: the strength k of its authors and d of its words, each times √(γ / m) of its slice."""
 
     @classmethod
@@ -86,7 +84,7 @@ def _square(edges: csr_array) -> csr_array:
     return csr_array((edges.data.astype(np.float64), edges.indices + authors, starts), (authors + words,) * 2)
 
 
-def _strengths(own: Slice) -> NDArray[np.float64]:
+def _strengths(own: Slice) -> Floats:
     edges, authors = own.edges.astype(np.float64), own.edges.shape[0]
     strengths = np.zeros((len(own.names), 2))
     strengths[:authors, 0], strengths[authors:, 1] = edges.sum(axis=1), edges.sum(axis=0)

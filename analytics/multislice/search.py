@@ -6,8 +6,9 @@ No step holds communities × slices. Nodes move one slice at a time, against the
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.arrays import Integers
 from analytics.compiling import kernel
-from analytics.multislice.network import Integers, Network, of_parts
+from analytics.multislice.network import Network, of_parts
 from analytics.rows import membership
 
 MOST_ROUNDS = 4

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from analytics.arrays import Floats
 from analytics.spread.smoothing import bridged, smooth
-
-Floats = NDArray[np.float64]
 
 FINEST = 5_000
 """A burst lasts at least this fraction of its series, so that one batch of posts is not taken for it."""
@@ -62,9 +60,8 @@ def _strongest(counts: Floats, breadth: float) -> tuple[int, int]:
     steps = len(counts)
     totals = np.cumulative_sum(counts, include_initial=True)
     best = (-np.inf, 0, 1)
-    for width in np.unique(
-        np.geomspace(max(steps // FINEST, 1), max(steps // 2, 1), 25).astype(int)
-    ).tolist():
+    widths = np.geomspace(max(steps // FINEST, 1), max(steps // 2, 1), 25).astype(int)
+    for width in np.unique(widths).tolist():
         first = np.arange(0, steps - width + 1, max(width // 8, 1))
         first = np.append(first, steps - width)
         left, right = np.maximum(first - 2 * width, 0), np.minimum(first + 3 * width, steps)

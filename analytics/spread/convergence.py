@@ -1,10 +1,11 @@
 """Whether chains agree, and how many independent draws they are worth (Vehtari and others, 2021)."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+from analytics.arrays import Floats
 
 
-def diagnose(chains: NDArray[np.float64]) -> tuple[float, float]:
+def diagnose(chains: Floats) -> tuple[float, float]:
     """Return the worst split R̂ and the least effective sample size of steps × chains × parameters.
 
     Both are computed on ranks, so they are the same on any scale of a parameter.
@@ -15,12 +16,12 @@ def diagnose(chains: NDArray[np.float64]) -> tuple[float, float]:
     return max(r_hat for r_hat, _ in checks), min(size for _, size in checks)
 
 
-def _ranks(draws: NDArray[np.float64]) -> NDArray[np.float64]:
+def _ranks(draws: Floats) -> Floats:
     _, place, ties = np.unique(draws, return_inverse=True, return_counts=True)
     return (ties.cumsum() - ties / 2)[place].reshape(draws.shape) / draws.size
 
 
-def _diagnose(draws: NDArray[np.float64]) -> tuple[float, float]:
+def _diagnose(draws: Floats) -> tuple[float, float]:
     steps = len(draws)
     power = np.abs(np.fft.rfft(draws - draws.mean(axis=0), 2 * steps, axis=0)) ** 2
     covariance = np.fft.irfft(power.mean(axis=1))[:steps] / steps

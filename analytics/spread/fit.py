@@ -1,14 +1,12 @@
 """Fitting an epidemic to one burst."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.spread.models import Assumptions, Epidemic, Model, PaperEpidemic
 from analytics.spread.sampler import Chains, Effort, Particles, anneal, sample
-from analytics.spread.sir import Floats
 
 LEAST_GAIN = 3.0
 """Counts are read as prevalence, unasked, if that gains this much log likelihood."""

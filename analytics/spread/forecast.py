@@ -1,14 +1,12 @@
 """What a fitted epidemic says of the steps to come, and the plain forecasts that it has to beat."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.spread.fit import Posterior
 from analytics.spread.noise import replicate
-from analytics.spread.sir import Floats
 from analytics.spread.smoothing import bridged, smooth
 
 LEVELS = (0.5, 0.025, 0.975)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+
+from analytics.arrays import Floats
 
 DEGREES_OF_FREEDOM = 6
 ITERATIONS = 12
@@ -13,13 +14,13 @@ ITERATIONS = 12
 
 @dataclass(frozen=True)
 class Mixture:
-    weights: NDArray[np.float64]
-    centres: NDArray[np.float64]
-    roots: NDArray[np.float64]
+    weights: Floats
+    centres: Floats
+    roots: Floats
     """The Cholesky factor of each component's covariance."""
 
     @classmethod
-    def fit(cls, points: NDArray[np.float64], components: int) -> Mixture:
+    def fit(cls, points: Floats, components: int) -> Mixture:
         """Fit by EM, from slices along the longest axis, which is where a posterior bends."""
         count, dimensions = points.shape
         overall = np.cov(points.T) + 1e-14 * np.eye(dimensions)
@@ -39,19 +40,19 @@ class Mixture:
             shares /= shares.sum(axis=0)
         return mixture
 
-    def draw(self, count: int, rng: np.random.Generator) -> NDArray[np.float64]:
+    def draw(self, count: int, rng: np.random.Generator) -> Floats:
         component = rng.choice(len(self.weights), count, p=self.weights)
         normal = rng.standard_normal((count, self.centres.shape[1]))
         stretch = np.sqrt(DEGREES_OF_FREEDOM / rng.chisquare(DEGREES_OF_FREEDOM, (count, 1)))
         return self.centres[component] + stretch * np.einsum("nij,nj->ni", self.roots[component], normal)
 
-    def log_density(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    def log_density(self, points: Floats) -> Floats:
         """Up to a constant."""
         densities = self._log_densities(points)
         top = densities.max(axis=0)
         return top + np.log(np.exp(densities - top).sum(axis=0))
 
-    def _log_densities(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _log_densities(self, points: Floats) -> Floats:
         whitened = (points - self.centres[:, None]) @ np.linalg.inv(self.roots).mT
         distances = np.einsum("kni,kni->kn", whitened, whitened)
         heights = np.log(self.weights) - np.log(self.roots.diagonal(axis1=1, axis2=2)).sum(axis=1)

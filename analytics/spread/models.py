@@ -4,16 +4,15 @@ Each maps points with independent standard normal coordinates to parameters, so 
 the sampler needs to know nothing else.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.spread.noise import log_likelihoods
-from analytics.spread.sir import Epidemics, Floats
+from analytics.spread.sir import Epidemics
 from analytics.spread.smoothing import smooth
 
 

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.compiling import kernel
-from analytics.spread.sir import Floats
 
 LEAST_SCATTER = 1e-4
 LEAST_MEAN = 1e-9

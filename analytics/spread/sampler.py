@@ -14,10 +14,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.arrays import Floats
 from analytics.spread.convergence import diagnose
 from analytics.spread.mixture import Mixture
 
-Floats = NDArray[np.float64]
 LogLikelihood = Callable[[Floats], Floats]
 
 PARTICLES = 300
@@ -82,11 +82,9 @@ def anneal(log_likelihood: LogLikelihood, dimensions: int, rng: np.random.Genera
         particles = particles[np.flatnonzero(np.isfinite(particles.log_likelihoods))]
         rise, weights = _next_stage(particles.log_likelihoods, 1 - power)
         power += rise
-        particles = particles[
-            np.searchsorted(
-                weights.cumsum(), (np.arange(PARTICLES) + rng.random()) / PARTICLES * weights.sum()
-            )
-        ]
+        # Systematic resampling.
+        draws = (np.arange(PARTICLES) + rng.random()) / PARTICLES * weights.sum()
+        particles = particles[np.searchsorted(weights.cumsum(), draws)]
         _, particles = _metropolis(log_likelihood, power, particles, particles.points, 2, STAGE_STEPS, rng)
         if power >= 1 - 1e-12:
             break

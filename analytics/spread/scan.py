@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Places = NDArray[np.int64]
+from analytics.arrays import Floats, Integers
 
 LEAST_COUNT = 5
 
@@ -35,10 +33,10 @@ DEFAULT = ScanSettings()
 class Bursts(NamedTuple):
     """One burst at each index."""
 
-    row: Places
-    start: Places
-    peak: Places
-    end: Places
+    row: Integers
+    start: Integers
+    peak: Integers
+    end: Integers
     """The last slot of the burst."""
     ratio: Floats
     """The peak as a multiple of what is expected there."""
@@ -47,7 +45,11 @@ class Bursts(NamedTuple):
 
 
 def scan(
-    counts: Floats, totals: Floats, phases: Sequence[Places], searched: int, settings: ScanSettings = DEFAULT
+    counts: Floats,
+    totals: Floats,
+    phases: Sequence[Integers],
+    searched: int,
+    settings: ScanSettings = DEFAULT,
 ) -> Bursts:
     """Find the bursts in series × slots, given each slot's total.
 
@@ -90,6 +92,6 @@ def scan(
     return Bursts._make(field[strong] for field in found)
 
 
-def _runs(row: Places, slot: Places, gap: int) -> Places:
+def _runs(row: Integers, slot: Integers, gap: int) -> Integers:
     """Number the runs of nearby slots, given cells in order of row and slot."""
     return np.cumsum((np.diff(row, prepend=row[:1]) > 0) | (np.diff(slot, prepend=slot[:1]) > gap + 1))

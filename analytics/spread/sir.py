@@ -4,11 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from analytics.arrays import Flags, Floats
 from analytics.compiling import kernel
-
-Floats = NDArray[np.float64]
 
 STRIDE = 0.4
 """The most e-foldings in one Runge–Kutta step, which keeps a curve within about 0.2% of the truth."""
@@ -69,7 +67,7 @@ def _solve(
 
 def stochastic_curves(
     epidemics: Epidemics, steps: int, prevalence: bool, rng: np.random.Generator
-) -> tuple[Floats, NDArray[np.bool_]]:
+) -> tuple[Floats, Flags]:
     """Run each epidemic once in whole people, by binomial leaps. Also say which runs took off.
 
     An epidemic that starts with less than one person follows the equations until it has one.

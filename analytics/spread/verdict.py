@@ -4,11 +4,11 @@ from enum import StrEnum
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.spread.bursts import Stretch, second_peak
 from analytics.spread.fit import Posterior, annealed
 from analytics.spread.models import Model, Shock
 from analytics.spread.noise import log_likelihoods
-from analytics.spread.sir import Floats
 from analytics.spread.smoothing import smooth
 
 LEAST_TOTAL = 50
@@ -43,8 +43,7 @@ def judge(
 
     `series` is the whole of which `burst` was fitted. A rise within `sudden` steps is a jump.
     """
-    model, width = posterior.model, burst.width
-    counts = model.counts
+    model, counts = posterior.model, posterior.model.counts
     if np.nansum(np.abs(counts)) < LEAST_TOTAL or np.isfinite(counts).sum() < LEAST_STEPS:
         return [Verdict.TOO_FEW]
     shock = annealed(Shock(counts, model.assumptions), rng).score
@@ -56,6 +55,7 @@ def judge(
     last = np.flatnonzero(np.isfinite(counts))[-1]
     rising = np.mean(curves[:, last] > FALLEN * curves.max(axis=1)) > 0.05
     typical = np.median(curves, axis=0)
+    expected = np.median(curves + model.background(posterior.runs)[:, None], axis=0)
     # A jump is a shock, even where a very quick epidemic draws it as well.
     jumps = typical[max(int(typical.argmax()) - sudden, 0)] < JUMP * typical.max()
     faults = {
@@ -63,9 +63,7 @@ def judge(
         Verdict.PEAK_NOT_SEEN: rising,
         Verdict.SHOCK: (shock > posterior.score or jumps) and not rising,
         Verdict.NOT_CONVERGED: not posterior.chains.converged,
-        Verdict.POOR_FIT: _misses(
-            counts, np.median(curves + model.background(posterior.runs)[:, None], 0), width
-        ),
+        Verdict.POOR_FIT: _misses(counts, expected, burst.width),
     }
     return [fault for fault, found in faults.items() if found] or [Verdict.OK]
 

@@ -83,7 +83,7 @@ def _read(file: str | Path) -> pl.DataFrame:
 def _classify(
     workspace: Stores, posts: pl.DataFrame, run: str | None, lang: str | None, least: float
 ) -> pl.DataFrame:
-    from analytics.classifying import best_accounts, pool, text_shares
+    from analytics.classifying import best_topics, pool, text_shares
     from topictide.topics.selection import with_units
 
     row, store, lexicon = find_run(workspace, run), workspace.store, Lexicon.stored(workspace)
@@ -114,8 +114,8 @@ def _classify(
     else:
         group = topics["lineage"].rank("dense").to_numpy().astype(int) - 1
         totals = topics.group_by("lineage").agg(pl.sum("texts")).sort("lineage")["texts"].to_numpy()
-        chosen, confidence = best_accounts(shares, pool(words, sizes, group), totals)
-    best = topics[best_accounts(shares, words, sizes, (chosen, group))[0]].select("topic", "lineage")
+        chosen, confidence = best_topics(shares, pool(words, sizes, group), totals)
+    best = topics[best_topics(shares, words, sizes, (chosen, group))[0]].select("topic", "lineage")
     named = best.join(
         lineage_rows(workspace, run).select("lineage", "label"), on="lineage", maintain_order="left"
     )

@@ -1,12 +1,10 @@
 """The tables that `entity` returns."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 
-from analytics.change.contexts import FEWEST_MENTIONS, drift, evening_weights
-from analytics.change.search import Floats
+from analytics.arrays import Floats
+from analytics.change.contexts import FEWEST_MENTIONS, chi_square_weights, drift
 from graphstore.schema.tables import WORDS
 from topictide.studies.change import passages
 from topictide.studies.change.describing import risen_and_fallen
@@ -22,15 +20,11 @@ def profile(mentions: Mentions, rates: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """Describe an entity, given the corpus's baseline of emotions."""
     counts = mentions.counts(mentions.vocabulary)
     neighbours = _neighbours(mentions, counts)
+    listed = neighbours.group_by("period").agg(neighbours="word")
     periods = (
         mentions.periods.with_columns(*_drifts(counts, mentions.sizes))
-        .join(_feelings(mentions.passages), on="period", how="left", maintain_order="left")
-        .join(
-            neighbours.group_by("period").agg(neighbours="word"),
-            on="period",
-            how="left",
-            maintain_order="left",
-        )
+        .join(_sentiments(mentions.passages), on="period", how="left", maintain_order="left")
+        .join(listed, on="period", how="left", maintain_order="left")
         .with_columns(pl.col("texts").fill_null(0), pl.col("neighbours").fill_null([]))
     )
     senses = Senses.of(mentions)
@@ -66,7 +60,7 @@ def _neighbours(mentions: Mentions, counts: Floats) -> pl.DataFrame:
 
 def _drifts(counts: Floats, sizes: Floats) -> list[pl.Series]:
     """Measure each period against the last and the first that had enough mentions."""
-    enough, weights = np.flatnonzero(sizes >= FEWEST_MENTIONS), evening_weights(counts.sum(axis=0))
+    enough, weights = np.flatnonzero(sizes >= FEWEST_MENTIONS), chi_square_weights(counts.sum(axis=0))
     columns = {"drift": np.full(len(sizes), np.nan), "drift_from_start": np.full(len(sizes), np.nan)}
     if len(enough) > 1:
         columns["drift"][enough[1:]] = drift(counts[enough[:-1]], counts[enough[1:]], weights)
@@ -74,7 +68,7 @@ def _drifts(counts: Floats, sizes: Floats) -> list[pl.Series]:
     return [pl.Series(name, values.round(6), nan_to_null=True) for name, values in columns.items()]
 
 
-def _feelings(scored: pl.DataFrame) -> pl.DataFrame:
+def _sentiments(scored: pl.DataFrame) -> pl.DataFrame:
     weight, sentiment = pl.col("weight"), pl.col("sentiment")
     rated = weight.filter(sentiment.is_not_null()).sum()
     return scored.group_by("period").agg(
@@ -105,7 +99,7 @@ def comparison(first: Mentions, second: Mentions) -> pl.DataFrame:
     words = [one.neighbours.filter(~pl.col("word").is_in(both)) for one in (first, second)]
     vocabulary = passages.commonest(pl.concat(words), VOCABULARY)
     counts = first.counts(vocabulary), second.counts(vocabulary)
-    similarity = 1 - drift(*counts, evening_weights((counts[0] + counts[1]).sum(axis=0)))
+    similarity = 1 - drift(*counts, chi_square_weights((counts[0] + counts[1]).sum(axis=0)))
     similarity[np.minimum(first.sizes, second.sizes) < FEWEST_MENTIONS] = np.nan
     apart = [
         risen_and_fallen(words[1].filter(at=at), words[0].filter(at=at)) for at in range(len(similarity))
