@@ -1,7 +1,5 @@
 """Concepts where the other runs have words."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import polars as pl

@@ -19,14 +19,13 @@ from topictide.words.language import is_confirmed, is_japanese
 from topictide.words.lemmas import lemma
 from topictide.words.lexicon import Lexicon
 from topictide.words.morphemes import morphemes
-from topictide.words.spelling import APOSTROPHES, UNSPACED, lower
+from topictide.words.spelling import STRAIGHTEN, UNSPACED, lower
 from topictide.words.unspaced import segment
 
 # Scripts without spaces are read by the character. Punctuation is a token, so no match runs across it.
 _TOKEN = re.compile(rf"[{UNSPACED}]|@?[^\W{UNSPACED}]+|\s[-–]\s|[^\w\s#・‐-]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
-_STRAIGHTEN = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 _LONGEST_ACRONYM = 6
 _NO_CONCEPT = -1
 
@@ -118,7 +117,7 @@ class Matcher:
             return index.setdefault(keys, [])
 
         for concept, label, preferred in (*self._labels.get(lang, ()), *self._labels.get("", ())):
-            whole = unicodedata.normalize("NFKC", label.translate(_STRAIGHTEN))
+            whole = unicodedata.normalize("NFKC", label.translate(STRAIGHTEN))
             bare = _QUALIFIER.sub("", whole)
             tokens = tuple(_TOKEN.findall(bare))
             if any(map(str.isalpha, bare)):
@@ -141,7 +140,7 @@ def _choose(entries: Sequence[_Entry], written: Sequence[str]) -> _Entry | None:
 
 
 def _fits_alone(entry: _Entry, token: re.Match[str], lang: str) -> bool:
-    """A label of one word has no neighbour to bear its sense out, so more is asked of it."""
+    """Reject a one-word label where it is a function word, part of a name or a verb. An acronym needs its case."""
     (label,), written = entry.tokens, token[0]
     if _is_acronym(label):
         return len(label) > 1 and written in (label, label + "s")

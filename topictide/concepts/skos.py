@@ -123,9 +123,8 @@ def _without_cycles(
         return links
     place = {uri: number for number, uri in enumerate(concepts)}
     ends = tuple([place[link[side]] for link in links] for side in (0, 1))
-    group = connected_components(csr_array(([1] * len(links), ends), (len(place),) * 2), connection="strong")[
-        1
-    ]
+    graph = csr_array(([1] * len(links), ends), (len(place),) * 2)
+    _, group = connected_components(graph, connection="strong")
     if circular := {link for link in links if group[place[link[0]]] == group[place[link[1]]]}:
         log.warning(
             "In %s, some concepts are broader than themselves, such as %r. The %s links in such cycles are left out.",

@@ -57,12 +57,8 @@ class Thesaurus:
             for (uri, labels), name in zip(skos.labels.items(), _names(skos, lang), strict=True)
         ]
         links = [(f"{id}/{child}", f"{id}/{parent}", id) for child, parent in skos.broader]
-        return cls(
-            id,
-            lang,
-            pl.DataFrame(concepts, CONCEPT.schema, orient="row"),
-            pl.DataFrame(links, BROADER.schema, orient="row"),
-        )
+        rows = pl.DataFrame(concepts, CONCEPT.schema, orient="row")
+        return cls(id, lang, rows, pl.DataFrame(links, BROADER.schema, orient="row"))
 
     @classmethod
     def from_store(cls, store: GraphStore, reference: str) -> Thesaurus:

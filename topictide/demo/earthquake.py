@@ -69,7 +69,7 @@ class _Tweet(NamedTuple):
 
 
 @dataclass
-class _Crowd:
+class _Simulation:
     """Writes the day's tweets in order of time, remembering who said what."""
 
     script: dict[str, Any]
@@ -147,7 +147,7 @@ def story(lang: str = "ja", seed: int = 0, tweets: int = 6000) -> Story:
     if tweets < 1:
         raise TopictideError(f"The demo cannot have {tweets} tweets. Ask for at least 1.")
     script = tomllib.loads(files(__package__).joinpath(f"{lang}.toml").read_text(encoding="utf-8"))
-    start, crowd = script["start"], _Crowd(script, Random(seed))
+    start, simulation = script["start"], _Simulation(script, Random(seed))
     shares = [
         (arc.start + offset, name)
         for name, arc in _ARCS.items()
@@ -158,16 +158,16 @@ def story(lang: str = "ja", seed: int = 0, tweets: int = 6000) -> Story:
     for number in range(tweets):
         slot, name = shares[number * len(shares) // tweets]
         moments.append(
-            (start + SLOT * slot + SLOT * crowd.random.randrange(SLOT.seconds) / SLOT.seconds, name)
+            (start + SLOT * slot + SLOT * simulation.random.randrange(SLOT.seconds) / SLOT.seconds, name)
         )
     for time, name in sorted(moments):
-        crowd.post(time, name)
+        simulation.post(time, name)
 
     def begins(name: str) -> datetime:
         return start + SLOT * _ARCS[name].start
 
     rows = pl.DataFrame(
-        crowd.tweets,
+        simulation.tweets,
         dict(zip(_Tweet._fields, (EVENTS["time"], *[pl.String] * 3, pl.Int64, pl.Int64), strict=True)),
         orient="row",
     ).with_columns(id=tweet_id())

@@ -1,7 +1,5 @@
 """`clusters`: what a run of the embedding method found."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

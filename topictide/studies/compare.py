@@ -1,7 +1,5 @@
 """`compare`: two runs side by side, on the slots that both have."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime

@@ -52,11 +52,8 @@ def coverage(
     """
     from topictide.concepts.units import unmatched
 
-    annotator, rng, lexicon = (
-        _annotator(workspace, thesaurus, run),
-        np.random.default_rng(seed),
-        Lexicon.stored(workspace),
-    )
+    annotator, lexicon = _annotator(workspace, thesaurus, run), Lexicon.stored(workspace)
+    rng = np.random.default_rng(seed)
     totals, concepts, missing, samples = [], [], [], []
     groups = list(bundles(workspace.slot_sizes()))
     with progress("Matching", "slots", sum(map(len, groups))) as advance:

@@ -23,6 +23,7 @@ from topictide.core.slots import slot_id
 from topictide.core.stores import Stores
 from topictide.queries.hiding import hidden_topics
 from topictide.topics.labels import label
+from topictide.words.emoji import without_emoji
 
 if TYPE_CHECKING:
     from topictide.topics.matrices import SlotMatrices
@@ -96,15 +97,9 @@ def _find(workspace: Stores, time: str | datetime, name: str | None) -> tuple[Hi
     subjects = pl.concat(_nested(groups, weights, named))
     plateaus = {number: level.steps for number, level in enumerate(swept.levels, 1)}
     plateaus[0] = range(swept.counts.count(len(ids)))
+    ranges = {level: ALPHAS[[steps[0], steps[-1]]] for level, steps in plateaus.items() if steps}
     levels = pl.DataFrame(
-        [
-            (
-                level,
-                rows.height,
-                *(ALPHAS[[steps[0], steps[-1]]] if (steps := plateaus.get(level)) else [None] * 2),
-            )
-            for level, rows in named.items()
-        ],
+        [(level, rows.height, *ranges.get(level, (None, None))) for level, rows in named.items()],
         {"level": pl.Int64, "subjects": pl.Int64, "alpha": pl.Float64, "until": pl.Float64},
         orient="row",
     )
@@ -133,7 +128,6 @@ def _find(workspace: Stores, time: str | datetime, name: str | None) -> tuple[Hi
 def _pull(workspace: Stores, run: str, slot: datetime) -> tuple[pl.DataFrame, SlotMatrices, np.ndarray]:
     """Return a slot's topics, the tweets that have one, and the number of each tweet's topic."""
     from topictide.topics.matrices import to_matrices
-    from topictide.words.emoji import without_emoji
 
     store = workspace.store
     about = store.read(ABOUT, run=run, slots=[slot], columns=["tweet", "topic"])

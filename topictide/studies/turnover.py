@@ -1,7 +1,5 @@
 """`turnover`: how many topics each slot has, how many are new, and which ones last."""
 
-from __future__ import annotations
-
 from datetime import datetime
 
 import polars as pl

@@ -3,8 +3,6 @@
 An edit is anchored to tweets, so that it finds its place again after any analysis, and in every run.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
@@ -231,10 +229,7 @@ def _republish(workspace: Stores) -> None:
             workspace, stored_about(workspace, run), topics, *found_lineages(workspace, run)
         )
         rows |= edited_stories(workspace, run, rows)
-        parts = (
-            rows[LINEAGE_PART_OF]
-            if LINEAGE_PART_OF in rows
-            else workspace.store.read(LINEAGE_PART_OF, run=run)
-        )
+        if (parts := rows.get(LINEAGE_PART_OF)) is None:
+            parts = workspace.store.read(LINEAGE_PART_OF, run=run)
         rows[LINEAGE] = hidden_with_stories(rows[LINEAGE], rows[STORY], parts)
         workspace.store.publish(draft_of(run), run, [], Part(rows, run=run))

@@ -4,8 +4,6 @@ The parent's ids change when it is analysed again. So such a run keeps an anchor
 whatever matches it then.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime

@@ -1,7 +1,5 @@
 """`refine`: an analysis inside some topics or lineages, and the tree that such runs make."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count

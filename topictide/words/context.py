@@ -1,4 +1,4 @@
-"""What one text leaves open, and the other texts of its slot settle."""
+"""Decisions that need the other texts of a slot: ambiguous languages, and which words are names."""
 
 import polars as pl
 

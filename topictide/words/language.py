@@ -1,4 +1,4 @@
-"""Decides a tweet's language: the platform's word, else the script, else a detector."""
+"""Decides a tweet's language: the platform's tag, else the script, else a detector."""
 
 import re
 
@@ -24,7 +24,7 @@ _DETECTED_CHARACTERS = 1000
 FEW_WORDS = 7
 
 _LISTED = {lang: FUNCTION_WORDS[lang] | NEGATING_WORDS[lang] for lang in FUNCTION_WORDS}
-_TELLING = {lang: words - _LISTED["en"] for lang, words in _LISTED.items()} | {"en": _LISTED["en"]}
+_DISTINCTIVE = {lang: words - _LISTED["en"] for lang, words in _LISTED.items()} | {"en": _LISTED["en"]}
 _VOTERS = ("en", "es", "pt", "fr", "it", "de", "id", "nl", "tr", "tl", "ca", "ru", "ar")
 
 
@@ -89,4 +89,4 @@ def is_confirmed(text: str, lang: str) -> bool:
 
     Platforms guess too, and take "Vardy scores" for all sorts of languages.
     """
-    return lang in _TELLING and not _TELLING[lang].isdisjoint(text.lower().split())
+    return lang in _DISTINCTIVE and not _DISTINCTIVE[lang].isdisjoint(text.lower().split())

@@ -75,11 +75,8 @@ def unstretch(word: str, langs: tuple[str, ...]) -> str:
         return word
     parts = _STRETCH.split(word)
     shortest = "".join(parts)
-    if (
-        shortest in FUNCTION_WORDS["en"]
-        or shortest in NEGATING_WORDS["en"]
-        or len(parts) > 2 * _MOST_STRETCHES + 1
-    ):
+    listed = shortest in FUNCTION_WORDS["en"] or shortest in NEGATING_WORDS["en"]
+    if listed or len(parts) > 2 * _MOST_STRETCHES + 1:
         return shortest
     choices = [(part * 2, part) if index % 2 else (part,) for index, part in enumerate(parts)]
     spellings = map("".join, product(*choices))

@@ -35,6 +35,7 @@ class Morpheme(NamedTuple):
 _NODE = r"%m\\t%H\\n"
 _LONGEST_PASSAGE = 4000
 _PASSAGE = re.compile(rf".{{1,{_LONGEST_PASSAGE}}}(?:[。\s]|\Z)|.{{{_LONGEST_PASSAGE}}}", re.DOTALL)
+_NEGATIVE_AUXILIARIES = ("助動詞-ナイ", "助動詞-ヌ", "文語助動詞-ズ", "助動詞-ヘン")
 _A_ROW = dict(zip("うくぐすつぬぶむる", "わかがさたなばまら", strict=True))
 # A name is the same name with an honorific, and an event the same event during or after it.
 _LOOSE_SUFFIXES = re.compile("中|後|前|時|ごと|さん|ちゃん|くん|君|様|さま|氏|たち|達|ら|等|たん|ども")
@@ -63,10 +64,7 @@ def _read(line: str) -> Morpheme:
         return Morpheme(Role.OTHER, surface)
     part, kind, detail, _, conjugation = features[:5]
     lemma, base = (features[7], features[10]) if len(features) > 10 else (surface, surface)
-    if conjugation in ("助動詞-ナイ", "助動詞-ヌ", "文語助動詞-ズ", "助動詞-ヘン") or (part, lemma) == (
-        "形容詞",
-        "無い",
-    ):
+    if conjugation in _NEGATIVE_AUXILIARIES or (part, lemma) == ("形容詞", "無い"):
         # The dictionary takes the slang なう, "now", for an old form of ない.
         return Morpheme(Role.OTHER if surface == "なう" else Role.NEGATION, surface, lemma)
     if part in ("動詞", "形容詞"):

@@ -3,10 +3,13 @@
 import re
 from functools import lru_cache
 
+from topictide.words.clitics import bare_arabic, bare_korean
 from topictide.words.corrections import CORRECTIONS
+from topictide.words.japanese import join
 from topictide.words.lemmas import lemma
 from topictide.words.lexicon import Lexicon
 from topictide.words.morphemes import Role, morphemes
+from topictide.words.rules import rules_for
 from topictide.words.spelling import ARABIC, END, HANGUL, HIRAGANA, LEMMA, plain
 from topictide.words.tokeniser import NO_LEXICON
 
@@ -18,7 +21,6 @@ def query_forms(query: str, lexicon: Lexicon = NO_LEXICON) -> list[tuple[str, ..
 
     A phrase is too short to show its language, so it is read as written, as English and as Spanish.
     """
-    from topictide.words.rules import rules_for
 
     if not (text := plain(re.sub(r"[\x00-\x1f]", " ", query))):
         return []
@@ -32,7 +34,6 @@ def query_forms(query: str, lexicon: Lexicon = NO_LEXICON) -> list[tuple[str, ..
 @lru_cache(maxsize=4096)
 def inflections(word: str, lexicon: Lexicon, langs: tuple[str, ...] = ("en",)) -> frozenset[str]:
     """Return the stored words that count as a word, which is given in the stored spelling."""
-    from topictide.words.clitics import bare_arabic, bare_korean
 
     found = {word, *plain_predicate(word)}
     if re.fullmatch(f"[{HANGUL}]+", word):
@@ -55,7 +56,6 @@ def inflections(word: str, lexicon: Lexicon, langs: tuple[str, ...] = ("en",)) -
 
 def plain_predicate(word: str) -> set[str]:
     """The stored form of a Japanese verb or adjective with its endings. Anything longer has none."""
-    from topictide.words.japanese import join
 
     if not re.search(f"[{HIRAGANA}]$", word):
         return set()

@@ -47,7 +47,7 @@ class Rules:
         if lang in _OTHERS_IN_ARABIC_SCRIPT:
             return self._spaced("en", ("en", "fa") if lang == dictionary == "fa" else ("en",), arabic=False)
         confirmed = is_confirmed(text, lang)
-        # A language with no list cannot be confirmed, so a long text takes the slot's word for it.
+        # A language with no list cannot be confirmed, so a long text in the slot's language is trusted.
         trusted = lang == dictionary and lang not in FUNCTION_WORDS and text.count(" ") >= FEW_WORDS
         if not confirmed and not trusted and (voted := vote(text)) not in ("en", UNKNOWN):
             lang, confirmed = voted, True
@@ -55,7 +55,7 @@ class Rules:
         own = (dictionary,) if dictionary in LEMMATISED and dictionary != "en" else ()
         if confirmed:
             return self._spaced(lang, (*own, "en") if own and lang == dictionary else ())
-        # Where nothing bears the language out, English comes first, so that its words keep one lemma.
+        # Where the language is unconfirmed, English comes first, so that its words keep one lemma.
         return self._spaced("en", ("en", *own))
 
 

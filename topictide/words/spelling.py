@@ -22,7 +22,7 @@ LONGEST_KEY = 200
 """In characters. A longer word, hashtag, mention or term is left out, since Neo4j indexes at most 8 kB."""
 
 APOSTROPHES = "’‘`´ʼ"
-_STRAIGHTEN = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
+STRAIGHTEN = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 VARIANTS = {"i\u0307": "i", "\u0e4d\u0e32": "\u0e33", "ة": "ه", "ى": "ي"} | dict.fromkeys("أإآٱ", "ا")
 """The dot that lowering Turkish İ leaves, the Thai ำ that NFKC splits, and letters that Arabic writers mix."""
 ANY_VARIANT = str.maketrans({"ا": "[اأإآٱ]", "ه": "[هة]", "ي": "[يى]"})
@@ -38,5 +38,5 @@ def lower(text: str) -> str:
 
 def plain(query: str) -> str:
     """Spell what a user types as words are stored: NFKC, lower case, single spaces, no leading # or $."""
-    text = unicodedata.normalize("NFKC", query.encode(errors="replace").decode().translate(_STRAIGHTEN))
+    text = unicodedata.normalize("NFKC", query.encode(errors="replace").decode().translate(STRAIGHTEN))
     return " ".join(filter(None, (part.lstrip("#$") for part in lower(text).split())))

@@ -2,8 +2,12 @@
 
 import polars as pl
 
+from topictide.words.cleaning import clean
+from topictide.words.context import with_languages, with_names
+from topictide.words.language import detect
 from topictide.words.language_tags import language_code
 from topictide.words.lexicon import Lexicon
+from topictide.words.rules import rules_for
 from topictide.words.spelling import END
 
 NO_LEXICON = Lexicon()
@@ -17,10 +21,6 @@ def tokenise(
     `langs` holds the platform's stated language, or null. A row's result depends on the distinct texts that
     share its value in `slots`, and not on their order. Without `slots`, each row stands alone.
     """
-    from topictide.words.cleaning import clean
-    from topictide.words.context import with_languages, with_names
-    from topictide.words.language import detect
-    from topictide.words.rules import rules_for
 
     # Retweets differ from their originals only in what cleaning removes, so copies are dropped twice.
     spelled, spelling = distinct_rows(texts.fill_null("").cast(pl.String).to_frame("text"))

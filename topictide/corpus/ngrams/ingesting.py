@@ -27,6 +27,7 @@ from topictide.core.slots import Calendar, ladder_width
 from topictide.core.stores import Stores
 from topictide.core.tabular import write_parquet
 from topictide.corpus.create import created
+from topictide.corpus.ngrams.year_graph import placed_words, year_graph
 from topictide.corpus.word_lists import adopt_word_lists
 from topictide.queries.ngrams import held
 from topictide.readers.ngrams import kind, records
@@ -77,7 +78,7 @@ def ingest_ngrams(
                 f"The files hold no plain n-gram{' with ' + ' or '.join(around) if around else ''}.\n"
                 "Google splits them by their first word, so check that these are the right files."
             )
-        stored = _write(workspace, lexicon, sorted(spill.years), spill)
+        stored = _write(workspace, lexicon, spill)
         catalog.put(SOURCES, files)
         if not any(kind(source) == "totals" for source in sources):
             log.info("Frequencies are shares of the stored words, in any year whose totals are not ingested.")
@@ -110,12 +111,12 @@ def rebuild_ngrams(workspace: Stores, slot: str | None = None, tz: str | None = 
     """Apply the word lists to the stored n-grams."""
     _check_calendar(slot, tz)
     with workspace.writing():
-        _write(workspace, Lexicon.load(workspace.folder), [], None, every_year=True)
+        _write(workspace, Lexicon.load(workspace.folder))
 
 
 def retokenise(workspace: Stores) -> None:
     """Make the words of the stored n-grams again, under the word lists that they were stored with."""
-    _write(workspace, Lexicon.stored(workspace), [], None, every_year=True)
+    _write(workspace, Lexicon.stored(workspace))
 
 
 def _check_calendar(slot: str | None, tz: str | None) -> None:
@@ -129,7 +130,6 @@ def _check_calendar(slot: str | None, tz: str | None) -> None:
 def _wanted(
     source: Source, around: Sequence[str], lang: str | None, lexicon: Lexicon, counts: Counter[str]
 ) -> Iterator[pl.DataFrame]:
-    from topictide.corpus.ngrams.year_graph import placed_words
 
     words = [around] if isinstance(around, str) else around
     forms = {form for word in words for form in query_forms(word, lexicon)}
@@ -176,21 +176,13 @@ class _Spill:
         return pl.scan_parquet(self._files, glob=False).filter(year=year).select(RECORD).collect()
 
 
-def _write(
-    workspace: Stores,
-    lexicon: Lexicon,
-    years: Sequence[int],
-    spill: _Spill | None,
-    *,
-    every_year: bool = False,
-) -> int:
-    """Merge the spilled years with the stored ones, and return how many records are new."""
-    from topictide.corpus.ngrams.year_graph import year_graph
+def _write(workspace: Stores, lexicon: Lexicon, spill: _Spill | None = None) -> int:
+    """Merge the spilled years with the stored ones, or else write all again. Return how many records are new."""
 
     catalog, store, new = workspace.catalog, workspace.store, 0
-    slots = {datetime(year, 1, 1, tzinfo=UTC) for year in years}
+    slots = {datetime(year, 1, 1, tzinfo=UTC) for year in (spill.years if spill else ())}
     # An interrupted rebuild leaves some years under the old word lists.
-    if every_year or catalog.fact("ngrams") == WRITING:
+    if not spill or catalog.fact("ngrams") == WRITING:
         slots |= workspace.slot_sizes().keys()
     listed = msgspec.to_builtins(lexicon, order="deterministic")
     catalog.record(ngrams=WRITING, calendar=asdict(YEARS), lexicon=listed)

@@ -32,7 +32,7 @@ def year_graph(slot: datetime, grams: pl.DataFrame, lexicon: Lexicon) -> Part:
     """Build a slot from its n-grams, which are distinct and sorted.
 
     A use of a word falls in n overlapping n-grams, and a pair d apart in n − d, so each gets that share of the
-    matches. Every length of n-gram counts the same books over again, and the one that shows most is believed.
+    matches. Every length of n-gram counts the same books over again, so the highest count is kept.
     """
     grams = grams.with_columns(order=ORDER)
     words = placed_words(grams, lexicon)

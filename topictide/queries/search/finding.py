@@ -113,13 +113,6 @@ def find(
     return Found(workspace, text, query, run, tweets, frozenset(dictionaries))
 
 
-def matching_tweets(
-    workspace: Stores, text: str, columns: Sequence[str] | None = None, *, run: str | None = None
-) -> pl.DataFrame:
-    """Return the rows of TWEET that match a query, by time: `slot`, `id` and the `columns`, or else all."""
-    return pl.concat(find(workspace, text, run=run).rows(columns))
-
-
 def stored_forms(workspace: Stores, query: Query, langs: Collection[str] = ()) -> dict[Form, pl.DataFrame]:
     """Return the query's forms that the word graph has, the commonest first.
 

@@ -57,9 +57,8 @@ class _Reader:
 
     def term(self, field: str, value: str, quoted: bool) -> Query:
         if not field:
-            return (None if quoted or value[0] in "#@$" else self._concept(value)) or self._text(
-                value, quoted
-            )
+            concept = None if quoted or value[0] in "#@$" else self._concept(value)
+            return concept or self._text(value, quoted)
         match field.lower():
             case "from":
                 name = value.removeprefix("@").lower()

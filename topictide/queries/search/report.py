@@ -98,9 +98,7 @@ def search(
 
 def by_story(found: Found) -> pl.DataFrame:
     if not found.run:
-        return pl.DataFrame(
-            schema={"story": pl.String, "label": pl.String, "tweets": pl.Int64, "share": pl.Float64}
-        )
+        return pl.DataFrame(schema={"story": str, "label": str, "tweets": int, "share": float})
     counts = found.tweets.group_by("story").agg(tweets=pl.len().cast(pl.Int64)).cast({"story": pl.String})
     shown = (
         story_rows(found.workspace, found.run)
@@ -117,9 +115,8 @@ def by_author(found: Found) -> tuple[int, pl.DataFrame]:
     authors = counts.agg(pl.max("index"), tweets=pl.len().cast(pl.Int64)).collect()
     top = authors.filter(pl.col("tweets") >= pl.col("tweets").top_k(LEADERS).min())
     latest = found.tweets.select("author", name="author_name")[top["index"]].with_columns(top["tweets"])
-    return authors.height, latest.lazy().sort("tweets", "author", descending=[True, False]).head(
-        LEADERS
-    ).collect()
+    leaders = latest.lazy().sort("tweets", "author", descending=[True, False]).head(LEADERS)
+    return authors.height, leaders.collect()
 
 
 def marker(query: Query) -> re.Pattern[str]:
@@ -140,11 +137,5 @@ def in_context(found: Found, page: slice = slice(None)) -> Iterator[pl.DataFrame
     columns = ["source_id", "time", "author", "author_name", "lang", "text", "kept"]
     for rows in found.rows(columns, page):
         parts = pl.DataFrame(list(map(key_word, rows["text"].fill_null(""))), KEY_WORD, orient="row")
-        yield rows.select(
-            OWN_ID.alias("id"),
-            pl.col("id").alias("key"),
-            *columns[1:5],
-            *parts,
-            "text",
-            *kept_values(kept),
-        )
+        ids = OWN_ID.alias("id"), pl.col("id").alias("key")
+        yield rows.select(*ids, *columns[1:5], *parts, "text", *kept_values(kept))

@@ -1,7 +1,5 @@
 """A query that has been read: a tree of tests, each of which can say what it is and which tweets pass it."""
 
-from __future__ import annotations
-
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
@@ -43,9 +41,14 @@ class Query(ABC):
 
 
 @dataclass(frozen=True)
-class AllOf(Query):
+class _Compound(Query):
     parts: tuple[Query, ...]
 
+    def patterns(self) -> Iterator[str]:
+        return chain(*(part.patterns() for part in self.parts))
+
+
+class AllOf(_Compound):
     def holds(self, texts: Texts) -> pl.Series:
         return reduce(operator.and_, (part.holds(texts) for part in self.parts))
 
@@ -56,14 +59,8 @@ class AllOf(Query):
         runs = product(*filter(None, (part.forms(langs) for part in self.parts)))
         return [tuple(chain(*run)) for run in islice(runs, MOST_FORMS) if run]
 
-    def patterns(self) -> Iterator[str]:
-        return chain(*(part.patterns() for part in self.parts))
 
-
-@dataclass(frozen=True)
-class AnyOf(Query):
-    parts: tuple[Query, ...]
-
+class AnyOf(_Compound):
     def holds(self, texts: Texts) -> pl.Series:
         phrases = [part for part in self.parts if isinstance(part, Phrase)]
         others = (part.holds(texts) for part in self.parts if not isinstance(part, Phrase))
@@ -74,9 +71,6 @@ class AnyOf(Query):
 
     def forms(self, langs: Collection[str]) -> list[Form]:
         return list(dict.fromkeys(form for part in self.parts for form in part.forms(langs)))
-
-    def patterns(self) -> Iterator[str]:
-        return chain(*(part.patterns() for part in self.parts))
 
 
 @dataclass(frozen=True)
@@ -91,14 +85,21 @@ class Not(Query):
 
 
 def _bracketed(query: Query) -> str:
-    return f"({query})" if isinstance(query, AllOf | AnyOf) else str(query)
+    return f"({query})" if isinstance(query, _Compound) else str(query)
+
+
+@dataclass(frozen=True, eq=False)
+class _Term(Query):
+    reading: str
+
+    def __str__(self) -> str:
+        return self.reading
 
 
 @dataclass(frozen=True)
-class Phrase(Query):
+class Phrase(_Term):
     """Something to be found in the text itself, such as a phrase or a hashtag."""
 
-    reading: str
     text: str
     """In the stored spelling."""
     before: str
@@ -108,9 +109,6 @@ class Phrase(Query):
 
     def holds(self, texts: Texts) -> pl.Series:
         return _holds_any(texts, [self])
-
-    def __str__(self) -> str:
-        return self.reading
 
     def forms(self, langs: Collection[str]) -> list[Form]:
         return query_forms(self.text, self.lexicon)
@@ -122,7 +120,6 @@ class Phrase(Query):
         return f"(?<!{LETTER})" * bool(self.before) + pattern + f"(?!{LETTER})" * bool(self.after)
 
 
-@dataclass(frozen=True)
 class Word(Phrase):
     """Found in the text as typed, or among the stored words in any inflection."""
 
@@ -153,10 +150,9 @@ def _holds_any(texts: Texts, phrases: Sequence[Phrase]) -> pl.Series:
 
 
 @dataclass(frozen=True, eq=False)
-class Filter(Query):
+class Filter(_Term):
     """A test of a tweet's own columns, or of one `kept` column as `value`."""
 
-    reading: str
     test: pl.Expr
     kept: str | None = None
 
@@ -164,33 +160,20 @@ class Filter(Query):
         rows = texts.tweets if self.kept is None else texts.kept(self.kept).to_frame("value")
         return rows.select(self.test.fill_null(False)).to_series()
 
-    def __str__(self) -> str:
-        return self.reading
-
 
 @dataclass(frozen=True, eq=False)
-class Among(Query):
+class Among(_Term):
     """The tweets that a run has put under a story or a concept."""
 
-    reading: str
     tweets: pl.DataFrame
     """The `slot` and `id` of each."""
     concept: Concept | None = None
 
     def holds(self, texts: Texts) -> pl.Series:
         slots = texts.tweets["slot"]
-        near = (
-            self.tweets.filter(pl.col("slot").is_between(slots.min(), slots.max()))
-            if len(slots)
-            else self.tweets
-        )
+        near = self.tweets.filter(pl.col("slot").is_between(pl.lit(slots).min(), pl.lit(slots).max()))
         return texts.tweets["id"].is_in(near["id"].implode())
 
-    def __str__(self) -> str:
-        return self.reading
-
     def patterns(self) -> Iterator[str]:
-        return (
-            f"(?<!{LETTER}){pl.escape_regex(label)}"
-            for label in (self.concept.labels if self.concept else ())
-        )
+        labels = self.concept.labels if self.concept else ()
+        return (f"(?<!{LETTER}){pl.escape_regex(label)}" for label in labels)

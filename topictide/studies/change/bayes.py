@@ -1,7 +1,5 @@
 """`bayes`: the Naive Bayes probability of each word, given an entity and other words, period by period."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -43,16 +41,11 @@ def bayes(
     clues = [
         passages.Entity.of(timeline, name) for name in (word, *([given] if isinstance(given, str) else given))
     ]
-    slots = timeline.spread(calendar, clues[0].occurs.rename({"count": "worth"}), BUDGET)
-    rows = pl.concat(
-        passages.distinct(passages.cut(own), ngrams=timeline.ngrams)
-        for own in passages.texts(timeline, slots)
-    )
+    slots = timeline.sample(calendar, BUDGET, "count", clues[0].occurs)
+    rows = passages.read(timeline, slots)
     rows = rows.with_columns(period=calendar.slots(rows["slot"]))
-    holding, skip = (
-        [passages.mentions(rows, clue) for clue in clues],
-        [own for clue in clues for own in clue.words],
-    )
+    holding = [passages.mentions(rows, clue) for clue in clues]
+    skip = [own for clue in clues for own in clue.words]
     vocabulary = passages.commonest(passages.neighbours(holding[0], skip), VOCABULARY)
     if vocabulary.is_empty():
         raise TopictideError(f"No text holds {clues[0].name!r} beside another word.\nTry a commoner word.")

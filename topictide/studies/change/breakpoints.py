@@ -1,7 +1,5 @@
 """`breakpoints`, and the breaks that are stored in the graph."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,7 +21,6 @@ from topictide.core.slots import Timescale, slot_id
 from topictide.core.stores import Stores
 from topictide.queries.hiding import without_hidden_words
 from topictide.studies.change import describing, detecting
-from topictide.studies.change.detecting import in_series
 from topictide.studies.change.sentiment import Scorer
 from topictide.studies.change.subjects import read_subject
 from topictide.studies.change.timeline import Timeline
@@ -100,7 +97,7 @@ def breakpoints(
 def _of_series(source: Any, reading: Mapping[str, Any]) -> Found:
     from topictide.readers.series import read_series
 
-    return Found("", *in_series(read_series(source, **reading), reading.get("tz") or "UTC"))
+    return Found("", *detecting.in_series(read_series(source, **reading), reading.get("tz") or "UTC"))
 
 
 @consistent
@@ -126,10 +123,8 @@ def find(
     breaks = describing.with_events(subject, describing.with_topics(subject, breaks, run))
     slots = subject.timeline.slots
     if subject.name:
-        column, values = (
-            "Mentions per million words",
-            1e6 * subject.mentions[:, 1] / slots["tokens"].clip(1).to_numpy(),
-        )
+        column = "Mentions per million words"
+        values = 1e6 * subject.mentions[:, 1] / slots["tokens"].clip(1).to_numpy()
     else:
         column = "Tweets" if slots["tweets"].sum() > 2 * slots.height else "Words"
         values = slots["tweets" if column == "Tweets" else "tokens"].to_numpy()

@@ -1,12 +1,10 @@
 """`entity` without a word: the words whose context changed most."""
 
-from __future__ import annotations
-
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import polars as pl
-from polars._typing import PolarsDataType
 
 from analytics.change.contexts import greatest_drifts, shifts
 from graphstore.schema.tables import TIME, WORDS
@@ -19,7 +17,7 @@ PERIODS = 12
 BUDGET, PASSAGES = 400_000, 150_000
 CANDIDATES, VOCABULARY = 1_000, 2_000
 SHOWN_WORDS = 5
-ROW: dict[str, PolarsDataType] = {
+ROW: dict[str, Any] = {
     "word": pl.String,
     "time": TIME,
     "drift": pl.Float64,
@@ -47,14 +45,14 @@ def changed(
 
     timeline = Timeline.of(workspace, since, until)
     calendar = timeline.periods(period, PERIODS)
-    slots = timeline.spread(calendar, timeline.slots.rename({"tokens": "worth"}), BUDGET)
-    rows = passages.sample(timeline, slots, PASSAGES)
+    slots = timeline.sample(calendar, BUDGET, "tokens")
+    rows = passages.read(timeline, slots, PASSAGES)
     rows = rows.with_columns(period=calendar.slots(rows["slot"]))
     vocabulary = passages.commonest(passages.neighbours(rows.select("words", "weight")), VOCABULARY)
     holds, weights = passages.incidence(rows, vocabulary), rows["weight"].to_numpy()
     starts = rows["period"].is_first_distinct().arg_true().to_list()
     if len(starts) < 2 or vocabulary.is_empty():
-        return pl.DataFrame(schema=pl.Schema(ROW))
+        return pl.DataFrame(schema=ROW)
     together = [
         holds[start:stop, :CANDIDATES].T @ diags_array(weights[start:stop]) @ holds[start:stop]
         for start, stop in zip(starts, [*starts[1:], rows.height], strict=True)

@@ -1,7 +1,5 @@
 """What happened at a break: the words that moved, typical tweets, new topics and the nearest event."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from datetime import datetime
 from functools import partial

@@ -1,7 +1,5 @@
 """Running a detector on a subject or a series."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 
@@ -90,13 +88,7 @@ def in_series(series: pl.DataFrame, tz: str) -> tuple[pl.DataFrame, pl.DataFrame
         before, after = found.fitted[known[known < one.place][-1]], found.fitted[one.place]
         moved = int((np.abs(after - before) / spread).argmax())
         rows.append((one.place, one.strength, values.columns[moved], before[moved], after[moved]))
-    schema = {
-        "index": pl.Int64,
-        "strength": pl.Float64,
-        "column": pl.String,
-        "before": pl.Float64,
-        "after": pl.Float64,
-    }
+    schema = {"index": int, "strength": float, "column": str, "before": float, "after": float}
     breaks = pl.DataFrame(rows, schema, orient="row")
     curve = pl.concat(
         pl.DataFrame(

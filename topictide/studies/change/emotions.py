@@ -1,7 +1,5 @@
 """Naming the emotion that some texts show more than the corpus does."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from topictide.core.stores import Stores
@@ -19,12 +17,8 @@ BASELINE_TWEETS, BASELINE_TEXTS, BASELINE_PERIODS = 100_000, 30_000, 12
 def baseline(workspace: Stores, scorer: Scorer) -> pl.DataFrame:
     """Return the `rate` at which the corpus's distinct texts in each `lang` show each `emotion`."""
     timeline = Timeline.of(workspace)
-    worth = timeline.slots.rename({"cost": "worth"})
-    slots = timeline.spread(timeline.periods(None, BASELINE_PERIODS), worth, BASELINE_TWEETS)
-    texts = pl.concat(
-        passages.distinct(passages.cut(rows), ngrams=timeline.ngrams)
-        for rows in passages.texts(timeline, slots)
-    )
+    slots = timeline.sample(timeline.periods(None, BASELINE_PERIODS), BASELINE_TWEETS, "cost")
+    texts = passages.read(timeline, slots)
     counts = tally(scorer.score(texts.sort(passages.DRAW).head(BASELINE_TEXTS)), [])
     totals = counts.filter(pl.col("emotion").is_null()).select("lang", total="texts")
     emotions = scorer.entries.select(emotion=pl.col("emotions").explode().drop_nulls().unique())

@@ -1,6 +1,4 @@
-"""`entity`: how the company that a word keeps, and its sentiment, change over time."""
-
-from __future__ import annotations
+"""`entity`: how a word's context and sentiment change over time."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Lists of words that carry sentiment or emotion: the built-in ones, and the user's own."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from importlib.resources import files
@@ -34,9 +32,8 @@ def built_in() -> pl.DataFrame:
             if group := HEADING.match(paragraph):
                 valence = float(group["valence"] or 0) or None
                 rows += [(path.stem, word, valence, group["emotion"]) for word in group["words"].split()]
-    for line in (
-        files("vaderSentiment").joinpath("vader_lexicon.txt").read_text(encoding="utf-8").splitlines()
-    ):
+    vader = files("vaderSentiment").joinpath("vader_lexicon.txt").read_text(encoding="utf-8")
+    for line in vader.splitlines():
         word, rating, *_ = line.split("\t")
         rows.append(("en", word, float(rating) / VADER_SCALE, None))
     return _merged(pl.DataFrame(rows, ENTRY, orient="row"))

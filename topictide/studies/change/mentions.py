@@ -7,8 +7,8 @@ from functools import cached_property
 
 import polars as pl
 
+from analytics.arrays import Floats
 from analytics.change.contexts import strengths
-from analytics.change.search import Floats
 from graphstore.schema.corpus import OCCURS
 from topictide.core.slots import Calendar
 from topictide.studies.change import passages
@@ -41,7 +41,7 @@ class Mentions:
         slots, most = entity.occurs["slot"], None
         if not exact:
             if entity.counted:
-                slots = timeline.spread(calendar, entity.occurs.rename({"count": "worth"}), BUDGET)
+                slots = timeline.sample(calendar, BUDGET, "count", entity.occurs)
             most = max(FEWEST_KEPT, KEPT // len(slots))
         kept, counts = [], []
         for rows in passages.texts(timeline, slots, of=entity):

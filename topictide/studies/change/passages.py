@@ -1,4 +1,4 @@
-"""Reading the passages in which words keep company: a tweet, a stretch of a long document, or an n-gram.
+"""Reading the passages within which words co-occur: a tweet, a stretch of a long document, or an n-gram.
 
 A frame of passages has one row for each distinct wording in a slot: its `slot`, the `id` of its first tweet, its
 `lang` and `words`, its `weight` (1, or an n-gram's share of its matches) and its `copies` (weight × repeats).
@@ -80,7 +80,7 @@ def unknown(name: str) -> TopictideError:
 
 
 def texts(
-    timeline: Timeline, slots: pl.Series | None = None, sought: Sequence[str] = (), of: Entity | None = None
+    timeline: Timeline, slots: pl.Series, sought: Sequence[str] = (), of: Entity | None = None
 ) -> Iterator[pl.DataFrame]:
     """Yield the `slot`, `id`, `lang`, `words` and `weight` of every tweet or n-gram, a few slots at a time.
 
@@ -90,7 +90,7 @@ def texts(
     where = {"words": sought} if sought else None
     for bundle in timeline.bundles(slots):
         if timeline.ngrams:
-            # Each length of n-gram counts the same books over again, and the longest show most.
+            # Each length of n-gram counts the same books over again, so only the longest are read.
             rows = store.read(NGRAM, slots=bundle).filter(ORDER.max().over("slot") == ORDER)
             yield rows.select(*columns, weight=pl.col("matches") / ORDER)
         else:
@@ -162,14 +162,10 @@ def capped(passages: pl.DataFrame, most: int) -> pl.DataFrame:
     return shuffled.filter(pl.int_range(pl.len()).over("slot") < most)
 
 
-def sample(
-    timeline: Timeline, slots: pl.Series | None, most: int, sought: Sequence[str] = ()
-) -> pl.DataFrame:
-    """Read about `most` passages of `texts`, evenly from these slots."""
-    each = max(1, most // len(timeline.slots if slots is None else slots))
-    return pl.concat(
-        capped(distinct(cut(rows), ngrams=timeline.ngrams), each) for rows in texts(timeline, slots, sought)
-    )
+def read(timeline: Timeline, slots: pl.Series, most: int = 0, sought: Sequence[str] = ()) -> pl.DataFrame:
+    """Read the passages of `texts` in some slots: all, or about `most`, evenly from the slots."""
+    parts = (distinct(cut(rows), ngrams=timeline.ngrams) for rows in texts(timeline, slots, sought))
+    return pl.concat(capped(rows, max(1, most // len(slots))) if most else rows for rows in parts)
 
 
 def neighbours(passages: pl.DataFrame, skip: Sequence[str] = ()) -> pl.DataFrame:

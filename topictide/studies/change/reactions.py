@@ -1,7 +1,5 @@
 """`reactions`: the sentiment of each lineage over time, and of the replies to its tweets."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import polars as pl

@@ -1,7 +1,5 @@
 """`regression`: whether words take on the sentiment of their neighbours."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from pathlib import Path
 
@@ -39,8 +37,8 @@ def regression(
 
     timeline, scorer = Timeline.of(workspace, since, until), Scorer.of(workspace, lexicon)
     calendar = timeline.periods(period, PERIODS)
-    slots = timeline.spread(calendar, timeline.slots.rename({"tokens": "worth"}), BUDGET)
-    rows = scorer.score(passages.sample(timeline, slots, PASSAGES))
+    slots = timeline.sample(calendar, BUDGET, "tokens")
+    rows = scorer.score(passages.read(timeline, slots, PASSAGES))
     report_gaps(rows, required=True)
     # A wording that recurs in several slots of a period would otherwise fall on both sides.
     rows = rows.with_columns(period=calendar.slots(rows["slot"])).drop_nulls("sentiment")

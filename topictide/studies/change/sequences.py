@@ -1,7 +1,5 @@
 """`sequences`: what comes before an entity changes state, and a forecast with its back-test."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -70,38 +68,32 @@ def sequences(
     timeline, scorer = Timeline.of(workspace, since, until), Scorer.of(workspace, lexicon)
     entity = passages.Entity.of(timeline, word)
     mentions = Mentions.read(timeline, entity, timeline.periods(period, PERIODS), scorer)
-    told = mentions.periods.select("period", size=mentions.sizes).with_row_index("at")
-    told = told.join(STATES[state](mentions), on="period", maintain_order="left")
-    told = told.filter(pl.col("size") >= FEWEST_MENTIONS).drop_nulls("state")
-    if told.height < FEWEST_PERIODS:
+    observed = mentions.periods.select("period", size=mentions.sizes).with_row_index("at")
+    observed = observed.join(STATES[state](mentions), on="period", maintain_order="left")
+    observed = observed.filter(pl.col("size") >= FEWEST_MENTIONS).drop_nulls("state")
+    if observed.height < FEWEST_PERIODS:
         raise TopictideError(
             f"A back-test needs {FEWEST_PERIODS} periods with {FEWEST_MENTIONS} mentions each, and {entity.name!r} "
-            f"has {told.height} of them.\nTry a commoner word, or another --period."
+            f"has {observed.height} of them.\nTry a commoner word, or another --period."
         )
-    names, states = np.unique(told["state"].to_list(), return_inverse=True)
+    names, states = np.unique(observed["state"].to_list(), return_inverse=True)
     vocabulary = passages.commonest(mentions.neighbours, NEIGHBOURS)
-    counts, sizes = mentions.counts(vocabulary)[told["at"].to_numpy()], told["size"].to_numpy()
+    counts, sizes = mentions.counts(vocabulary)[observed["at"].to_numpy()], observed["size"].to_numpy()
     # Every period weighs the same in Naive Bayes, however many mentions it has.
     moved, shares = model.moves(counts, sizes), FEWEST_MENTIONS * counts / sizes[:, None]
     moves = [f"{own} {way}" for way in ("rises", "falls") for own in vocabulary]
     rules = [
-        (
-            ", then ".join(moves[at] for at in rule.moves),
-            names[rule.state],
-            rule.hits,
-            rule.cases,
-            rule.base_rate,
-            rule.q,
-            rule.q <= model.TRUSTED,
-        )
+        vars(rule)
+        | {"sequence": ", then ".join(moves[at] for at in rule.moves), "next_state": names[rule.state]}
+        | {"trusted": rule.q <= model.TRUSTED}
         for rule in model.rules(moved, states)[:limit]
     ]
     right = model.back_test(moved, shares, states)
     changes = ~right[:, METHODS.index("no change")]
     forecast = {
         "method": METHODS,
-        "after": told["period"][-1],
-        "state": told["state"][-1],
+        "after": observed["period"][-1],
+        "state": observed["state"][-1],
         "next_state": names[list(model.forecasts(moved, shares, states))].tolist(),
         "accuracy": right.mean(axis=0),
         "tested": len(right),
@@ -110,8 +102,8 @@ def sequences(
     }
     return Sequences(
         forecast=pl.DataFrame(forecast),
-        sequences=pl.DataFrame(rules, RULE, orient="row"),
-        states=told.select("period", "state"),
+        sequences=pl.DataFrame(rules, RULE),
+        states=observed.select("period", "state"),
         scale=workspace.timescale(),
     )
 

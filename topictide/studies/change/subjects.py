@@ -1,7 +1,5 @@
 """What the detectors need of the stream, a word or a lineage: its words and its volume, slot by slot."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.change.search import Floats
+from analytics.arrays import Floats
 from graphstore.schema.corpus import OCCURS
 from topictide.core.runs import ID
 from topictide.queries.topics import members
@@ -52,7 +50,7 @@ class Subject:
     def passages(self, slots: pl.Series, sought: Sequence[str] = ()) -> pl.DataFrame:
         """Return passages of these slots. Texts that hold none of the `sought` words may be left out."""
         if self.kept is None:
-            return passages.sample(self.timeline, slots, KEPT, sought)
+            return passages.read(self.timeline, slots, KEPT, sought)
         return self.kept.filter(pl.col("slot").is_in(slots.implode()))
 
 

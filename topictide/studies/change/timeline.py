@@ -76,14 +76,20 @@ class Timeline:
             )
         return Calendar(ladder_width(width), own.tz)
 
-    def spread(self, periods: Calendar, worth: pl.DataFrame, budget: int) -> pl.Series:
-        """Choose slots that cost about `budget`, from every period, each as likely as its `worth`."""
-        slots = self.slots.join(worth.select("slot", "worth"), on="slot", maintain_order="left")
+    def sample(
+        self, periods: Calendar, budget: int, weight: str, rows: pl.DataFrame | None = None
+    ) -> pl.Series:
+        """Draw a systematic sample of slots from every period, which costs about `budget`.
+
+        A slot's chance is proportional to a `weight` column: its own, or that of some `rows` with a `slot`.
+        """
+        weights = (self.slots if rows is None else rows).select("slot", weight=weight)
+        slots = self.slots.join(weights, on="slot", maintain_order="left")
         if slots["cost"].sum() <= budget:
             return slots["slot"]
         slots = slots.with_columns(period=periods.slots(slots["slot"]))
         draws = (budget / slots["period"].n_unique() / pl.mean("cost")).floor().clip(1)
-        reached = pl.col("worth").cum_sum() / pl.sum("worth") * draws + 0.5
+        reached = pl.col("weight").cum_sum() / pl.sum("weight") * draws + 0.5
         drawn = reached.floor() > reached.shift(fill_value=0.5).floor()
         return slots.filter((drawn | (pl.len() <= draws)).over("period"))["slot"]
 

@@ -1,7 +1,5 @@
 """The groups' shares of one story over time."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from analytics.proportions import clustered_shares
@@ -21,14 +19,14 @@ def story_course(tweets: pl.DataFrame, story: str, periods: Calendar, *, by_auth
             hits=pl.col("tweets").sign() if by_author else "tweets", trials=1 if by_author else "total"
         )
     )
-    telling = posts.filter(pl.col("hits") > 0)
+    in_story = posts.filter(pl.col("hits") > 0)
     # In a group's share of the story, every author of the story is a cluster, whatever their own group.
     of_story = (
-        telling.group_by("period", "author", maintain_order=True)
+        in_story.group_by("period", "author", maintain_order=True)
         .agg(trials=pl.sum("hits"))
         .join(posts.select(CELL).unique(maintain_order=True), on="period", maintain_order="left_right")
         .join(
-            telling.select(*CELL, "author", "hits"), on=[*CELL, "author"], how="left", maintain_order="left"
+            in_story.select(*CELL, "author", "hits"), on=[*CELL, "author"], how="left", maintain_order="left"
         )
         .with_columns(pl.col("hits").fill_null(0))
     )
@@ -48,9 +46,5 @@ def _shares(clusters: pl.DataFrame, name: str) -> pl.DataFrame:
     cell = clusters.select(pl.struct(CELL).rle_id().cast(pl.Int64)).to_series().to_numpy()
     hits, trials = (clusters[own].cast(pl.Float64).to_numpy() for own in ("hits", "trials"))
     found = clustered_shares(cell, hits, trials)
-    named = zip((name, f"{name}_low", f"{name}_high"), found, strict=True)
-    return (
-        clusters.select(CELL)
-        .unique(maintain_order=True)
-        .with_columns(**{key: own.round(6) for key, own in named})
-    )
+    named = {name + end: own.round(6) for end, own in zip(("", "_low", "_high"), found, strict=True)}
+    return clusters.select(CELL).unique(maintain_order=True).with_columns(**named)

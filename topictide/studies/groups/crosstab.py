@@ -1,7 +1,5 @@
 """`crosstab`: stories by the groups of a column."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 import polars as pl
@@ -12,7 +10,7 @@ from topictide.core.runs import consistent, parse_id, run_name
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
 from topictide.queries.stories import story_rows
-from topictide.studies.groups.membership import grouped_tweets
+from topictide.studies.change.timeline import Timeline
 
 Count = Literal["tweets", "authors"]
 NO_STORY = "(no story)"
@@ -51,8 +49,8 @@ def crosstab(
 
     >>> cells = workspace.crosstab("lang").cells.select("label", "group", "share", "residual")
     """
-    from topictide.studies.change.timeline import Timeline
     from topictide.studies.groups.course import story_course
+    from topictide.studies.groups.membership import grouped_tweets
     from topictide.studies.groups.words import distinctive_words
 
     if count not in ("tweets", "authors"):

@@ -1,7 +1,5 @@
 """Which group and which story each tweet is in."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from graphstore.catalog.tables import RUN_SLOTS

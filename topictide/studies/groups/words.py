@@ -1,7 +1,5 @@
 """The words that set each group apart."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from analytics.proportions import log_odds

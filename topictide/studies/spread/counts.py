@@ -97,9 +97,8 @@ class Counts:
         """
         early = 0 if self.kind == "series" else int(self.origin // self.step) % size
         values = pooled(np.pad(self.values, (early, 0), constant_values=np.nan), size)
-        return replace(
-            self, values=values, origin=self.origin - early * self.step, step=self.step * size
-        ), early
+        origin = self.origin - early * self.step
+        return replace(self, values=values, origin=origin, step=self.step * size), early
 
 
 def time_text(time: datetime | float, step: float, tz: str) -> str:

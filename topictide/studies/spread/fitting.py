@@ -1,19 +1,18 @@
 """From a subject's counts to the estimates, verdict, bands and forecast of its epidemic."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from analytics.arrays import Floats
 from analytics.spread import forecast
 from analytics.spread.bursts import second_peak
 from analytics.spread.fit import Posterior, fit_as_paper, fit_epidemic
 from analytics.spread.models import Assumptions
 from analytics.spread.noise import replicate
-from analytics.spread.sir import Floats, stochastic_curves
+from analytics.spread.sir import stochastic_curves
 from analytics.spread.smoothing import smooth
 from analytics.spread.verdict import Verdict, judge
 from topictide.core.errors import TopictideError
@@ -89,20 +88,15 @@ def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
         row |= _scores(bands["predicted"], observed, fitted, scale, shown) | {"observed_final_size": total}
     if settings.stochastic:
         bands["stochastic"], row["died_out"] = _stochastic(posterior, steps, scale, rng)
-    curves = pl.DataFrame(
-        {
-            "time": [shown.time(place) for place in range(steps)],
-            "count": pl.Series(observed, nan_to_null=True),
-            "fitted": np.arange(steps) < fitted,
-            **{
-                name + end: values
-                for name, rows in bands.items()
-                for end, values in zip(ENDS, rows, strict=True)
-            },
-        }
-    )
+    columns = {
+        "time": [shown.time(place) for place in range(steps)],
+        "count": pl.Series(observed, nan_to_null=True),
+        "fitted": np.arange(steps) < fitted,
+    }
+    for name, band in bands.items():
+        columns |= {name + end: values for end, values in zip(ENDS, band, strict=True)}
     window = counts.duration(framing.window / counts.step)
-    return Fit(row=row, curves=curves, settings=settings, counts=counts, window=window)
+    return Fit(row=row, curves=pl.DataFrame(columns), settings=settings, counts=counts, window=window)
 
 
 def _estimates(

@@ -1,7 +1,5 @@
 """Choosing what to fit: the burst, and the window in which it is counted."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """What `spread` returns."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -181,9 +179,6 @@ def nested(row: Mapping[str, Any]) -> dict[str, Any]:
         for name, value in row.items()
     }
     for name in ESTIMATES:
-        plain[name] = {
-            "median": plain[name],
-            "low": plain.pop(f"{name}_low"),
-            "high": plain.pop(f"{name}_high"),
-        }
+        low, high = plain.pop(f"{name}_low"), plain.pop(f"{name}_high")
+        plain[name] = {"median": plain[name], "low": low, "high": high}
     return plain

@@ -1,7 +1,5 @@
 """`spread`: fit, compare and forecast the epidemics of hashtags, words, lineages and series."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 from typing import Any, Unpack
 

@@ -1,7 +1,5 @@
 """Fits in the graph, linked to their words or lineage."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 
 import msgspec

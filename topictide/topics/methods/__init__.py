@@ -15,10 +15,9 @@ from topictide.core.extras import require
 class Method:
     name: str
     scope: Literal["slot", "corpus"]
-    extra: str = "methods"
 
     def load(self) -> ModuleType:
-        return require(f"{__name__}.{self.name}", extra=self.extra)
+        return require(f"{__name__}.{self.name}", extra="methods")
 
 
 METHODS = {
