@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from graphstore.schema.news import MENTIONS
+from graphstore.schema.concepts import MENTIONS
 from topictide.core.runs import find_run
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores

@@ -14,8 +14,8 @@ from pathlib import Path
 import polars as pl
 
 from graphstore.catalog.tables import RUNS
+from graphstore.schema.concepts import BROADER, CONCEPT, THESAURUS
 from graphstore.schema.corpus import TWEET
-from graphstore.schema.news import BROADER, CONCEPT, THESAURUS
 from graphstore.store import GraphStore, Part
 from topictide.concepts.skos import Label, Skos, read_skos
 from topictide.core.digests import digest

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from graphstore.schema.news import CLUSTER, WORD_VECTOR
+from graphstore.schema.clusters import CLUSTER, WORD_VECTOR
 from graphstore.schema.topics import HAS_WORD
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log

@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
+from graphstore.schema.clusters import CLUSTER
 from graphstore.schema.corpus import TWEET
-from graphstore.schema.news import CLUSTER
 from topictide.core.errors import TopictideError
 from topictide.core.results import Result
 from topictide.core.runs import consistent, find_run

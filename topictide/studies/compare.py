@@ -7,7 +7,6 @@ from datetime import datetime
 import polars as pl
 
 from graphstore.schema.topics import ABOUT
-from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.results import Result
 from topictide.core.runs import consistent, run_name
@@ -121,8 +120,8 @@ def _summaries(workspace: Stores, topics: pl.DataFrame, slots: pl.DataFrame) -> 
 
 def _shared_tweets(workspace: Stores, first: str, second: str, slots: Collection[datetime]) -> pl.DataFrame:
     """Count the tweets of each pair of topics, reading a few slots at a time."""
-    stored, counts = workspace.slot_sizes(), []
-    for some in bundles({slot: stored.get(slot, 0) for slot in slots}):
+    counts = []
+    for some in workspace.bundles(slots):
         one, other = (
             workspace.store.read(ABOUT, run=run, slots=some, columns=["slot", "tweet", "topic"])
             for run in (first, second)

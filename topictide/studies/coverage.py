@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
-from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.progress import progress
 from topictide.core.results import Result
@@ -55,7 +54,7 @@ def coverage(
     annotator, lexicon = _annotator(workspace, thesaurus, run), Lexicon.stored(workspace)
     rng = np.random.default_rng(seed)
     totals, concepts, missing, samples = [], [], [], []
-    groups = list(bundles(workspace.slot_sizes()))
+    groups = workspace.bundles()
     with progress("Matching", "slots", sum(map(len, groups))) as advance:
         for slots in groups:
             tweets = workspace.store.read(TWEET, slots=slots, columns=["slot", "text", "lang", "words"])

@@ -20,7 +20,6 @@ import polars as pl
 from graphstore.catalog.tables import RUN_SLOTS
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.topics import ABOUT, PART_OF, TOPIC
-from topictide.core.bundles import bundles
 from topictide.core.digests import digest
 from topictide.core.runs import find_run, is_story, parse_id
 from topictide.core.stores import Stores
@@ -151,11 +150,10 @@ def topic_grouping(
     topics = topics.select("slot", "tweets", topic="id").join(groups, on="topic")
 
     def holders(tweets: pl.DataFrame) -> pl.DataFrame:
-        slots = set(tweets["slot"])
         # A few slots at a time, since the tweets may lie in hundreds of large ones.
-        chunks = bundles({slot: size for slot, size in workspace.slot_sizes().items() if slot in slots})
+        chunks = workspace.bundles(tweets["slot"].unique())
         wanted = pl.col("tweet").is_in(tweets["id"].implode())
-        return pl.concat(read_about(own).filter(wanted) for own in [*chunks] or [[]]).join(groups, on="topic")
+        return pl.concat(read_about(own).filter(wanted) for own in chunks).join(groups, on="topic")
 
     def sizes(first: datetime, last: datetime) -> dict[str, int]:
         start, end = map(workspace.calendar.slot, (first, last))

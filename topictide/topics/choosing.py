@@ -9,7 +9,7 @@ from typing import Any
 from graphstore.catalog.tables import RUNS
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
-from topictide.core.runs import DEFAULT_RUN, check_run_name, run_name
+from topictide.core.runs import DEFAULT_RUN, check_run_name, optional_run
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.topics.parents import current_settings
@@ -73,7 +73,7 @@ def _as_option(name: str, value: object) -> str:
 @contextmanager
 def keeping_default(workspace: Stores, run: str | None) -> Iterator[None]:
     """Analyse a run. The default stays as it is, unless there is none yet or the user names no run."""
-    before = run_name(workspace, None) if workspace.catalog.rows(RUNS) else None
+    before = optional_run(workspace, None)
     workspace.catalog.record(default_run=before or run or DEFAULT_RUN)
     yield
     if not run and before not in (None, DEFAULT_RUN):

@@ -8,13 +8,11 @@ from functools import cache, cached_property
 
 import polars as pl
 
-from graphstore.catalog.tables import RUNS
 from graphstore.schema.corpus import OCCURS, TWEET
 from graphstore.schema.stories import TELLS
-from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
-from topictide.core.runs import run_name
+from topictide.core.runs import optional_run
 from topictide.core.stores import Stores
 from topictide.queries.search.reading import read_query
 from topictide.queries.search.terms import Among, Form, Query, Word
@@ -68,9 +66,9 @@ class Found:
 
     def rows(self, columns: Sequence[str] | None = None, page: slice = slice(None)) -> Iterator[pl.DataFrame]:
         """Yield the matches' rows of TWEET, with `slot` and `id`, a few slots at a time."""
-        wanted, sizes = self.tweets.select("slot", "id")[page], self.workspace.slot_sizes()
+        wanted = self.tweets.select("slot", "id")[page]
         names = columns and list(dict.fromkeys(["slot", "id", *columns]))
-        for slots in list(bundles({slot: sizes.get(slot, 0) for slot in wanted["slot"].unique()})) or [[]]:
+        for slots in self.workspace.bundles(wanted["slot"].unique()):
             ids = wanted.filter(pl.col("slot").is_in(slots))["id"].to_list()
             yield self.workspace.store.read(TWEET, slots=slots, columns=names, where={"id": ids})
 
@@ -88,7 +86,7 @@ def find(
     The `run`, by default the default one, supplies concepts. With `stories`, it also gives each match its `story`.
     """
     workspace.calendar  # noqa: B018  It says so if there are no tweets yet.
-    run = run_name(workspace, run) if run or workspace.catalog.rows(RUNS) else None
+    run = optional_run(workspace, run)
     query, dictionaries = read_query(workspace, text, run), set()
     version, lock = (run, workspace.store.stamp()), threading.Lock()
 

@@ -8,15 +8,15 @@ from typing import Any, Literal, Unpack, get_args
 
 import polars as pl
 
-from graphstore.catalog.tables import LABELS, RUNS
+from graphstore.catalog.tables import LABELS
 from graphstore.errors import BusyError
 from graphstore.schema.change import BREAKPOINT
 from graphstore.store import Part
-from topictide.core.errors import TopictideError
+from topictide.core.errors import TopictideError, check_choice
 from topictide.core.options import SeriesOptions
 from topictide.core.progress import log
 from topictide.core.results import Drawable
-from topictide.core.runs import ID, consistent, run_name
+from topictide.core.runs import ID, consistent, optional_run
 from topictide.core.slots import Timescale, slot_id
 from topictide.core.stores import Stores
 from topictide.queries.hiding import without_hidden_words
@@ -65,8 +65,7 @@ def breakpoints(
 
     >>> chart = workspace.breakpoints("veldmere", store=False).figure()
     """
-    if method not in METHODS:
-        raise TopictideError(f"There is no method {method!r}.\nChoose {' or '.join(METHODS)}.")
+    check_choice("method", method, Detector)
     usual = method == METHODS[0] and not since and not until
     if series is not None:
         if subject or not usual:
@@ -110,8 +109,7 @@ def find(
     run: str | None = None,
     lexicon: str | Path | None = None,
 ) -> Found:
-    run = named["run"] if (named := ID.fullmatch(name or "")) else run
-    run = run_name(workspace, run) if run or workspace.catalog.rows(RUNS) else None
+    run = optional_run(workspace, named["run"] if (named := ID.fullmatch(name or "")) else run)
     subject = read_subject(Timeline.of(workspace, since, until), name)
     if method == "akcora":
         places = detecting.akcora(subject, Scorer.of(workspace, lexicon))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from analytics.change.contexts import FEWEST_MENTIONS
-from topictide.core.errors import TopictideError
+from topictide.core.errors import TopictideError, check_choice
 from topictide.core.results import Result
 from topictide.core.runs import consistent
 from topictide.core.slots import Timescale
@@ -19,6 +19,7 @@ from topictide.studies.change.mentions import Mentions
 from topictide.studies.change.sentiment import Scorer, report_gaps, weighted_sentiment
 from topictide.studies.change.timeline import Timeline
 
+State = Literal["sentiment", "sense"]
 PERIODS = 240
 NEIGHBOURS = 100
 NEUTRAL = 0.05
@@ -50,7 +51,7 @@ def sequences(
     workspace: Stores,
     word: str | Sequence[str],
     *,
-    state: Literal["sentiment", "sense"] = "sentiment",
+    state: State = "sentiment",
     period: str | None = None,
     since: str | datetime | None = None,
     until: str | datetime | None = None,
@@ -63,13 +64,13 @@ def sequences(
     """
     from analytics.change import sequences as model
 
-    if state not in STATES:
-        raise TopictideError(f"There is no state {state!r}.\nChoose {' or '.join(STATES)}.")
+    check_choice("state", state, State)
     timeline, scorer = Timeline.of(workspace, since, until), Scorer.of(workspace, lexicon)
     entity = passages.Entity.of(timeline, word)
     mentions = Mentions.read(timeline, entity, timeline.periods(period, PERIODS), scorer)
+    states_of = _by_sense if state == "sense" else _by_sentiment
     observed = mentions.periods.select("period", size=mentions.sizes).with_row_index("at")
-    observed = observed.join(STATES[state](mentions), on="period", maintain_order="left")
+    observed = observed.join(states_of(mentions), on="period", maintain_order="left")
     observed = observed.filter(pl.col("size") >= FEWEST_MENTIONS).drop_nulls("state")
     if observed.height < FEWEST_PERIODS:
         raise TopictideError(
@@ -122,6 +123,3 @@ def _by_sense(mentions: Mentions) -> pl.DataFrame:
 
     shares = Senses.of(mentions).shares()
     return shares.group_by("period").agg(state=pl.col("label").get(pl.col("share").arg_max()))
-
-
-STATES = {"sentiment": _by_sentiment, "sense": _by_sense}

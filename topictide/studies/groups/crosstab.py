@@ -4,7 +4,7 @@ from typing import Literal
 
 import polars as pl
 
-from topictide.core.errors import TopictideError
+from topictide.core.errors import TopictideError, check_choice
 from topictide.core.results import Result
 from topictide.core.runs import consistent, parse_id, run_name
 from topictide.core.slots import Timescale
@@ -53,8 +53,7 @@ def crosstab(
     from topictide.studies.groups.membership import grouped_tweets
     from topictide.studies.groups.words import distinctive_words
 
-    if count not in ("tweets", "authors"):
-        raise TopictideError(f"{count!r} cannot be counted.\nChoose tweets or authors.")
+    check_choice("count", count, Count)
     if period and not story:
         raise TopictideError("--period divides the course of one story.\nName it with --story.")
     run = run_name(workspace, parse_id(story)[0] if story else run)

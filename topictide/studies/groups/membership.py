@@ -3,7 +3,6 @@
 import polars as pl
 
 from graphstore.catalog.tables import RUN_SLOTS
-from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
 from topictide.core.runs import find_run, stale_slots
@@ -34,9 +33,7 @@ def grouped_tweets(workspace: Stores, run: str, column: str) -> pl.DataFrame:
     analysed = {row["slot"] for row in workspace.catalog.rows(RUN_SLOTS, run=run)}
     source, value = _source(workspace, run, column)
     parts = []
-    for slots in [
-        *bundles({slot: size for slot, size in workspace.slot_sizes().items() if slot in analysed})
-    ] or [[]]:
+    for slots in workspace.bundles(analysed):
         rows = passing(workspace.store, slots, settings, matching, [source])
         parts.append(
             rows.select("id", "slot", "author", wording=pl.col("words").list.join(" ").hash(), group=value)

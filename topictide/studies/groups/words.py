@@ -4,7 +4,7 @@ import polars as pl
 
 from analytics.proportions import log_odds
 from graphstore.schema.corpus import TWEET
-from topictide.core.bundles import bundles, by_slot
+from topictide.core.bundles import by_slot
 from topictide.core.stores import Stores
 
 PRIOR = 1_000
@@ -46,9 +46,9 @@ def distinctive_words(
 
 def _uses(workspace: Stores, tweets: pl.DataFrame, by_author: bool) -> pl.DataFrame:
     counted = tweets.drop_nulls("author") if by_author else tweets.unique(["group", "wording"], keep="first")
-    slots, sizes = counted["slot"].unique().to_list(), workspace.slot_sizes()
+    slots = counted["slot"].unique().to_list()
     parts, found = by_slot(counted, slots), []
-    for bundle in bundles({slot: sizes[slot] for slot in slots}):
+    for bundle in workspace.bundles(slots):
         texts = workspace.store.read(TWEET, slots=bundle, columns=["id", "words"])
         words = (
             pl.concat(parts[slot] for slot in bundle)

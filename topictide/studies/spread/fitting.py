@@ -17,8 +17,8 @@ from analytics.spread.smoothing import smooth
 from analytics.spread.verdict import Verdict, judge
 from topictide.core.errors import TopictideError
 from topictide.studies.spread.counts import Counts, natural_unit
-from topictide.studies.spread.framing import MOST_FITTED, Framing, frame
 from topictide.studies.spread.results import ENDS, Fit
+from topictide.studies.spread.selection import MOST_FITTED, Selection, select_burst
 from topictide.studies.spread.settings import UNITS, SpreadSettings
 
 FINE_GRAIN = 1_000
@@ -41,19 +41,19 @@ REASONS = {
 
 def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
     rng = np.random.default_rng(settings.seed)
-    framing = frame(counts, settings)
-    counts, fitted = framing.counts, framing.burst.stop - framing.burst.start
+    selection = select_burst(counts, settings)
+    counts, fitted = selection.counts, selection.burst.stop - selection.burst.start
     unit, unit_length = _unit(counts, settings)
-    known = counts.values[: framing.trained]
+    known = counts.values[: selection.trained]
     scale = _scale(known) if counts.kind == "series" and not settings.preset else 1.0
     posterior = _posterior(
-        known[framing.burst.start : framing.burst.stop] * scale, counts, settings, scale, unit_length, rng
+        known[selection.burst.start : selection.burst.stop] * scale, counts, settings, scale, unit_length, rng
     )
     sudden = 1 if counts.kind == "series" else max(int(SUDDEN / counts.step), 1)
-    verdicts = judge(posterior, known * scale, framing.burst, sudden, rng)
+    verdicts = judge(posterior, known * scale, selection.burst, sudden, rng)
 
-    steps = _steps(posterior, framing, settings)
-    shown = counts.between(framing.burst.start, framing.burst.start + steps)
+    steps = _steps(posterior, selection, settings)
+    shown = counts.between(selection.burst.start, selection.burst.start + steps)
     observed = np.pad(shown.values, (0, steps - len(shown.values)), constant_values=np.nan)
     means, draws = (values / scale for values in forecast.predict(posterior, steps, rng))
     estimates = _estimates(posterior, means, draws, scale, unit_length / counts.step)
@@ -62,7 +62,7 @@ def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
         estimates["final_size"] = (epidemics.infected + epidemics.curves(steps, False).sum(axis=1)) / scale
     else:
         # A moving sum holds each tweet several times.
-        overlap, seen = framing.window / counts.step, np.isfinite(observed) & (np.arange(steps) < fitted)
+        overlap, seen = selection.window / counts.step, np.isfinite(observed) & (np.arange(steps) < fitted)
         estimates["final_size"] = np.where(seen, observed, draws).sum(axis=1) / overlap
         total = float(np.nansum(observed) / overlap)
     row: dict[str, Any] = {
@@ -70,10 +70,10 @@ def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
         "label": counts.label,
         "kind": counts.kind,
         "verdict": verdicts[0].value,
-        "reason": _reason(verdicts, framing, known * scale),
+        "reason": _reason(verdicts, selection, known * scale),
         "unit": unit,
         "reading": "prevalence" if posterior.model.assumptions.prevalence else "incidence",
-        "window": framing.window / unit_length,
+        "window": selection.window / unit_length,
         "start": shown.time(0),
         "end": shown.time(fitted - 1),
         "train_until": None if settings.train_until is None else shown.time(fitted),
@@ -95,7 +95,7 @@ def fit_counts(counts: Counts, settings: SpreadSettings) -> Fit:
     }
     for name, band in bands.items():
         columns |= {name + end: values for end, values in zip(ENDS, band, strict=True)}
-    window = counts.duration(framing.window / counts.step)
+    window = counts.duration(selection.window / counts.step)
     return Fit(row=row, curves=pl.DataFrame(columns), settings=settings, counts=counts, window=window)
 
 
@@ -173,20 +173,20 @@ def _posterior(
         ) from None
 
 
-def _steps(posterior: Posterior, framing: Framing, settings: SpreadSettings) -> int:
+def _steps(posterior: Posterior, selection: Selection, settings: SpreadSettings) -> int:
     """Count the windows to show: those fitted, and for a forecast those up to `until` or the epidemic's end."""
-    fitted = framing.burst.stop - framing.burst.start
+    fitted = selection.burst.stop - selection.burst.start
     if settings.train_until is None:
         return fitted
-    there = len(framing.counts.values) - framing.burst.start
+    there = len(selection.counts.values) - selection.burst.start
     if settings.until is not None and there > fitted:
         return min(there, fitted + MOST_FITTED)
     # A curve that ends too early is still scored on as many windows as it was fitted to.
     return max(forecast.horizon(posterior), min(there, 2 * fitted), fitted + 1)
 
 
-def _reason(verdicts: list[Verdict], framing: Framing, known: Floats) -> str:
-    when = framing.counts.text(second_peak(known, framing.burst) or 0)
+def _reason(verdicts: list[Verdict], selection: Selection, known: Floats) -> str:
+    when = selection.counts.text(second_peak(known, selection.burst) or 0)
     reason = " ".join(REASONS[verdict].format(other=when) for verdict in verdicts)
     if Verdict.PEAK_NOT_SEEN in verdicts and (np.diff(known[np.isfinite(known)]) >= 0).all():
         reason += " If these are running totals, give their differences."

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from topictide.core.errors import TopictideError
-from topictide.core.options import When
+from topictide.core.errors import TopictideError, check_choice
+from topictide.core.options import Errors, Preset, RateUnit, When
 
 UNITS = {
     "second": 1,
@@ -40,10 +40,9 @@ class SpreadSettings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        choices = {"errors": ("counts", "gaussian"), "unit": tuple(UNITS), "preset": ("paper",)}
-        for name, allowed in choices.items():
-            if (value := getattr(self, name)) not in (None, *allowed):
-                raise TopictideError(f"--{name} cannot be {value!r}.\nChoose from: {', '.join(allowed)}.")
+        for name, choices in {"errors": Errors, "unit": RateUnit, "preset": Preset}.items():
+            if (value := getattr(self, name)) is not None:
+                check_choice(name, value, choices)
         for name in ("population", "initial"):
             if (value := getattr(self, name)) is not None and not 0 < value < 1e15:
                 raise TopictideError(f"--{name} cannot be {value:g}.\nGive a number of people above 0.")

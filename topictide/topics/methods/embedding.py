@@ -19,7 +19,7 @@ from analytics.embedding.umap import lay_out
 from analytics.embedding.vectors import Vectors, text_vectors
 from analytics.features import ranked
 from analytics.topics import Topics
-from graphstore.schema.news import CLUSTER, POINT, VECTOR, WORD_VECTOR
+from graphstore.schema.clusters import CLUSTER, POINT, VECTOR, WORD_VECTOR
 from graphstore.schema.tables import Table
 from topictide.core.progress import log, progress
 from topictide.core.settings import RunSettings

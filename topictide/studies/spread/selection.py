@@ -24,7 +24,7 @@ PAPER_POINTS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
-class Framing:
+class Selection:
     counts: Counts
     """In windows, from `since` to `until`."""
     burst: Stretch
@@ -35,7 +35,7 @@ class Framing:
     """The time that each count covers. Only a moving sum's is longer than the step."""
 
 
-def frame(counts: Counts, settings: SpreadSettings) -> Framing:
+def select_burst(counts: Counts, settings: SpreadSettings) -> Selection:
     """Choose the burst and the window. A forecast's are chosen from what comes before `train_until` alone."""
     start = 0 if settings.since is None else counts.steps_before(settings.since)
     stop = len(counts.values) if settings.until is None else counts.steps_before(settings.until)
@@ -76,7 +76,7 @@ def frame(counts: Counts, settings: SpreadSettings) -> Framing:
     if not np.isfinite(windows.values[start:stop]).any():
         raise TopictideError(f"No whole window of {counts.label} is left to fit.\nChoose a shorter --window.")
     burst = Stretch(start, stop, (burst.peak + early) // stride, max(burst.width // stride, 1))
-    return Framing(counts=windows, burst=burst, trained=trained, window=size * counts.step)
+    return Selection(counts=windows, burst=burst, trained=trained, window=size * counts.step)
 
 
 def _window(counts: Counts, burst: Stretch) -> int:
