@@ -18,8 +18,8 @@ from benchmarks.harness import data, publish, table, timed
 from topictide import Workspace
 from topictide.studies.spread.counts import Counts
 from topictide.studies.spread.fitting import fit_counts
-from topictide.studies.spread.framing import frame
 from topictide.studies.spread.results import FORECASTS
+from topictide.studies.spread.selection import select_burst
 from topictide.studies.spread.settings import SpreadSettings
 from topictide.studies.spread.subjects import subject_counts
 
@@ -63,8 +63,8 @@ def hashtags() -> Iterator[Counts]:
         if (total := sum(posts["y"])) >= LEAST_POSTS:
             values = np.bincount(posts["x"], posts["y"], length)
             counts = Counts(subject=tag, label=tag, kind="word", values=values, origin=0, step=1)
-            framing = frame(counts, SpreadSettings())
-            inside = np.nansum(framing.counts.values[framing.burst.start : framing.burst.stop])
+            selection = select_burst(counts, SpreadSettings())
+            inside = np.nansum(selection.counts.values[selection.burst.start : selection.burst.stop])
             if inside >= max(LEAST_POSTS, 0.6 * total):
                 yield counts
 

@@ -4,7 +4,7 @@ from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 from scipy.sparse import csr_array
 
-from analytics.coherence import c_v, coherence, diversity
+from analytics.coherence import c_v, coherence
 
 TEXTS = csr_array(
     np.array(
@@ -45,7 +45,3 @@ def test_topics_of_different_lengths_score_as_they_do_alone():
 
 def test_words_that_are_never_apart_have_an_npmi_of_one():
     assert coherence(csr_array(np.ones((1, 3), np.int32)), [np.arange(3)])[1].tolist() == [1]
-
-
-def test_diversity_is_the_share_of_distinct_words():
-    assert diversity([np.array([0, 1]), np.array([1, 2])]) == 0.75

@@ -4,7 +4,7 @@ import polars as pl
 import pyoxigraph
 import pytest
 
-from graphstore.schema.news import BROADER, CONCEPT, MENTIONS, THESAURUS
+from graphstore.schema.concepts import BROADER, CONCEPT, MENTIONS, THESAURUS
 from tests import planted_news
 from tests.planted_news import PREFIXES, lineage_of, stories_of
 from topictide import TopictideError, Workspace

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from topictide import TopictideError, Workspace
 from topictide.demo import story
-from topictide.queries.search import find, matching_tweets
+from topictide.queries.search import find
 from topictide.studies.spread.subjects import subject_counts
 
 START = datetime(2031, 5, 1, 9, tzinfo=UTC)
@@ -157,7 +157,7 @@ def test_matches_in_context_paged_and_written(small, tmp_path):
     )
     small.search("flood OR goal", limit=1, output=tmp_path / "all.parquet")
     assert pl.read_parquet(tmp_path / "all.parquet").equals(pl.concat(pages))
-    assert matching_tweets(small, "goal", ["author"])["author"].to_list() == ["heron", "heron"]
+    assert pl.concat(find(small, "goal").rows(["author"]))["author"].to_list() == ["heron", "heron"]
 
 
 def test_the_command(small, cli):

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from graphstore.schema import TABLES
-from graphstore.schema.news import WORD_VECTOR
+from graphstore.schema.clusters import WORD_VECTOR
 from tests import planted_news
 from tests.planted_news import lineage_of, stories_of
 from topictide import TopictideError, Workspace

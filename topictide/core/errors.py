@@ -1,5 +1,7 @@
 """The errors that users are meant to read."""
 
+from typing import get_args
+
 from graphstore.errors import StoreError
 
 __all__ = ["StoreError", "TopictideError"]
@@ -11,3 +13,9 @@ class TopictideError(Exception):
 
 class OptionError(TopictideError, TypeError):
     """A keyword that the method does not take."""
+
+
+def check_choice(option: str, value: object, choices: object) -> None:
+    """Refuse a value that is not among those of a `Literal` type."""
+    if value not in (allowed := get_args(choices)):
+        raise TopictideError(f"--{option} cannot be {value!r}.\nChoose from: {', '.join(allowed)}.")

@@ -82,6 +82,11 @@ def run_name(workspace: Stores, run: str | None) -> str:
     return find_run(workspace, run)["run"]
 
 
+def optional_run(workspace: Stores, run: str | None) -> str | None:
+    """Like `run_name`, but None if no run is named and the workspace has none."""
+    return run_name(workspace, run) if run or workspace.catalog.rows(RUNS) else None
+
+
 def slots_in_range(
     slots: Iterable[dict[str, Any]], calendar: Calendar, since: datetime | None, until: datetime | None
 ) -> dict[datetime, str]:

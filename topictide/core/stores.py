@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
@@ -18,6 +18,7 @@ from graphstore.catalog.tables import EVENTS, REVISION, SLOTS
 from graphstore.schema.tables import TIME
 from graphstore.sqlite import damaged
 from graphstore.store import GraphStore
+from topictide.core.bundles import bundles
 from topictide.core.config import SETTINGS_FILE, STORE_FILE, Config
 from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
@@ -145,6 +146,12 @@ class Stores:
 
     def slot_sizes(self) -> dict[datetime, int]:
         return {row["slot"]: row["tweets"] for row in self.catalog.rows(SLOTS)}
+
+    def bundles(self, slots: Iterable[datetime] | None = None) -> list[list[datetime]]:
+        """Group the stored slots, or some of them, for reading. With none, one empty bundle gives the columns."""
+        sizes = self.slot_sizes()
+        chosen = sizes.keys() if slots is None else sizes.keys() & set(slots)
+        return list(bundles({slot: sizes[slot] for slot in chosen})) or [[]]
 
     def usual_sizes(self) -> dict[datetime, int]:
         """Return the slots that make up the workspace's span: all but those of a few far-off tweets."""

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from graphstore.catalog.tables import RUN_SLOTS, RUNS
 from graphstore.schema import TABLES
-from graphstore.schema.news import THESAURUS_TABLES
+from graphstore.schema.concepts import THESAURUS_TABLES
 from graphstore.store import Part
 from topictide.core.progress import log
 from topictide.core.runs import draft_of

@@ -12,7 +12,6 @@ import polars as pl
 from graphstore.catalog.tables import ERASURES, RUNS
 from graphstore.schema.authors import APPEARS
 from graphstore.schema.corpus import TWEET
-from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.own_files import remove_own_files
 from topictide.core.progress import log
@@ -147,7 +146,7 @@ def _with_local_ids(workspace: Stores, people: set[str]) -> set[str]:
 
 def _search(workspace: Stores, choose: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
     """Look through every slot, since no index leads from a tweet to its retweets."""
-    groups = list(bundles(workspace.slot_sizes())) or [[]]
+    groups = workspace.bundles()
     return pl.concat(
         choose(workspace.store.read(TWEET, slots=slots, columns=["slot", *RECORD])) for slots in groups
     )

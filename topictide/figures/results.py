@@ -9,8 +9,10 @@ from topictide.core.errors import TopictideError
 from topictide.core.results import Drawable, draw
 from topictide.core.slots import Timescale
 from topictide.corpus.preview import Preview
-from topictide.figures import change, comparing, news
+from topictide.figures import change, comparing
 from topictide.figures.camps import camps_figure, claim_figure
+from topictide.figures.clusters import clusters_figure
+from topictide.figures.coverage import commonest_figure
 from topictide.figures.groups import groups_figure
 from topictide.figures.hierarchy import hierarchy_figure
 from topictide.figures.rivals import course_figure
@@ -19,6 +21,7 @@ from topictide.figures.spread import spread_figure
 from topictide.figures.theme import Chart, stacked
 from topictide.figures.time_axis import TimeAxis
 from topictide.figures.timelines import volume_figure
+from topictide.figures.turnover import turnover_figure
 from topictide.queries.authors.listing import Author
 from topictide.queries.search.report import Search
 from topictide.queries.show import Shown
@@ -128,20 +131,20 @@ def _crosstab(result: Crosstab, width: int) -> Chart:
 
 @_figure
 def _turnover(result: Turnover, width: int) -> Chart:
-    return news.turnover_figure(result, TimeAxis.of(result.scale, width=width))
+    return turnover_figure(result, TimeAxis.of(result.scale, width=width))
 
 
 @_figure
 def _clusters(result: Clusters, width: int) -> Chart:
     axis = TimeAxis.of(result.scale, result.shares["slot"][0], result.shares["end"][-1], width=width)
-    return news.clusters_figure(result, axis)
+    return clusters_figure(result, axis)
 
 
 @_figure
 def _coverage(result: Coverage, width: int) -> Chart:
     return stacked(
-        news.commonest_figure(result.concepts, "concept", "The commonest concepts"),
-        news.commonest_figure(result.missing, "word", "Words that the thesaurus lacks"),
+        commonest_figure(result.concepts, "concept", "The commonest concepts"),
+        commonest_figure(result.missing, "word", "Words that the thesaurus lacks"),
     )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +10,6 @@ import polars as pl
 
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.topics import ABOUT, PART_OF
-from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.options import Texts, listed
 from topictide.core.progress import log
@@ -33,20 +31,16 @@ LATER_FIELDS = ("quote_of", "retweet_count", "like_count", "follower_count")
 """They stand after the kept columns, and give way to any of the same name."""
 
 
-def _slot_groups(workspace: Stores) -> list[list[datetime]]:
-    return list(bundles(workspace.slot_sizes())) or [[]]
-
-
 def _tweets(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
     kept = kept_columns(workspace)
     later = [name for name in LATER_FIELDS if all(name != own.name for own in kept)]
-    for slots in _slot_groups(workspace):
+    for slots in workspace.bundles():
         yield presented(workspace.store.read(TWEET, slots=slots), kept, *later)
 
 
 def _assignments(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
     """A tweet without words has no topic, but is in a story if it replies to one."""
-    run, store, groups = run_name(workspace, run), workspace.store, _slot_groups(workspace)
+    run, store, groups = run_name(workspace, run), workspace.store, workspace.bundles()
     parts = store.read(PART_OF, run=run, columns=["topic", "lineage"])
     told = tweet_stories(workspace, run).select("slot", "story", id="tweet")
     for slots in groups:
@@ -85,7 +79,7 @@ EXPORTS: dict[str, Callable[[Stores, str | None], Iterator[pl.DataFrame]]] = {
     "claims": lambda workspace, run: iter([claim_rows(workspace)]),
     "authors": lambda workspace, run: iter([listing.authors(workspace, run=run)]),
     "interactions": lambda workspace, run: (
-        interaction_table(workspace, slots) for slots in _slot_groups(workspace)
+        interaction_table(workspace, slots) for slots in workspace.bundles()
     ),
 }
 

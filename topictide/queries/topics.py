@@ -8,7 +8,7 @@ from typing import Literal
 
 import polars as pl
 
-from graphstore.schema.news import POINT
+from graphstore.schema.clusters import POINT
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import ABOUT, BECOMES, LINEAGE, PART_OF, TOPIC
 from topictide.core.errors import TopictideError

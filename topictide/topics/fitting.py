@@ -10,7 +10,7 @@ import polars as pl
 
 from analytics.topics import Topics
 from graphstore.schema import TABLES
-from graphstore.schema.news import MENTIONS
+from graphstore.schema.concepts import MENTIONS
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import TOPIC
 from graphstore.store import Part

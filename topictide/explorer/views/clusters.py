@@ -6,8 +6,8 @@ import json
 
 import polars as pl
 
+from graphstore.schema.clusters import POINT
 from graphstore.schema.corpus import TWEET
-from graphstore.schema.news import POINT
 from topictide.core.errors import TopictideError
 from topictide.core.runs import find_run
 from topictide.core.stores import Stores
@@ -15,7 +15,7 @@ from topictide.explorer import Column, Link, Page, Panel, View, Visit
 from topictide.explorer.page import Row
 from topictide.explorer.panels import lineage_column
 from topictide.figures import TimeAxis
-from topictide.figures.news import SHARE_ROWS, shares_figure, sweep_figure
+from topictide.figures.clusters import SHARE_ROWS, shares_figure, sweep_figure
 from topictide.figures.theme import colour, shade
 from topictide.studies.clusters import Clusters, clusters
 

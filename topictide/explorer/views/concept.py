@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
-from graphstore.schema.news import BROADER, CONCEPT
+from graphstore.schema.concepts import BROADER, CONCEPT
 from topictide.concepts.lookup import Concept
 from topictide.explorer import Column, Panel, Visit
 

@@ -9,7 +9,7 @@ import polars as pl
 from topictide.core.stores import Stores
 from topictide.explorer import Column, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import axis_for, lineage_column, slot_slider
-from topictide.figures.news import counts_figure, matrix_figure
+from topictide.figures.turnover import counts_figure, matrix_figure
 from topictide.studies.turnover import LARGEST, NEW_BELOW, Turnover, turnover
 
 NOTES = {"flash": "The main lineages that last a short time.", "stable": "The main lineages that last."}

@@ -2,13 +2,13 @@
 
 from dataclasses import field
 from datetime import datetime
-from typing import Literal, get_args
+from typing import Literal
 
 import polars as pl
 
 from graphstore.schema.authors import APPEARS, INTERACTIONS, PROFILE, SHARES
 from graphstore.schema.corpus import TWEET
-from topictide.core.errors import TopictideError
+from topictide.core.errors import TopictideError, check_choice
 from topictide.core.results import Result
 from topictide.core.runs import consistent
 from topictide.core.slots import Timescale
@@ -42,10 +42,7 @@ def authors(
     >>> workspace.authors(limit=3)["tweets"].is_sorted(descending=True)
     True
     """
-    if sort not in get_args(AuthorOrder):
-        raise TopictideError(
-            f"Authors cannot be sorted by {sort!r}.\nChoose one of {', '.join(get_args(AuthorOrder))}."
-        )
+    check_choice("sort", sort, AuthorOrder)
     tweets = chosen_tweets(workspace, story, search, run)
     rows = (
         profiles(workspace)

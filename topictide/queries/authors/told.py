@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from graphstore.catalog.tables import RUNS
 from graphstore.schema.stories import STORY, TELLS
-from topictide.core.runs import DEFAULT_RUN, parse_id, run_name
+from topictide.core.runs import DEFAULT_RUN, optional_run, parse_id
 from topictide.core.stores import Stores
 from topictide.queries.camps import author_camps
 
@@ -16,7 +15,7 @@ def with_run_columns(
     workspace: Stores, authors: pl.DataFrame, run: str | None, story: str | None = None
 ) -> pl.DataFrame:
     """Add each author's number of `stories` and their `camp`. Both are null until something has been analysed."""
-    if not (run := _run(workspace, run or (story and parse_id(story)[0]))):
+    if not (run := optional_run(workspace, run or (story and parse_id(story)[0]))):
         return authors.with_columns(stories=pl.lit(None, pl.Int64), camp=pl.lit(None, pl.String))
     where = {"author": authors["author"].to_list()} if authors.height <= FEW else None
     told = workspace.store.read(TELLS, run=run, columns=["author", "story"], where=where).unique()
@@ -28,14 +27,10 @@ def with_run_columns(
 
 def stories_told(workspace: Stores, author: str, run: str | None) -> pl.DataFrame:
     """Return an author's stories, with their `tweets` in each and the `first` and `last` of those."""
-    run = _run(workspace, run) or DEFAULT_RUN  # which has no rows yet
+    run = optional_run(workspace, run) or DEFAULT_RUN  # which has no rows yet
     told = workspace.store.read(TELLS, run=run, columns=["story", "time"], where={"author": [author]})
     counts = told.group_by("story").agg(tweets=pl.len(), first=pl.min("time"), last=pl.max("time"))
     return _shown(workspace, run).join(counts, on="story").sort("tweets", "story", descending=[True, False])
-
-
-def _run(workspace: Stores, run: str | None) -> str | None:
-    return run_name(workspace, run) if run or workspace.catalog.rows(RUNS) else None
 
 
 def _shown(workspace: Stores, run: str) -> pl.DataFrame:
