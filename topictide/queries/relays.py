@@ -2,8 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 FEWEST_WORDS = 4
 """Shorter texts are alike by chance, and are not taken for copies."""
@@ -71,6 +69,9 @@ def trace(tweets: pl.DataFrame) -> pl.DataFrame:
 
 def _heads(parent: pl.Series) -> pl.Series:
     """Return the root of each row's tree, or the first row where references run in a circle."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     rows, linked = np.arange(len(parent)), parent.is_not_null().to_numpy()
     edges = (rows[linked], parent.drop_nulls().to_numpy())
     graph = coo_array((np.ones(linked.sum(), np.int8), edges), (len(rows), len(rows)))
