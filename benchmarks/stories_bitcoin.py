@@ -11,7 +11,7 @@ from benchmarks.harness import data, publish, table, timed
 from benchmarks.stories import MAIN, returning
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.edits import EDIT
-from graphstore.schema.topics import PART_OF, TOPIC
+from graphstore.schema.topics import LINEAGE, PART_OF, TOPIC
 from topictide import Workspace
 from topictide.core.settings import RunSettings
 from topictide.queries.stories import tweet_stories
@@ -57,7 +57,11 @@ def cost(workspace: Workspace, share: float) -> dict[str, object]:
     topics = workspace.store.read(TOPIC, run="main")
     slots = topics["slot"].unique().sort()
     slots = slots.head(round(share * len(slots))).to_list()
-    lineages = {PART_OF: workspace.store.read(PART_OF, run="main"), EDIT: EDIT.empty()}
+    lineages = {
+        PART_OF: workspace.store.read(PART_OF, run="main"),
+        EDIT: EDIT.empty(),
+        LINEAGE: LINEAGE.empty(),
+    }
 
     def build() -> None:
         build_stories(workspace, Draft("main", slots, frozenset()), RunSettings(), topics, lineages)

@@ -94,6 +94,12 @@ def test_names_merges_and_their_undoing(demo_en, workspace_copy):
         assert workspace.stories().equals(before)
 
 
+def test_a_story_takes_the_name_of_the_lineage_that_it_is(demo_en, workspace_copy):
+    with workspace_copy(demo_en) as workspace:
+        workspace.label(holding(workspace, "tsunami")["lineage"], "The wave")
+        assert holding(workspace, "tsunami")["label"] == "The wave"
+
+
 def posts(hours, subject, prefix):
     words = subject.split()
     return [

@@ -19,7 +19,7 @@ from topictide.core.stores import Stores
 from topictide.topics.draft import Draft
 from topictide.topics.stories.corpus import read_corpus
 from topictide.topics.stories.describing import describe_stories
-from topictide.topics.stories.editing import place_edits
+from topictide.topics.stories.editing import place_edits, with_lineage_names
 from topictide.topics.stories.ids import story_ids
 
 LEAST_PART = 0.25
@@ -55,7 +55,7 @@ def build_stories(
     rows = rows.join(main, on="story", how="left").with_columns(
         merged=pl.col("id").is_in(list(placement.merges.values()))
     )
-    rows = STORY.conform(placement.applied(rows))
+    rows = STORY.conform(placement.applied(with_lineage_names(workspace, rows, lineages)))
     # An epidemic that was fitted to a story holds only while the stories do.
     same = workspace.store.read(STORY, run=draft.run, columns=["id", "tweets"]).equals(rows["id", "tweets"])
     return ({} if same else nothing) | {
@@ -80,7 +80,7 @@ def edited_stories(workspace: Stores, run: str, lineages: Rows) -> Rows:
         draft = Draft(run, topics["slot"].unique().sort().to_list(), frozenset())
         return build_stories(workspace, draft, settings, topics, lineages)
     return {
-        STORY: STORY.conform(placement.applied(rows.with_columns(label="phrase"))),
+        STORY: STORY.conform(placement.applied(with_lineage_names(workspace, rows, lineages))),
         EDIT: EDIT.conform(pl.concat([lineages[EDIT], placement.rows])),
     }
 

@@ -20,7 +20,7 @@ ONSET = 0.05
 def describe_stories(
     workspace: Stores, corpus: Corpus, told: pl.DataFrame, ids: pl.Series, topicality: np.ndarray
 ) -> pl.DataFrame:
-    """Return the STORY rows but for `lineage`, given the corpus's tweets that have a `story` number and a `fit`."""
+    """Return the STORY rows but for `lineage` and the edits, given the tweets with a `story` number and a `fit`."""
     distinct = told.unique(["story", "wording"], keep="first", maintain_order=True)
     sources = told.filter(pl.col("follows") < 0)
     story = np.full(corpus.texts.words.shape[0], -1)
@@ -45,7 +45,7 @@ def describe_stories(
     places = rows.select("story").with_row_index("place")
     rows = rows.hstack(name_stories(workspace, told.join(places, on="story", maintain_order="left"), values))
     words = pl.Series([list(own)[:SHOWN_WORDS] for own in values], dtype=STORY.columns["words"])
-    return rows.with_columns(label="phrase", words=words)
+    return rows.with_columns(words=words)
 
 
 def _word_values(worth: csr_array, stories: pl.Series, vocabulary: pl.Series) -> list[dict[str, float]]:
@@ -90,7 +90,7 @@ def _voices(distinct: pl.DataFrame) -> pl.DataFrame:
         .group_by("story")
         .agg(
             texts=written.sum(),
-            voices=pl.when(known).then(written.sqrt()).otherwise(written).round(3).sum(),
+            voices=pl.when(known).then(written.sqrt()).otherwise(written).sort().sum(),
             loudest=written.filter(known).top_k(LOUDEST).sum(),
         )
     )
