@@ -31,10 +31,8 @@ def log_odds(
     return ratio, ratio / np.sqrt(1 / own + 1 / others)
 
 
-def clustered_shares(
-    cell: Integers, hits: Floats, trials: Floats, level: float = 0.95
-) -> tuple[Floats, Floats, Floats]:
-    """Return each cell's share of hits with its interval, given one row for each cluster in a cell.
+def clustered_shares(cell: Integers, hits: Floats, trials: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return each cell's share of hits with its 95% interval, given one row for each cluster in a cell.
 
     This is Wilson's interval on the trials divided by a design effect, with Student's t on the clusters less
     one. The design effect is the larger of Kish's 1 + (Σn²/Σn − 1) ρ, for the intra-cluster correlation ρ, and
@@ -48,7 +46,7 @@ def clustered_shares(
     left_out = (hits - share[cell] * trials) / np.maximum(size[cell] - trials, 1)
     jackknife = np.bincount(cell, left_out**2) * freedom / clusters * size / binomial
     effective = (size / np.maximum(kish, jackknife)).clip(1)
-    widening = special.stdtrit(freedom, (1 + level) / 2) ** 2 / effective
+    widening = special.stdtrit(freedom, 0.975) ** 2 / effective
     centre = share + widening / 2
     reach = np.sqrt(widening * share * (1 - share) + widening**2 / 4)
     return share, ((centre - reach) / (1 + widening)).clip(0), ((centre + reach) / (1 + widening)).clip(0, 1)

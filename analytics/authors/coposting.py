@@ -10,9 +10,9 @@ from analytics.compiling import kernel
 
 Integers = NDArray[np.int64]
 
-CROWD = 1_000
+MOST_COPIES = 1_000
 NEIGHBOURS = 10
-"""Among more than CROWD copies in one window, an account is compared with this many on either side of it."""
+"""Among more than MOST_COPIES copies in one window, an account is compared with this many on either side of it."""
 
 
 class Shares(NamedTuple):
@@ -29,18 +29,19 @@ def coposting_pairs(shares: Shares, authors: int, *, window: int, least: int) ->
     """Return the upper triangle of min(W, Wᵀ), without the entries under `least`.
 
     W[u, v] counts the posts of u whose content v also posted within `window` seconds. It is exact unless a
-    window holds more than CROWD copies. Such a crowd is sorted by account, and each is compared only with its
-    neighbours. Accounts that always post together still form one component, and the work stays linear.
+    window holds more than MOST_COPIES copies. Such a dense window is sorted by account, and each is compared
+    only with its neighbours. Accounts that always post together still form one component, and the work stays
+    linear.
     """
     shares = _take(shares, np.bincount(shares.author, minlength=authors)[shares.author] >= least)
     shares = _take(shares, np.lexsort((shares.second, shares.content)))
     start, stop = _ranges(shares.content, shares.second, window)
-    crowded = stop - start > CROWD
-    crowd, crowd_start, crowd_stop = _neighbours(_take(shares, crowded), window)
-    # The crowd's entries stand a second time, after all the others.
-    author, post = np.append(shares.author, crowd.author), np.append(shares.post, crowd.post)
-    start = np.append(start, crowd_start + len(crowded))
-    stop = np.append(np.where(crowded, 0, stop), crowd_stop + len(crowded))
+    is_dense = stop - start > MOST_COPIES
+    dense, dense_start, dense_stop = _neighbours(_take(shares, is_dense), window)
+    # The dense windows' entries stand a second time, after all the others.
+    author, post = np.append(shares.author, dense.author), np.append(shares.post, dense.post)
+    start = np.append(start, dense_start + len(is_dense))
+    stop = np.append(np.where(is_dense, 0, stop), dense_stop + len(is_dense))
     met = np.flatnonzero(stop - start > 1)
     order = met[np.lexsort((post[met], author[met]))]
     source, target, weight = _count(order, author, post, start, stop, authors, least)
@@ -70,12 +71,12 @@ def _ranges(content: Integers, second: Integers, window: int) -> tuple[Integers,
     return np.searchsorted(line, line - window), np.searchsorted(line, line + window, side="right")
 
 
-def _neighbours(crowd: Shares, window: int) -> tuple[Shares, Integers, Integers]:
+def _neighbours(dense: Shares, window: int) -> tuple[Shares, Integers, Integers]:
     """Keep one entry for each content, period and account, with the range of its neighbours among those."""
-    keys = np.column_stack([crowd.content, crowd.second // max(window, 1), crowd.author])
+    keys = np.column_stack([dense.content, dense.second // max(window, 1), dense.author])
     keys, kept = np.unique(keys, axis=0, return_index=True)
     cell = np.cumsum((np.diff(keys[:, :2], axis=0, prepend=keys[:1, :2]) != 0).any(axis=1))
-    return _take(crowd, kept), *_ranges(cell, np.arange(len(kept)), NEIGHBOURS)
+    return _take(dense, kept), *_ranges(cell, np.arange(len(kept)), NEIGHBOURS)
 
 
 @kernel

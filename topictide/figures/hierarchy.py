@@ -18,10 +18,10 @@ LEAST_COLUMN = 130
 
 
 def hierarchy_figure(found: Found, width: int = WIDTH) -> Spec:
-    return {"vconcat": [sweep_figure(found, width), tree_figure(found, width)], "spacing": 30}
+    return {"vconcat": [sweep_figure(found), tree_figure(found, width)], "spacing": 30}
 
 
-def sweep_figure(found: Found, width: int = WIDTH) -> Spec:
+def sweep_figure(found: Found) -> Spec:
     """Draw the number of communities as α rises, with the plateaus that are levels."""
     x = quantitative("alpha", title="α", scale={"type": "log", "nice": False})
     x["axis"] = {"grid": False, "values": [10.0**power for power in range(-3, 4)], "format": "~g"}

@@ -101,8 +101,8 @@ def find(
 
     def look(texts: Texts) -> pl.DataFrame:
         dictionaries.update(texts.dictionaries)
-        told = [texts.stories(version, tells)] if stories and run else []
-        own = texts.tweets.select(*FOUND, "wording", *told).filter(query.holds(texts))
+        story_column = [texts.stories(version, tells)] if stories and run else []
+        own = texts.tweets.select(*FOUND, "wording", *story_column).filter(query.holds(texts))
         return own.drop("wording").hstack(texts.wordings.select("words", "length")[own["wording"]])
 
     tweets = pl.concat(scan(workspace, look, slots) or [look(Texts(pl.DataFrame(schema=TWEET.schema)))])

@@ -73,8 +73,8 @@ class Texts:
         if not (known := self._stories) or known[0] != version:
             times = self.tweets["time"]
             near = tells().filter(pl.col("time").is_between(pl.lit(times).min(), pl.lit(times).max()))
-            told = self.tweets.select(tweet="id").join(near, on="tweet", how="left", maintain_order="left")
-            known = self._stories = version, told["story"]
+            rows = self.tweets.select(tweet="id").join(near, on="tweet", how="left", maintain_order="left")
+            known = self._stories = version, rows["story"]
         return known[1]
 
     def kept(self, name: str) -> pl.Series:

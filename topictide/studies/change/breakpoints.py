@@ -142,9 +142,9 @@ def store_breakpoints(workspace: Stores) -> pl.DataFrame:
         return stored_breakpoints(workspace)
 
 
-def stored_breakpoints(workspace: Stores, subject: str = "") -> pl.DataFrame:
-    """Return the stored breaks of a word, or of the stream. There are none once the tweets have changed."""
-    rows = workspace.store.read(BREAKPOINT).filter(subject=subject)
+def stored_breakpoints(workspace: Stores) -> pl.DataFrame:
+    """Return the stored breaks of the whole stream. There are none once the tweets have changed."""
+    rows = workspace.store.read(BREAKPOINT).filter(subject="")
     return rows.filter(digest=workspace.tweets_digest()).drop("id", "subject", "digest").sort("time")
 
 
