@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from __future__ import annotations
+from __future__ import annotations  # so that naming Workspace in a signature does not load it
 
 import enum
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The contract that both graph stores keep."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime

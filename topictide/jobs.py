@@ -101,7 +101,7 @@ def demo(
 
     if lang not in ("ja", "en"):
         raise TopictideError(f"The demo is not written in {lang!r}.\nChoose ja or en.")
-    told, name = story(lang, seed), f"{lang}-{seed}"
+    generated, name = story(lang, seed), f"{lang}-{seed}"
     with created(workspace).writing(), tempfile.TemporaryDirectory() as scratch:
         if workspace.catalog.fact("calendar") and workspace.catalog.fact("demo") != name:
             raise TopictideError(
@@ -110,11 +110,11 @@ def demo(
             )
         log.info("This story is generated. Its company, authors and tweets are fictional.")
         workspace.catalog.record(demo=name)
-        workspace.catalog.put(EVENTS, told.events.select("time", "text").to_dicts())
+        workspace.catalog.put(EVENTS, generated.events.select("time", "text").to_dicts())
         if not workspace.catalog.fact("calendar"):
-            add_terms(workspace.folder, told.terms)
-        told.write(path := Path(scratch) / "generated-story.jsonl")
-        return run(workspace, path, slot=told.slot, jobs=jobs)
+            add_terms(workspace.folder, generated.terms)
+        generated.write(path := Path(scratch) / "generated-story.jsonl")
+        return run(workspace, path, slot=generated.slot, jobs=jobs)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The public API. Each command is one method: a function of its own module, which takes the workspace first."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import topictide.figures.results  # noqa: F401  It gives every result its figure.

@@ -37,7 +37,7 @@ def count_crossing(
     """Deal each author's texts into two halves, and count the authors whose halves are on different sides.
 
     `odds` are the texts' log odds of the first side, with each author's together. The third of the authors with the
-    least clear halves is left out, since an author who says nothing telling crosses by chance.
+    least clear halves is left out, since an author who says nothing distinctive crosses by chance.
     """
     returning = np.bincount(author) > 1
     half = 2 * author + (np.arange(len(author)) - author.searchsorted(author)) % 2

@@ -1,7 +1,5 @@
 """Reading and changing the catalog's rows."""
 
-from __future__ import annotations
-
 import re
 import sqlite3
 import threading

@@ -4,8 +4,6 @@ The mirror remembers the checksum of each part that it holds, so the store's inv
 whichever feature changed it. A part is marked unknown before it is touched, so any kill is mended by the next use.
 """
 
-from __future__ import annotations
-
 import logging
 import os
 import shutil

@@ -1,7 +1,5 @@
 """A Neo4j process with all its files in one folder, on a loopback port."""
 
-from __future__ import annotations
-
 import os
 import re
 import secrets

@@ -1,7 +1,5 @@
 """The store contract on Neo4j."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache, partial

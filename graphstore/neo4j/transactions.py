@@ -8,8 +8,6 @@ Neo4j gives no snapshots, so a writer announces its commits on a second node. A 
 repeated in a turn of its own.
 """
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

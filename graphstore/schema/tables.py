@@ -1,7 +1,5 @@
 """The vocabulary in which the schema is declared."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

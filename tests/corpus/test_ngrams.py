@@ -110,7 +110,7 @@ def test_an_interrupted_ingest_is_completed_by_repeating_it(books, tmp_path, mon
     sources = tmp_path / "2.gz", tmp_path / "totals.txt"
     with monkeypatch.context() as patch:
         patch.setattr(
-            year_graph, "year_graph", lambda slot, *more: build(slot, *more) if slot.year < 2009 else 1 / 0
+            ingesting, "year_graph", lambda slot, *more: build(slot, *more) if slot.year < 2009 else 1 / 0
         )
         with pytest.raises(ZeroDivisionError):
             other.ingest(*sources)

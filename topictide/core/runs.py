@@ -1,7 +1,5 @@
 """Runs, and the ids of what they make."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Callable, Iterable

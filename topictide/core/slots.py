@@ -1,7 +1,5 @@
 """The ladder of slot widths, and which slot a time falls in."""
 
-from __future__ import annotations
-
 import math
 import re
 from bisect import bisect_left, bisect_right

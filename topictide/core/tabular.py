@@ -17,7 +17,7 @@ FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 NUMBER = r"^-\d+(\.\d+)?$"
 CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 """What can move a terminal's cursor or turn its line around, other than a tab or a new line."""
-TELLING_COLUMNS = 3
+KEY_COLUMNS = 3
 """No input begins with as many of the columns of one of our tables."""
 
 
@@ -120,7 +120,7 @@ def _is_table_of(path: Path, columns: list[str]) -> bool:
             old = read(file if read is pl.read_parquet else io.BytesIO(file.readline()), n_rows=1).columns
     except pl.exceptions.PolarsError:
         return False
-    same_start = len(old) >= TELLING_COLUMNS and old[:TELLING_COLUMNS] == columns[:TELLING_COLUMNS]
+    same_start = len(old) >= KEY_COLUMNS and old[:KEY_COLUMNS] == columns[:KEY_COLUMNS]
     return same_start and set(old) <= set(columns)
 
 

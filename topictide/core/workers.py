@@ -1,7 +1,5 @@
 """Running tasks here, on this machine's cores, or on a Dask cluster, through one call."""
 
-from __future__ import annotations
-
 import gc
 import logging
 import os

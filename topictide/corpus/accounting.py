@@ -1,7 +1,5 @@
 """Reading the user's files, and accounting for every record in them."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field

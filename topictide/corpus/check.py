@@ -1,7 +1,5 @@
 """`check`: compare the catalog with the graph."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import closing, nullcontext
 from dataclasses import dataclass

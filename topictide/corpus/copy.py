@@ -1,7 +1,5 @@
 """`copy`: make another workspace hold what this one holds, on either kind of store."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass

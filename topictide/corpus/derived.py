@@ -1,7 +1,5 @@
 """Making all that was derived from the tweets agree with them again."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime, timedelta
 
 from graphstore.catalog.tables import RUN_SLOTS, RUNS

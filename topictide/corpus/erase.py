@@ -1,7 +1,5 @@
 """`erase`: as if the workspace had never held some tweets or authors."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass

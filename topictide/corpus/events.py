@@ -1,7 +1,5 @@
 """Event markers: a time and a text, drawn on every time axis."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Any
 

@@ -1,7 +1,5 @@
 """`ingest --dry-run`."""
 
-from __future__ import annotations
-
 from dataclasses import field
 from typing import Any, Unpack
 

@@ -1,7 +1,5 @@
 """`rebuild`: the graph again, from the stored tweets."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 
 from graphstore.catalog.tables import RUN_SLOTS, SLOTS

@@ -3,8 +3,6 @@
 It is also the journal: it stays on disk until the catalog says that the job is complete.
 """
 
-from __future__ import annotations
-
 import math
 import re
 import shutil

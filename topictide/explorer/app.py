@@ -1,7 +1,5 @@
 """The web app: a route for each view, which also serves that view's figures and data."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode

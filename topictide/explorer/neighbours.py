@@ -1,7 +1,5 @@
 """The nearest neighbours of a topic, a word or an author, each kind with the Cypher that finds it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Pieces that several views share."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from datetime import datetime
@@ -189,8 +187,8 @@ def pooled_query(topics: pl.DataFrame, edge: str, returned: str, key: str, limit
     return cypher(query, topics=topics["topic"].to_list(), tweets=topics["tweets"].sum(), limit=limit)
 
 
-def topic_column(visit: Visit, name: str = "label", heading: str = "Topic") -> Column:
-    return Column(name, heading, href=lambda row: visit.link(row["topic"]))
+def topic_column(visit: Visit) -> Column:
+    return Column("label", "Topic", href=lambda row: visit.link(row["topic"]))
 
 
 def author_column(visit: Visit, name: str = "name", heading: str = "Author") -> Column:

@@ -1,7 +1,5 @@
 """Pages as HTML. Templates escape everything, so tweets, labels and names stay text."""
 
-from __future__ import annotations
-
 import math
 from datetime import datetime
 from pathlib import Path

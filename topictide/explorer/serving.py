@@ -1,7 +1,5 @@
 """`explore`: serving the web app."""
 
-from __future__ import annotations
-
 import errno
 import importlib
 import re

@@ -1,7 +1,5 @@
 """The panel that steps along transitions: back to parents, and on to children."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl

@@ -1,7 +1,5 @@
 """One request for a page: whose workspace, which run, and with what parameters."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field

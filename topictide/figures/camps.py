@@ -4,6 +4,7 @@ import polars as pl
 
 from topictide.core.errors import TopictideError
 from topictide.core.slots import Timescale
+from topictide.figures.channels import quantitative
 from topictide.figures.lettering import shortened
 from topictide.figures.rivals import legend_colours
 from topictide.figures.theme import ACCENT, CONTRAST, PALETTE, Spec, tooltip, values
@@ -30,7 +31,7 @@ def camps_figure(scale: Timescale, camps: pl.DataFrame, course: pl.DataFrame, wi
         encoding = {
             "x": x,
             "x2": {"field": "end"},
-            "y": {"field": "top", "type": "quantitative"} | y,
+            "y": quantitative("top") | y,
             "y2": {"field": "bottom"},
             "color": colour,
             "tooltip": [*tooltip("when", "name", "tweets", "authors"), {"field": "share", "format": ".0%"}],
@@ -63,12 +64,7 @@ def claim_figure(scale: Timescale, first: pl.DataFrame, course: pl.DataFrame, wi
     )
     encoding = {
         "x": axis.x("time"),
-        "y": {
-            "field": "tweets",
-            "type": "quantitative",
-            "title": "Tweets so far",
-            "axis": {"tickMinStep": 1},
-        },
+        "y": quantitative("tweets", title="Tweets so far", axis={"tickMinStep": 1}),
         "color": legend_colours(dict(zip(names.values(), (ACCENT, CONTRAST), strict=True))),
         "tooltip": tooltip("when", "name", "tweets"),
     }

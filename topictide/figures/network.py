@@ -1,7 +1,5 @@
 """A small graph whose nodes are their own labels, placed so that none covers another."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

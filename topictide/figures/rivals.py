@@ -1,12 +1,11 @@
 """Two sides over time, and the words that tell them apart."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import polars as pl
 
 from topictide.core.slots import Timescale
+from topictide.figures.channels import nominal, quantitative
 from topictide.figures.lettering import shortened
 from topictide.figures.theme import ACCENT, CONTRAST, WIDTH, Spec, tooltip, values
 from topictide.figures.time_axis import Mark, TimeAxis
@@ -26,12 +25,11 @@ def _names(evidence: Evidence, width: int) -> dict[str, str]:
 
 def legend_colours(colours: Mapping[str, str]) -> Spec:
     """Return the `color` encoding of a column `name`, given each name's colour."""
-    return {
-        "field": "name",
-        "type": "nominal",
-        "scale": {"domain": list(colours), "range": list(colours.values())},
-        "legend": {"title": None, "direction": "vertical", "labelLimit": 0},
-    }
+    return nominal(
+        "name",
+        scale={"domain": list(colours), "range": list(colours.values())},
+        legend={"title": None, "direction": "vertical", "labelLimit": 0},
+    )
 
 
 def _colour(names: Mapping[str, str]) -> Spec:
@@ -58,7 +56,7 @@ def course_figure(scale: Timescale, evidence: Evidence, width: int = WIDTH) -> S
     def panel(field: str, height: int, x: Spec, y: Spec) -> Spec:
         encoding = {
             "x": x,
-            "y": {"field": field, "type": "quantitative"} | y,
+            "y": quantitative(field) | y,
             "color": _colour(names),
             "tooltip": [*tooltip("when", "label", "tweets"), {"field": lower, "format": ".0%"}],
         }
@@ -95,14 +93,8 @@ def words_figure(evidence: Evidence, width: int = WIDTH) -> Spec:
         "height": WORD_ROW * max(ordered.height, 1),
         "mark": "bar",
         "encoding": {
-            "y": {
-                "field": "word",
-                "type": "nominal",
-                "sort": None,
-                "title": None,
-                "axis": {"labelLimit": 140},
-            },
-            "x": {"field": "reach", "type": "quantitative", "title": "Texts with the word", "axis": percent},
+            "y": nominal("word", sort=None, title=None, axis={"labelLimit": 140}),
+            "x": quantitative("reach", title="Texts with the word", axis=percent),
             "color": _colour(names),
             "tooltip": [
                 *tooltip("word"),

@@ -1,7 +1,5 @@
 """The river: stories or lineages as ribbons whose width is their volume, under the volume of all tweets."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

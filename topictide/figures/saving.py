@@ -1,7 +1,5 @@
 """Figures as files, made without the network."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,9 +1,8 @@
 """Plain figures over time: volume, a word's life cycle, and an author's path."""
 
-from __future__ import annotations
-
 import polars as pl
 
+from topictide.figures.channels import nominal, quantitative
 from topictide.figures.lettering import HALO, haloed, shortened, text_width
 from topictide.figures.theme import (
     ACCENT,
@@ -43,7 +42,7 @@ def volume_figure(rows: pl.DataFrame, axis: TimeAxis, *, height: int = 110, fill
     encoding = {
         "x": axis.x("slot"),
         "x2": {"field": "end"},
-        "y": {"field": "Tweets", "type": "quantitative", "axis": {"tickMinStep": 1, "tickCount": 3}},
+        "y": quantitative("Tweets", axis={"tickMinStep": 1, "tickCount": 3}),
         "y2": {"datum": 0},
         "color": own("colour"),
         "href": HREF,
@@ -81,16 +80,15 @@ def life_cycle_figure(topics: pl.DataFrame, axis: TimeAxis) -> Spec:
     named = list(dict.fromkeys(names.values()))
     domain = [*named, OTHERS][: len(named) + (main.height > NAMED)]
     columns = max(1, int((axis.width - AXIS_ROOM) // (max(text_width(name, 11) for name in domain) + 30)))
-    colours = {
-        "field": "name",
-        "type": "nominal",
-        "scale": {"domain": domain, "range": [*_distinct(main["place"][: len(named)].to_list()), FAINT]},
-        "legend": {"title": None, "columns": columns, "symbolType": "circle"},
-    }
+    colours = nominal(
+        "name",
+        scale={"domain": domain, "range": [*_distinct(main["place"][: len(named)].to_list()), FAINT]},
+        legend={"title": None, "columns": columns, "symbolType": "circle"},
+    )
 
     def part(measure: str, title: str, height: int, last: bool) -> Spec:
         x = axis.x("slot") if last else axis.x("slot", labels=False, title=None)
-        y = {"field": measure, "type": "quantitative", "title": title, "axis": {"minExtent": 32}}
+        y = quantitative(measure, title=title, axis={"minExtent": 32})
         shared = {"x": x, "y": y, "color": colours}
         lines = {
             "transform": [{"filter": {"not": {"field": "name", "equal": OTHERS}}}],

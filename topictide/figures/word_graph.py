@@ -1,7 +1,5 @@
 """The word graph of a topic: which of its main words occur together in its slot."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """What the report says: the overview, told for a reader who has no other pages to open."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from topictide.explorer.page import Page, Panel

@@ -1,7 +1,5 @@
 """`export`: whole tables, a few slots at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
@@ -42,14 +40,17 @@ def _assignments(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
     """A tweet without words has no topic, but is in a story if it replies to one."""
     run, store, groups = run_name(workspace, run), workspace.store, workspace.bundles()
     parts = store.read(PART_OF, run=run, columns=["topic", "lineage"])
-    told = tweet_stories(workspace, run).select("slot", "story", id="tweet")
+    members = tweet_stories(workspace, run).select("slot", "story", id="tweet")
     for slots in groups:
         about = store.read(ABOUT, run=run, slots=slots).join(parts, on="topic").rename({"tweet": "id"})
         yield (
             store.read(TWEET, slots=slots, columns=["slot", "id", "source_id"])
             .join(about, on=["slot", "id"], how="left", maintain_order="left")
             .join(
-                told.filter(pl.col("slot").is_in(slots)), on=["slot", "id"], how="left", maintain_order="left"
+                members.filter(pl.col("slot").is_in(slots)),
+                on=["slot", "id"],
+                how="left",
+                maintain_order="left",
             )
             .filter(pl.coalesce("topic", "story").is_not_null())
             .select(OWN_ID.alias("tweet"), "topic", "weight", key="id", lineage="lineage", story="story")

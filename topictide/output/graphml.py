@@ -13,7 +13,7 @@ from topictide.core.stores import Stores
 from topictide.output import privacy
 from topictide.output.graph_xml import ENDINGS, write_graph
 from topictide.queries.authors.network import author_network
-from topictide.queries.authors.told import with_run_columns
+from topictide.queries.authors.stories import with_run_columns
 from topictide.queries.topics import topics as list_topics
 
 TOPIC_WORDS = 10

@@ -1,7 +1,5 @@
 """`methods`: what a run did, in words for a paper."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path

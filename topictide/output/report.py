@@ -1,7 +1,5 @@
 """`report`: one HTML file that works offline and is safe to pass on."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`show`: all that is known of one story, lineage or topic."""
 
-from __future__ import annotations
-
 from dataclasses import field
 from typing import Any
 
@@ -69,14 +67,14 @@ def show(
     if sample is not None and (sample < 1 or seed < 0):
         raise TopictideError("--sample must be at least 1, and --seed at least 0.")
     if is_story(id):
-        row, told = story_row(workspace, id), story_tweets(workspace, id)
+        row, in_story = story_row(workspace, id), story_tweets(workspace, id)
         own: dict[str, Any] = {
             "story": row,
-            "words": _story_words(told, row["words"][0]).head(limit),
+            "words": _story_words(in_story, row["words"][0]).head(limit),
             "authors": story_authors(workspace, id, limit),
             "lineages": story_lineages(workspace, id).head(limit),
-            "volume": told.group_by("slot").agg(tweets=pl.len()).sort("slot"),
-            **voices(workspace, told.drop("weight"), limit),
+            "volume": in_story.group_by("slot").agg(tweets=pl.len()).sort("slot"),
+            **voices(workspace, in_story.drop("weight"), limit),
         }
     else:
         run, _, is_lineage = parse_id(id)
@@ -118,16 +116,18 @@ def sampled_tweets(workspace: Stores, id: str, size: int, seed: int) -> pl.DataF
 
 def story_authors(workspace: Stores, id: str, limit: int) -> pl.DataFrame:
     """Return the authors who have most `tweets` in a story. `weight` is their share of it."""
-    told = tweet_stories(workspace, parse_id(id)[0], [id])
-    authors = told.drop_nulls("author").group_by("author").agg(pl.max("slot"), tweets=pl.len().cast(pl.Int64))
+    in_story = tweet_stories(workspace, parse_id(id)[0], [id])
+    authors = (
+        in_story.drop_nulls("author").group_by("author").agg(pl.max("slot"), tweets=pl.len().cast(pl.Int64))
+    )
     authors = authors.sort("tweets", "author", descending=[True, False]).head(limit)
     named = authors.join(handles(workspace, authors), on="author", how="left", maintain_order="left")
-    return named.select("author", "author_name", "tweets", weight=pl.col("tweets") / told.height)
+    return named.select("author", "author_name", "tweets", weight=pl.col("tweets") / in_story.height)
 
 
-def _story_words(told: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
+def _story_words(in_story: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
     """A word's `weight` is the share of the story's tweets that hold it."""
-    shares = [told["words"].list.contains(word).mean() for word in words]
+    shares = [in_story["words"].list.contains(word).mean() for word in words]
     return pl.DataFrame({"word": words, "weight": pl.Series(shares, dtype=pl.Float64)})
 
 

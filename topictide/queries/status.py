@@ -1,7 +1,5 @@
 """`status`: what a workspace holds."""
 
-from __future__ import annotations
-
 from dataclasses import field
 from typing import Any
 

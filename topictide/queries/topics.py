@@ -1,7 +1,5 @@
 """Lists of a run's topics, lineages and transitions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import Literal

@@ -1,7 +1,5 @@
 """Tweets as users see them: under their own ids, with their own columns."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 

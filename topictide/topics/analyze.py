@@ -4,8 +4,6 @@ Slots are analysed into a draft, which survives a crash and is taken up again. T
 run's changed slots in one step, so readers see the old run or the new one.
 """
 
-from __future__ import annotations
-
 import platform
 import time
 from collections.abc import Container, Mapping

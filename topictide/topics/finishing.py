@@ -1,7 +1,5 @@
 """The pass over a whole run that follows the finding of its topics."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import polars as pl

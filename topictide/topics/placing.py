@@ -1,7 +1,5 @@
 """Applying the user's edits to what a run found."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice

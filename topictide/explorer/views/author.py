@@ -1,7 +1,5 @@
 """One author: their stories, whom they refer to, their path through topics, and their tweets."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from graphstore.schema.corpus import TWEET

@@ -1,7 +1,5 @@
 """Where the stream, a word or a lineage changes, and what happened there."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import polars as pl

@@ -89,7 +89,7 @@ def _camp(visit: Visit, found: Camps, place: int, camp: Row) -> Panel:
     words = found.words.filter(camp=camp["camp"])["word"].head(WORDS)
     return Panel(
         camp["label"],
-        "Typical tweets, and below them its telling words.",
+        "Typical tweets, and below them its distinctive words.",
         rows=found.tweets.filter(camp=camp["camp"]).head(TWEETS),
         template="tweets.html",
         links=[Link(word, visit.url("/word", word=word)) for word in words],

@@ -1,7 +1,5 @@
 """The clusters of an embedding run: their map, their shares over time, and the sweep that chose their number."""
 
-from __future__ import annotations
-
 import json
 
 import polars as pl

@@ -1,7 +1,5 @@
 """Two runs side by side."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from topictide.core.errors import TopictideError

@@ -1,7 +1,5 @@
 """A concept's labels and neighbours in its thesaurus, for the word view."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from graphstore.schema.concepts import BROADER, CONCEPT

@@ -1,7 +1,5 @@
 """The user's edits: a list with a way back from each, and the form on a story's or lineage's page."""
 
-from __future__ import annotations
-
 import threading
 
 import polars as pl

@@ -1,7 +1,5 @@
 """An entity over time, the words that changed most, and the reactions to a lineage."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import polars as pl

@@ -1,7 +1,5 @@
 """The graph around some topics, words and authors. A click expands a node into its neighbours."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from graphstore.schema.corpus import TWEET

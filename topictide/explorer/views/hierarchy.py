@@ -1,7 +1,5 @@
 """The hierarchy of a slot: which topics join at coarser levels, and what they hold at a finer one."""
 
-from __future__ import annotations
-
 from datetime import datetime
 
 import polars as pl
@@ -40,7 +38,7 @@ def hierarchy(visit: Visit) -> Page:
         Panel(
             "Plateaus",
             "A number of subjects that lasts while α grows is a level.",
-            chart=lambda width: sweep_figure(found, width),
+            chart=lambda width: sweep_figure(found),
             rows=found["sweep"],
             name="sweep",
         ),

@@ -1,7 +1,5 @@
 """One lineage: its course among its relatives, and what was said in it."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher

@@ -1,7 +1,5 @@
 """The overview: the main stories of a range of time, as a river and as a list."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import polars as pl

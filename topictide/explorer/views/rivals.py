@@ -1,7 +1,5 @@
 """Rivals side by side, and what they add to other pages."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from topictide.core.stores import Stores

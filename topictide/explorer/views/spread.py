@@ -1,7 +1,5 @@
 """Bursts, and the epidemic of any one of them, with a slider for the end of its training."""
 
-from __future__ import annotations
-
 from datetime import datetime
 
 import polars as pl

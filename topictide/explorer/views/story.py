@@ -1,7 +1,5 @@
 """One story: its course, its tweets, and the lineages that it is made of."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from topictide.core.stores import Stores

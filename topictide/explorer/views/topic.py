@@ -1,7 +1,5 @@
 """One topic: where it came from and went, its words, its authors and all its tweets."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from topictide.concepts.lookup import concept_settings

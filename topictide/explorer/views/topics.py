@@ -1,7 +1,5 @@
 """The topics of one slot."""
 
-from __future__ import annotations
-
 import polars as pl
 
 from topictide.explorer import Column, Page, Panel, View, Visit, cypher

@@ -1,7 +1,5 @@
 """Turnover: total and new topics by slot, the transition matrix, and the flash and stable lineages."""
 
-from __future__ import annotations
-
 from datetime import datetime
 
 import polars as pl

@@ -1,7 +1,5 @@
 """A word, a concept or any query: how many tweets match, the topics that held it, and the matches in context."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime

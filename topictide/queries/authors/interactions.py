@@ -11,12 +11,10 @@ from topictide.core.stores import Stores
 from topictide.queries.tweets import OWN_ID
 
 
-def author_edges(
-    stores: Stores, kinds: Collection[str] = tuple(INTERACTIONS), slots: Collection[datetime] | None = None
-) -> pl.DataFrame:
+def author_edges(stores: Stores) -> pl.DataFrame:
     """Return `slot`, `source`, `target`, `count` and `kind`. Authors who answer themselves are included."""
     return pl.concat(
-        stores.store.read(INTERACTIONS[kind], slots=slots).with_columns(kind=pl.lit(kind)) for kind in kinds
+        stores.store.read(table).with_columns(kind=pl.lit(kind)) for kind, table in INTERACTIONS.items()
     )
 
 

@@ -15,7 +15,7 @@ from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
 from topictide.queries.authors.network import chosen_tweets, interactions_of, kind_counts, profiles_among
 from topictide.queries.authors.profiles import AUTOMATED, profiles, stored_groups
-from topictide.queries.authors.told import stories_told, with_run_columns
+from topictide.queries.authors.stories import author_stories, with_run_columns
 from topictide.queries.tweets import OWN_ID
 
 AuthorOrder = Literal["tweets", "retweeted", "replied", "mentioned", "pagerank", "followers", "automated"]
@@ -88,7 +88,7 @@ def author(workspace: Stores, name: str, *, run: str | None = None, limit: int =
     )
     return Author(
         author=with_run_columns(workspace, profiles(workspace, authors=[id]), run).select(COLUMNS),
-        stories=stories_told(workspace, id, run).head(limit),
+        stories=author_stories(workspace, id, run).head(limit),
         refers_to=contacts[0],
         referred_to_by=contacts[1],
         domains=domains.sort("tweets", "domain", descending=[True, False]).head(limit),

@@ -46,11 +46,11 @@ def chosen_tweets(
     stores: Stores, story: str | None, search: str | None = None, run: str | None = None
 ) -> pl.DataFrame | None:
     """Return the tweets of a story, of a search, or of both. None stands for the whole corpus."""
-    told = story_tweets(stores, story, TWEET_COLUMNS) if story else None
+    in_story = story_tweets(stores, story, TWEET_COLUMNS) if story else None
     if search is None:
-        return told
+        return in_story
     found = pl.concat(find(stores, search, run=run).required().rows(TWEET_COLUMNS))
-    return found if told is None else found.join(told, on="id", how="semi")
+    return found if in_story is None else found.join(in_story, on="id", how="semi")
 
 
 def author_network(stores: Stores, story: str | None) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -31,13 +31,13 @@ def corpus_camps(workspace: Stores, run: str) -> Chosen:
 
 def story_camps(workspace: Stores, story: str) -> Chosen:
     """Prefer camps that the corpus has, since they rest on more of each author. Else search the story's tweets."""
-    run, told = parse_id(story)[0], story_tweets(workspace, story, ["author"]).drop("weight")
+    run, in_story = parse_id(story)[0], story_tweets(workspace, story, ["author"]).drop("weight")
     camps, lineages = camp_rows(workspace, run), story_lineages(workspace, story)["lineage"]
     # A rumour and its correction may be two stories, so camps that were found on a subject are shown whole.
     on_subject = camps.filter(pl.col("lineages").list.eval(pl.element().is_in(lineages.implode())).list.any())
     if on_subject.height:
         return _with_tweets(workspace, run, on_subject)
-    tweets = told.join(author_camps(workspace, run), on="author", maintain_order="left")
+    tweets = in_story.join(author_camps(workspace, run), on="author", maintain_order="left")
     present = (
         tweets.group_by("camp").agg(pl.col("author").n_unique()).filter(pl.col("author") >= FEWEST_IN_STORY)
     )
@@ -46,17 +46,17 @@ def story_camps(workspace: Stores, story: str) -> Chosen:
     )
     if met.height:
         return Chosen(met, tweets.join(met, on="camp", how="semi", maintain_order="left"))
-    return _search(workspace, story, told)
+    return _search(workspace, story, in_story)
 
 
-def _search(workspace: Stores, story: str, told: pl.DataFrame) -> Chosen:
+def _search(workspace: Stores, story: str, in_story: pl.DataFrame) -> Chosen:
     from analytics.camps.find import CampSettings
     from topictide.topics.camps.evidence import read_texts
     from topictide.topics.camps.finding import search
 
-    run, store, sizes = parse_id(story)[0], workspace.store, dict(told["slot"].value_counts().rows())
+    run, store, sizes = parse_id(story)[0], workspace.store, dict(in_story["slot"].value_counts().rows())
     about = (
-        store.read(ABOUT, run=run, slots=slots).filter(pl.col("tweet").is_in(told["id"].implode()))
+        store.read(ABOUT, run=run, slots=slots).filter(pl.col("tweet").is_in(in_story["id"].implode()))
         for slots in bundles(sizes)
     )
     found = search(
@@ -67,7 +67,8 @@ def _search(workspace: Stores, story: str, told: pl.DataFrame) -> Chosen:
         CampSettings().for_subjects(),
     )
     return Chosen(
-        found[CAMP].rename({"id": "camp"}), told.join(found[MEMBER_OF], on="author", maintain_order="left")
+        found[CAMP].rename({"id": "camp"}),
+        in_story.join(found[MEMBER_OF], on="author", maintain_order="left"),
     )
 
 

@@ -181,9 +181,9 @@ def _dividing(workspace: Stores, run: str, posted: pl.DataFrame) -> pl.DataFrame
         .unique()
         .with_columns(expected=pl.len().over("camp") / pl.len().over("division"))
     )
-    told = tweet_stories(workspace, run, None if posted.height else ()).select("story", id="tweet")
+    in_story = tweet_stories(workspace, run, None if posted.height else ()).select("story", id="tweet")
     counts = (
-        told.join(posted.select("id", "author"), on="id")
+        in_story.join(posted.select("id", "author"), on="id")
         .join(members, on="author")
         .group_by("story", "division", "camp")
         .agg(pl.first("expected"), own=size)

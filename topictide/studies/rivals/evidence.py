@@ -1,7 +1,5 @@
 """All the evidence on two rivals, or on a turn to denial. It never says which side is right."""
 
-from __future__ import annotations
-
 from datetime import datetime
 
 import polars as pl

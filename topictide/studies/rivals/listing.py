@@ -1,7 +1,5 @@
 """Lists of a run's rivals and turns to denial."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 import polars as pl

@@ -1,7 +1,5 @@
 """The counts of a word, a lineage or a series file."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -77,12 +75,12 @@ def _ngram_counts(workspace: Stores, subject: str) -> Counts:
 
 
 def _story_counts(workspace: Stores, id: str) -> Counts:
-    label, told = story_row(workspace, id)["label"][0], tweet_stories(workspace, parse_id(id)[0], [id])
+    label, in_story = story_row(workspace, id)["label"][0], tweet_stories(workspace, parse_id(id)[0], [id])
 
     def times(slots: list[datetime]) -> pl.Series:
-        return told.filter(pl.col("slot").is_in(slots))["time"]
+        return in_story.filter(pl.col("slot").is_in(slots))["time"]
 
-    return _counted(workspace, told["slot"].unique(), times, subject=id, label=label, kind="story")
+    return _counted(workspace, in_story["slot"].unique(), times, subject=id, label=label, kind="story")
 
 
 def _lineage_counts(workspace: Stores, id: str) -> Counts:

@@ -1,7 +1,5 @@
 """`trending`: the stories, hashtags, words and lineages that burst."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -89,8 +87,10 @@ def trending(
         wanted &= pl.col("peak") < calendar.time(until)
     if kind == "story":
         return _story_bursts(workspace, run_name(workspace, run), slots).filter(wanted).head(limit)
-    crowds = slots.select(peak="slot", crowded=pl.col("authors") >= MANY_AUTHORS)
-    candidates = _word_bursts(workspace, slots).filter(wanted).join(crowds, on="peak", maintain_order="left")
+    author_counts = slots.select(peak="slot", many_authors=pl.col("authors") >= MANY_AUTHORS)
+    candidates = (
+        _word_bursts(workspace, slots).filter(wanted).join(author_counts, on="peak", maintain_order="left")
+    )
     if kind == "lineage":
         words = _vetted(workspace, candidates, None, WORDS_PER_LINEAGE * limit)
         return _lineage_bursts(workspace, run_name(workspace, run), slots, words).filter(wanted).head(limit)
@@ -233,7 +233,7 @@ def _vet(workspace: Stores, slot: datetime, bursts: pl.DataFrame) -> Iterator[di
         voices = Counter(author for author, _ in texts.values() if author)
         if sum(count >= TEMPLATE_SHARE * len(texts) for count in company.values()) >= TEMPLATE_WORDS:
             continue
-        if burst["crowded"] and max(voices.values(), default=0) > ONE_VOICE * len(texts):
+        if burst["many_authors"] and max(voices.values(), default=0) > ONE_VOICE * len(texts):
             continue
         tagged = 2 * sum(is_tag for _, is_tag in texts.values()) > len(texts)
         label = " ".join(other for other, _ in company.most_common(COMPANY))
