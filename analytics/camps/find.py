@@ -40,8 +40,9 @@ class CampSettings:
     least_separation: float = 0.3
     least_hidden_separation: float = 0.6
     """Among the authors who are left after a split by form. What remains of form can part them a little."""
+    least_subject_separation: float = 0.75
     subject_slack: float = 0.4
-    """Within one subject, separation must reach 1 − this × the sides' word overlap².
+    """Within one subject, separation must also reach 1 − this × the sides' word overlap².
 
     There are many subjects to search, so authors may cross only as far as shared words make them hard to place.
     """
@@ -60,7 +61,12 @@ class CampSettings:
     seed: int = 0
 
     def for_subjects(self) -> "CampSettings":
-        return replace(self, slack=self.subject_slack, most_texts=self.most_texts // 4)
+        return replace(
+            self,
+            least_separation=self.least_subject_separation,
+            slack=self.subject_slack,
+            most_texts=self.most_texts // 4,
+        )
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,8 @@ class Evidence:
     topic: NDArray[np.int64]
     alike: csr_array
     """Topics × topics, 1 for a topic with itself and with those on the same subject."""
+    background: NDArray[np.float64] | float = 0.0
+    """The share of texts outside the subject in hand that hold each feature."""
 
 
 @dataclass(frozen=True)
@@ -109,13 +117,16 @@ def find_divisions(evidence: Evidence, subjects: Sequence[Rows], settings: CampS
     """Search the whole corpus and then each subject, a language at a time. An author joins one camp at most."""
     author, found = evidence.texts.author, []
     free = np.ones(author[-1] + 1, bool)
+    totals = evidence.texts.holds.sum(axis=0)
     for scope, texts in enumerate([np.arange(len(author)), *subjects], start=-1):
         own = settings if scope < 0 else settings.for_subjects()
         fewest, rows = own.least_part * len(texts), texts[free[author[texts]]]
+        elsewhere = totals - evidence.texts.holds[texts].sum(axis=0)
+        within = replace(evidence, background=elsewhere / max(len(author) - len(texts), 1))
         for language in np.unique(evidence.language[rows]):
             spoken = rows[evidence.language[rows] == language]
-            for split in _camp_splits(evidence, spoken, own, fewest, again=scope < 0):
-                found.append(_division(scope, split.crossing, author, list(_subdivide(evidence, split, own))))
+            for split in _camp_splits(within, spoken, own, fewest, again=scope < 0):
+                found.append(_division(scope, split.crossing, author, list(_subdivide(within, split, own))))
                 free[found[-1].author] = False
     return found
 
@@ -202,11 +213,14 @@ def _by_author(evidence: Evidence, rows: Rows) -> NDArray[np.float64]:
 
 
 def _word_overlap(evidence: Evidence, one: Rows, two: Rows) -> float:
-    """The cosine between two sides' word frequencies."""
+    """The cosine between two sides' word frequencies, beyond the background. A search term is then no subject."""
     p, q = (
-        (_by_author(evidence, side) @ evidence.texts.holds[side])[evidence.is_word] for side in (one, two)
+        np.maximum(_by_author(evidence, side) @ evidence.texts.holds[side] - evidence.background, 0)[
+            evidence.is_word
+        ]
+        for side in (one, two)
     )
-    return float(p @ q / np.sqrt((p @ p) * (q @ q)))
+    return float(p @ q / (np.sqrt((p @ p) * (q @ q)) + 1e-12))
 
 
 def _mixing(evidence: Evidence, one: Rows, two: Rows) -> float:

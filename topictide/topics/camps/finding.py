@@ -119,7 +119,11 @@ def held_topics(
         .join(camps[MEMBER_OF], on="author")
         .group_by("topic", "camp")
         .agg(members=pl.len())
-        .join(camps[CAMP].select("division", camp="id"), on="camp")
+        .join(camps[CAMP].select("division", "lineages", camp="id"), on="camp")
+        .join(topics.select("lineage", topic="id"), on="topic")
+        # Camps that were found on one subject say nothing about another.
+        .filter((pl.col("lineages").list.len() == 0) | pl.col("lineages").list.contains(pl.col("lineage")))
+        .drop("lineages", "lineage")
     )
 
 
