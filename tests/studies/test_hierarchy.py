@@ -44,7 +44,8 @@ def test_both_planted_levels_are_found_and_stored(analysed, own):
 )
 def test_a_whole_run_can_be_made_at_another_level(analysed, own, level, truth):
     posts = two_levels(3, 3, own, seed=1)
-    rows = analysed(posts, level=level).table("assignments").join(posts, left_on="tweet", right_on="id")
+    found = analysed(posts, level=level).table("assignments").select("tweet", "topic")
+    rows = found.join(posts, left_on="tweet", right_on="id")
     assert adjusted_mutual_info_score(rows[truth].to_list(), rows["topic"].to_list()) > 0.9
 
 
