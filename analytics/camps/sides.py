@@ -92,7 +92,10 @@ def fit_sides(texts: AuthoredTexts, first: NDArray[np.float64], *, warm: bool = 
         if step >= ANNEALING and abs(move).mean() < TOLERANCE:
             break
     leanings = np.zeros(len(texts.weights))
-    leanings[present] = (logit(held / (users + PRIOR_AUTHORS)) - usual) * weights
+    share, mean = held / (users + PRIOR_AUTHORS), expit(usual)
+    # Shrinking each leaning by its χ² keeps the many words that both sides use from drowning a few markers.
+    chi2 = (share - mean) ** 2 * (users + PRIOR_AUTHORS) / (mean * (1 - mean))
+    leanings[present] = (logit(share) - usual) * weights * chi2 / (chi2 + 1)
     return Sides(first, odds.astype(np.float64), leanings)
 
 
