@@ -78,7 +78,7 @@ def key_words(
     keys = largest(weights * np.sqrt(recall), counts, settings.words)
     keys.data, recall = weighed(keys)
     keys.data *= agreement(texts, keys, recall)
-    usual = np.bincount(row_of(keys), keys.data * recall, len(size))
+    usual = np.bincount(row_of(keys), keys.data * recall, len(size)).astype(np.float64)
     keys.eliminate_zeros()
     return keys, usual
 

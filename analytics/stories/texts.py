@@ -39,7 +39,7 @@ class Texts:
 
     @cached_property
     def holders(self) -> csr_array:
-        """Words × texts, for one copy of each text that has weight."""
+        """Words × texts, for a systematic sample of the texts by weight, in which copies count about once."""
         counted = np.flatnonzero(np.diff(np.floor(self.weight.cumsum() + 1e-6), prepend=0))
         holders = self.words[counted].T.tocsr()
         holders.indices = counted.astype(holders.indices.dtype)[holders.indices]

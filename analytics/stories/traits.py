@@ -45,7 +45,7 @@ def describe(texts: Texts, story: NDArray[np.int64], count: int, topicality: NDA
     rarity = texts.weight.sum() / np.maximum(texts.weight @ slots, 1e-9)
     lift = ((once @ slots).power(2) @ rarity - twice @ (slots @ rarity)) / pairs
     shared = held**2 * np.maximum(np.log(held / texts.share[words]), 0)
-    coherence = np.bincount(row_of(counts), shared * topicality[words], count)
+    coherence = np.bincount(row_of(counts), shared * topicality[words], count).astype(np.float64)
     return Traits(values, 1 - 1 / np.maximum(lift, 1), coherence)
 
 

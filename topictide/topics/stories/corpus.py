@@ -117,9 +117,18 @@ def _with_threads(tweets: pl.DataFrame) -> pl.DataFrame:
     follows = np.full(tweets.height, -1)
     follows[traced["place"].to_numpy()] = linked["place"].gather(traced["parent"]).to_numpy()
     retweet = tweets["retweet_of"].is_not_null()
-    follows = pl.Series(without_forums(follows, retweet.to_numpy()))
+    follows = without_forums(follows, retweet.to_numpy())
     return tweets.select(
-        "id", "slot", "time", "author", "seed", "lineage", "text", "wording", follows=follows, retweet=retweet
+        "id",
+        "slot",
+        "time",
+        "author",
+        "seed",
+        "lineage",
+        "text",
+        "wording",
+        follows=pl.Series(follows),
+        retweet=retweet,
     )
 
 

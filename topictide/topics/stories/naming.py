@@ -28,7 +28,8 @@ def name_stories(
     sampled = _with_texts(workspace, _sampled(told))
     words = pl.DataFrame({"word": sorted({word for own in values for word in own})}, {"word": pl.String})
     denials = set(words.filter(denies(pl.col("word")))["word"])
-    forms, taken, rows = word_forms(sampled, Lexicon.stored(workspace)), set(), []
+    forms, rows = word_forms(sampled, Lexicon.stored(workspace)), []
+    taken: set[str] = set()
     for place, ids, texts, fits in (
         sampled.group_by("place").agg("id", "text", "fit").sort("place").iter_rows()
     ):
