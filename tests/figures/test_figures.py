@@ -63,7 +63,7 @@ def test_a_script_without_a_font_gets_a_message(tmp_path, monkeypatch):
 
 def test_a_saved_page_draws_offline(browse, tmp_path):
     page = browse(save(lettered("</script>火災"), tmp_path / "figure.html"))
-    assert page.locator("svg text").text_content() == "</script>火災"
+    assert page.locator(".drawing svg text").text_content() == "</script>火災"
 
 
 def test_the_axis_reads_in_its_zone_across_a_change_of_clocks():
