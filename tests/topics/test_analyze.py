@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_mutual_info_score
 
 from graphstore.schema.topics import HAS_AUTHOR
-from tests.samples import NOON, assert_same, posts
+from tests.samples import NOON, assert_same, exports, posts
 from topictide import TopictideError, Workspace
 from topictide.core import bundles
 from topictide.core.settings import RunSettings
@@ -50,11 +50,18 @@ def test_new_tweets_redo_only_their_slots_and_give_the_same_as_one_run(fresh, to
     workspace = fresh()
     workspace.ingest(told.filter(~late).reverse(), slot="1h", keep="story")
     workspace.analyze()
+    earlier = set(workspace.stories()["story"])
     workspace.ingest(told.filter(late), keep="story")
     assert workspace.runs()["stale_slots"].item() == 3
     assert workspace.analyze().analysed == 3
     assert workspace.runs()["stale_slots"].item() == workspace.analyze().analysed == 0
-    assert_same(workspace, analysed)
+    # Stories keep the ids that they had, which one run cannot know. All else is the same.
+    ids = dict(zip(analysed.stories()["story"], workspace.stories()["story"], strict=True))
+    assert len(earlier.intersection(ids.values())) >= len(ids) - 2
+    expected = exports(analysed)
+    for name in ("stories", "assignments"):
+        expected[name] = expected[name].with_columns(pl.col("story").replace(ids))
+    assert_same(workspace, expected)
 
 
 def test_workers_change_nothing(fresh, told, analysed, monkeypatch):
