@@ -43,7 +43,11 @@ def describe_stories(
     rows = rows.sort(pl.col("kind").is_in(MAIN_KINDS), "salience", "id", descending=[True, True, False])
     values = _word_values(traits.values, rows["story"], corpus.vocabulary)
     places = rows.select("story").with_row_index("place")
-    rows = rows.hstack(name_stories(workspace, told.join(places, on="story", maintain_order="left"), values))
+    rows = rows.hstack(
+        name_stories(
+            workspace, told.join(places, on="story", maintain_order="left"), values, rows["kind"].to_list()
+        )
+    )
     words = pl.Series([list(own)[:SHOWN_WORDS] for own in values], dtype=STORY.columns["words"])
     return rows.with_columns(words=words)
 

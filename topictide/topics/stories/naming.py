@@ -19,9 +19,9 @@ OPENING = 300
 
 
 def name_stories(
-    workspace: Stores, told: pl.DataFrame, values: Sequence[Mapping[str, float]]
+    workspace: Stores, told: pl.DataFrame, values: Sequence[Mapping[str, float]], kinds: Sequence[str]
 ) -> pl.DataFrame:
-    """Return the `phrase` and `headline` of each story, given its words' `values`. The main stories come first.
+    """Return the `phrase` and `headline` of each story, given its words' `values` and its kind. Main ones come first.
 
     `told` has each tweet's `id`, `slot`, `author`, `wording`, `follows` and `fit`, and its story's `place`.
     """
@@ -33,7 +33,7 @@ def name_stories(
     for place, ids, texts, fits in (
         sampled.group_by("place").agg("id", "text", "fit").sort("place").iter_rows()
     ):
-        name = phrase(Sample(texts, values[place]), forms, taken, denials)
+        name = phrase(Sample(texts, values[place], kinds[place] == "event"), forms, taken, denials)
         taken.add(name.lower())
         # A list of hashtags holds many key words, so a text with the phrase, and a short one, goes first.
         scores = [

@@ -22,6 +22,8 @@ SUPPORT = 0.5
 """A phrase scores the value of its words, times the number of authors who used it to this power."""
 FILLER = 0.85
 """Each word of a phrase that is not one of the story's multiplies its score by this."""
+LONE = 0.6
+"""The same for an event's phrase that is one word or lacks its best word. Such a phrase seldom says what happened."""
 FEWEST_AUTHORS = 2
 
 
@@ -31,6 +33,7 @@ class Sample:
     """Distinct, cleaned, and each by another author where that can be."""
     values: Mapping[str, float]
     """How much each word says about the story, the best first."""
+    is_event: bool = False
 
 
 def word_forms(texts: pl.DataFrame, lexicon: Lexicon) -> dict[str, str]:
@@ -62,6 +65,8 @@ def phrase(
             if key not in worth:
                 fillers = max(spelled.count(" ") + 1 - len(words), 0)
                 worth[key] = sum(sample.values[word] for word in words) * FILLER**fillers
+                if sample.is_event and (len(words) == 1 or next(iter(sample.values)) not in words):
+                    worth[key] *= LONE
                 denying |= set() if denials.isdisjoint(words) else {key}
         denying_texts += any(spelled.lower() in denying for spelled in found)
     allowed = denying if 2 * denying_texts > len(sample.texts) else worth.keys()
