@@ -89,3 +89,15 @@ def test_starting_loads_no_library_that_it_does_not_need(module, heavy):
         [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True
     )
     assert set(heavy.split()).isdisjoint(loaded.split())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks by default")
+def test_a_process_can_fork_after_importing_the_package():
+    """polars' threads do not survive a fork, so no module may compute with it while it is imported."""
+    script = (
+        "import os, polars, topictide.workspace, topictide.topics.fitting, topictide.corpus.accounting\n"
+        "import signal; child = os.fork(); signal.alarm(60)\n"
+        "assert child or polars.DataFrame({'a': range(10**5)}).group_by('a').len().height\n"
+        "raise SystemExit(child and os.wait()[1] != 0)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -4,8 +4,12 @@ import re
 
 import polars as pl
 
-# Python's re has no Unicode properties. Those below U+2600 are mostly used as arrows and bullets.
-_SYMBOLS = pl.Series(["".join(map(chr, range(0x2600, 0x2B56)))]).str.replace_all(r"\P{Emoji}", "")[0]
+# The characters from U+2600 to U+2B55 that have Unicode's Emoji property. Lower ones are mostly arrows and bullets.
+_SYMBOLS = (
+    "☀-☄☎☑☔☕☘☝☠☢☣☦☪☮☯☸-☺♀♂♈-♓♟♠♣♥♦♨♻♾♿⚒-⚗"
+    "⚙⚛⚜⚠⚡⚧⚪⚫⚰⚱⚽⚾⛄⛅⛈⛎⛏⛑⛓⛔⛩⛪⛰-⛵⛷-⛺⛽✂✅✈-✍✏✒✔"
+    "✖✝✡✨✳✴❄❇❌❎❓-❕❗❣❤➕-➗➡➰➿⤴⤵⬅-⬇⬛⬜⭐⭕"
+)
 _PICTURE = f"[⌚⌛⏰⏳{_SYMBOLS}🆑-🆚🌀-🙏🚀-\U0001f6ff🟠-\U0001f7f0🤌-\U0001faff]"
 EMOJI = re.compile(f"{_PICTURE}(?:\u200d{_PICTURE}|[\U000e0020-\U000e007f])*|[\U0001f1e6-\U0001f1ff]{{2}}")
 """A picture with those joined to it, or a flag."""
