@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from topictide import TopictideError
 from topictide.figures import PALETTE, Mark, TimeAxis, save
 from topictide.figures.packing import Outline, pack
+from topictide.figures.river import river_figure
 from topictide.figures.saving import render
 from topictide.queries.courses import RunTables
 
@@ -146,3 +147,22 @@ def test_notebooks_get_a_valid_chart_of_a_lineage_a_topic_and_a_word(demo_en, tm
         assert topic["words"][0] in (tmp_path / "figure.svg").read_text(encoding="utf-8")
     with pytest.raises(TopictideError, match="No tweet matches"):
         demo_en.figure("zzzzz")
+
+
+def test_a_branch_does_not_start_before_its_lineage(demo_en):
+    tables, volume = RunTables.read(demo_en, "main"), demo_en.volume()
+    spec = river_figure(
+        tables.river(tables.lineages, volume), TimeAxis.of(demo_en.timescale()), lambda id: None
+    )
+    layer = next(layer for layer in spec["layer"] if "'From'" in str(layer["encoding"].get("tooltip")))
+    starts = {point["To"]: point["x"] for point in layer["data"]["values"] if point.get("To")}
+    splits = tables.junctions(tables.lineages["lineage"].to_list()).filter(kind="split")
+    ongoing = splits.join(tables.lineages, left_on="source_lineage", right_on="lineage").filter(
+        pl.col("end") >= pl.col("target_slot")
+    )
+    branches = tables.lineages.join(ongoing, left_on="lineage", right_on="target_lineage", how="semi")
+    assert branches.height
+    assert all(
+        starts[label] >= start.timestamp() * 1000 - 1000
+        for label, start in branches.select("label", "start").rows()
+    )

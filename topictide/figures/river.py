@@ -19,8 +19,7 @@ STEP = 6
 """The fewest pixels that a slot is drawn in. Narrower ones are pooled."""
 THICKEST, ALL_THICKNESS = 120, 500
 VOLUME_HEIGHT, VOLUME_BASE, RIVER_TOP = 40, 60, 76
-JUNCTION_RUN, JUNCTION_POINTS = 0.07, 11
-"""The largest share of the figure's width over which a junction slopes, and the points that trace it."""
+JUNCTION_POINTS = 11
 FULL_SIZE = 700
 """In a figure narrower than this, ribbons are thinner too."""
 FAR = 130
@@ -69,7 +68,7 @@ class _Drawing:
         left, right = ((pl.col(name).dt.epoch("ms") - self.origin) * self.scale for name in ("slot", "end"))
         slot = river.volume.select((right - left).median()).item()
         cell = slot * math.ceil(STEP / slot)
-        volume = river.volume.with_columns(cell=(left + slot / 2) // cell, middle=(left + right) / 2)
+        volume = river.volume.with_columns(cell=(left + slot / 2) // cell)
         volume = volume.with_columns(step=pl.col("cell").rle_id())
         if cell > slot:
             # Pooled slots fill their cell, so that a lone one in a long silence can be seen.
@@ -112,11 +111,7 @@ class _Drawing:
             )
             for place, (row, size) in enumerate(zip(self.rows, sizes, strict=True))
         ]
-        middles = dict(volume.select("slot", "middle").iter_rows())
-        self.runs = {
-            pair: self._run(pair, row["kind"], middles[row["source_slot"]], middles[row["target_slot"]])
-            for pair, row in self.links.items()
-        }
+        self.runs = {pair: self._run(pair, row["kind"]) for pair, row in self.links.items()}
         outlines = [ribbon.outline for ribbon in self.ribbons]
         self.centres = [RIVER_TOP + centre for centre in pack(outlines, self.runs)]
         depths = (
@@ -238,14 +233,12 @@ class _Drawing:
             self._layer([caption], words, y=_Y, text={"field": "text"}),
         ]
 
-    def _run(self, pair: tuple[int, int], kind: str, left: float, right: float) -> tuple[float, float]:
-        """Lengthen a junction along the lineage that goes on, so that it slopes and does not drop."""
-        source, target = (self.ribbons[place].points[1:-1, 0] for place in pair)
-        step = np.median(self.steps.right - self.steps.left)
-        run = min(2 * step + 20, JUNCTION_RUN * self.axis.width)
+    def _run(self, pair: tuple[int, int], kind: str) -> tuple[float, float]:
+        """A branch leaves its source where its first slot begins, and a merge arrives where its last slot ends."""
+        source, target = (self.ribbons[place].points[:, 0] for place in pair)
         if kind == "split":
-            return max(min(left, target[0] - run), source[0]), target[0]
-        return source[-1], min(max(right, source[-1] + run), target[-1])
+            return min(target[0], source[-1]), target[1]
+        return source[-2], max(source[-1], target[0])
 
     def _fill(self, row: dict[str, Any]) -> str:
         return tint(pastel(colour(row["place"])), 1 if self.focus in (None, row[self.of]) else 0.45)
