@@ -170,3 +170,9 @@ def test_only_the_explorers_own_pages_can_edit(client, awkward, workspace_copy):
         assert story in web.get("/").text
         assert "is hidden" in web.post("/story", data=form, headers={"Origin": "http://localhost"}).text
         assert story not in web.get("/").text
+
+
+def test_a_downloaded_figure_has_its_name_title_and_legend(client, demo_en):
+    picture = client(demo_en).get("/graph?n0=word:refinery&download=neighbours.svg")
+    assert picture.headers["Content-Disposition"].endswith("refinery-neighbours.svg")
+    assert all(f">{text}<" in picture.text for text in ("refinery: Neighbours", "Topic", "Author"))

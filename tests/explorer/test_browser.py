@@ -168,3 +168,33 @@ def test_a_lineage_is_renamed_in_place(browse, awkward, workspace_copy, markup):
         assert page.locator("img").count() == 0
         click(press(page, "e"), page.get_by_role("button", name="Undo my edits"))
         assert page.locator("h1").inner_text() == lineage["label"]
+
+
+def test_the_arrow_visits_every_topic_of_a_lineage(browse, demo_en):
+    topics = demo_en.topics(lineage=demo_en.lineages()["lineage"][0])["topic"].head(6)
+    page = browse(demo_en, f"/topic?id={topics[0]}")
+    for topic in topics[1:]:
+        assert f"id={topic}&" in press(page, "ArrowRight").url
+
+
+def test_a_reload_keeps_the_scroll_position(browse, demo_en):
+    page = browse(demo_en, f"/story?id={demo_en.stories()['story'][0]}")
+    page.evaluate("scrollTo(0, 700)")
+    page.reload()
+    assert settle(page).evaluate("scrollY") == 700
+
+
+def test_a_double_click_saves_once(browse, awkward, workspace_copy):
+    with workspace_copy(awkward) as workspace:
+        page = browse(workspace, f"/story?id={workspace.stories()['story'][0]}")
+        press(page, "e").keyboard.insert_text("Harbour")
+        page.get_by_role("button", name="Save").dblclick()
+        assert settle(page).locator("h1").inner_text() == "Harbour"
+        assert page.locator(".toast").count() == 0 and workspace.edits()["edit"].to_list() == ["E1"]
+
+
+def test_a_slot_opens_from_above_its_bar(browse, demo_en):
+    page = browse(demo_en, "/topics")
+    busiest, box = page.locator("h1").inner_text(), page.locator("#volume svg").bounding_box()
+    page.mouse.click(box["x"] + box["width"] - 15, box["y"] + box["height"] / 2 - 15)
+    assert settle(page).locator("h1").inner_text() != busiest

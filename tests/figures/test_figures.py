@@ -166,3 +166,7 @@ def test_a_branch_does_not_start_before_its_lineage(demo_en):
         starts[label] >= start.timestamp() * 1000 - 1000
         for label, start in branches.select("label", "start").rows()
     )
+
+
+def test_the_parts_of_an_emoji_leave_no_box():
+    assert render(lettered("火1\ufe0f\u20e3"), ".png") == render(lettered("火1"), ".png")

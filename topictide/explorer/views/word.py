@@ -10,7 +10,7 @@ import polars as pl
 from topictide.core.errors import TopictideError
 from topictide.core.slots import slot_id
 from topictide.core.stores import Stores
-from topictide.explorer import Column, Link, Page, Panel, TextBox, View, Visit, cypher
+from topictide.explorer import Column, Link, Page, Panel, Slider, TextBox, View, Visit, cypher
 from topictide.explorer.panels import (
     PAGE,
     RETURN_TWEET,
@@ -74,7 +74,7 @@ def word(visit: Visit) -> Page:
             "First used": occurs["slot"][0],
             "Peak": occurs.sort("tweets", descending=True, maintain_order=True)["slot"][0],
         },
-        controls=[TextBox("word", "Query", text)],
+        controls=[TextBox("word", "Query", text), _slot_choice(visit, occurs["slot"], slot)],
         links=[Link("Graph", visit.url("/graph", start=text), "g"), *links],
     )
 
@@ -126,6 +126,12 @@ def _namesakes(visit: Visit, text: str) -> list[Panel]:
         if rows.height
         else []
     )
+
+
+def _slot_choice(visit: Visit, slots: pl.Series, chosen: datetime | None) -> Slider:
+    """The keyboard's way to a bar of the volume."""
+    options = {slot_id(slot): visit.when(slot) for slot in slots} | {"": "all"}
+    return Slider("slot", "Matches in the slot", options, slot_id(chosen) if chosen else "")
 
 
 def _by_word(found: Found, query: str, **more: object) -> str | None:
