@@ -82,18 +82,15 @@ def test_one_tweet_is_enough_for_the_views_and_the_report(client, tmp_path):
         assert workspace.report().is_file()
 
 
-def test_a_stray_tweet_from_long_ago_leaves_the_river_visible_and_the_run_stale(
-    client, awkward, workspace_copy
-):
+def test_a_new_tweet_makes_the_run_stale_and_a_stray_one_changes_nothing(client, awkward, workspace_copy):
     with workspace_copy(awkward) as workspace:
         web = client(workspace)
-        assert "have changed" not in web.get("/").text
+        river = web.get("/?download=river.json").json()
         workspace.ingest(pl.DataFrame({"time": ["1999-01-01T00:00:00Z"], "text": ["harbour ferry"]}), jobs=1)
+        assert "have changed" not in web.get("/").text
+        assert web.get("/?download=river.json").json() == river
+        workspace.ingest(pl.DataFrame({"time": ["2024-03-01T09:30:00Z"], "text": ["harbour ferry"]}), jobs=1)
         assert "have changed since this run: 1." in web.get("/").text
-        layers = web.get("/?download=river.json").json()["layer"]
-    points = next(layer for layer in layers if "href" in layer["encoding"] and "detail" in layer["encoding"])
-    times = [point["x"] for point in points["data"]["values"]]
-    assert max(times) - min(times) > 1000 * 86_400
 
 
 def test_other_hosts_and_origins_are_refused(client, demo_en):
