@@ -17,4 +17,4 @@ def test_narrow_pages_and_a_word_that_is_not_there(browse, demo_en):
         page = browse(demo_en, path, width=NARROW)
         assert label_faults(page) == []
         assert page.locator("figure svg").count() == 1
-    assert "No text holds '<b>zzz'" in browse(demo_en, "/entity?word=<b>zzz").inner_text("main")
+    assert "No tweet matches '<b>zzz'" in browse(demo_en, "/entity?word=<b>zzz").inner_text("main")

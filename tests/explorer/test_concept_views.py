@@ -1,3 +1,5 @@
+from urllib.parse import parse_qs, urlsplit
+
 import polars as pl
 import pytest
 from playwright.sync_api import expect
@@ -22,7 +24,7 @@ def test_the_map_shows_tweets_on_hover_and_opens_their_cluster(browse, news):
     canvas.click(position={"x": x, "y": y})
     page.wait_for_url("**/lineage?id=**")
     expect(settle(page).locator("#representative-tweets li")).to_have_count(15)
-    assert text in news.tweets(page.url.partition("id=")[2])["text"]
+    assert text in news.tweets(parse_qs(urlsplit(page.url).query)["id"][0])["text"]
 
 
 @pytest.mark.parametrize("width", [WIDE, NARROW])

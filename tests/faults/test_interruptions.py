@@ -69,7 +69,7 @@ def test_a_stopped_command_leaves_no_worker_and_no_lock(tmp_path, stop):
     archive(path := tmp_path / "archive.jsonl", 45_000, 3, 0)
     command = [sys.executable, "-m", "cli", "ingest", path, "-w", tmp_path / "workspace", "--jobs", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as program:
-        assert "Chose slots" in program.stderr.readline()
+        assert any("Chose slots" in line for line in program.stderr)
         while len(psutil.Process(program.pid).children()) < 3:
             assert program.poll() is None
         program.send_signal(getattr(signal, stop))

@@ -43,7 +43,7 @@ def test_the_command_prints_where_it_wrote(cli, demo_en, tmp_path):
 @pytest.mark.parametrize("width", [WIDE, NARROW])
 def test_the_report_draws_offline(browse, demo_ja, width):
     page = browse(demo_ja.folder / "report.html", width=width)
-    assert "デマ" in page.locator("#river svg").text_content()
+    assert "デマ" in page.locator("#river figure svg").text_content()
     assert page.locator("a[href]").count() == 0
     assert label_faults(page) == []
 

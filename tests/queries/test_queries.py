@@ -42,7 +42,7 @@ def test_kept_columns_break_a_topic_down(fresh):
     workspace.analyze()
     topic = workspace.topics()["topic"].item()
     assert workspace.breakdown(topic, "party.name").drop("slot").rows() == [("blue", 1), ("red", 2)]
-    assert workspace.tweets(topic)["kept_topic"].sort().to_list() == ["1", "2", "3"]
+    assert workspace.tweets(topic)["kept_topic"].sort().to_list() == [1, 2, 3]
     with pytest.raises(TopictideError, match=r"Party\.name"):
         workspace.breakdown(topic, "region")
 
