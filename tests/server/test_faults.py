@@ -189,7 +189,9 @@ def test_a_writer_that_has_lost_the_lock_stops(on_servers, servers):
     assert on_servers.catalog.fact("note") is None
 
 
-def test_an_ingest_that_the_server_refuses_is_given_up(on_servers, embedded, posts):
+def test_an_ingest_that_the_server_refuses_is_given_up(on_servers, embedded, posts, monkeypatch):
+    # The readers reject so long a key, so their limit is lifted to let Neo4j be the one that refuses.
+    monkeypatch.setattr("topictide.readers.batch.MAX_KEY_CHARACTERS", 10**6)
     unindexable = posts[-1:].with_columns(author=pl.lit("x" * 20_000))
     on_servers.ingest(posts[:150], slot="2h", jobs=1)
     with pytest.raises(StoreError, match="given up"):

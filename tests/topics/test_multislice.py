@@ -111,7 +111,9 @@ def test_a_run_keeps_a_rumour_and_its_correction_apart(tmp_path):
     with Workspace(tmp_path) as workspace:
         workspace.ingest(corpus.tweets.select("id", "time", "author", "text"), slot=corpus.slot, jobs=1)
         workspace.analyze(method="multislice", jobs=1)
-        tweets = workspace.table("assignments").join(corpus.tweets, left_on="tweet", right_on="id")
+        tweets = (
+            workspace.table("assignments").drop("story").join(corpus.tweets, left_on="tweet", right_on="id")
+        )
     sides = tweets.filter(pl.col("story").is_in(["rumour", "correction"]))
     leading = sides.group_by("topic").agg(pl.col("story").unique_counts().max())
     assert leading["story"].sum() > 0.85 * len(sides)

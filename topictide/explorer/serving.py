@@ -6,12 +6,13 @@ import re
 import socket
 import threading
 import webbrowser
+from contextlib import suppress
 from typing import Self
 
-from topictide.core.errors import TopictideError
+from topictide.core.errors import StoreError, TopictideError
 from topictide.core.progress import log
 from topictide.core.stores import Stores
-from topictide.words import Lexicon, query_forms
+from topictide.queries.search import find
 
 HOST, PORT = "127.0.0.1", 8765
 WARM_AFTER = 2.0
@@ -36,7 +37,7 @@ class Explorer:
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([self._socket],), daemon=True)
         self._thread.start()
-        self._warming = threading.Timer(WARM_AFTER, _warm, [Lexicon.stored(workspace)])
+        self._warming = threading.Timer(WARM_AFTER, _warm, [workspace])
         self._warming.daemon = True
         self._warming.start()
 
@@ -56,6 +57,7 @@ class Explorer:
 
     def close(self) -> None:
         self._warming.cancel()
+        self._warming.join()
         self._server.should_exit = True
         self._thread.join()
         self._socket.close()
@@ -91,10 +93,12 @@ def explore(
     return explorer
 
 
-def _warm(lexicon: Lexicon) -> None:
-    """Load the graph layout and the dictionaries before a click has to wait for them."""
+def _warm(workspace: Stores) -> None:
+    """Load the graph layout, the dictionaries and the texts for searching before a click has to wait for them."""
     importlib.import_module("igraph")
-    query_forms("words", lexicon)
+    # A fault here will be met, and explained, by the first page that needs the store.
+    with suppress(StoreError, TopictideError):
+        find(workspace, "words")
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -2,6 +2,7 @@ from polars.testing import assert_frame_equal
 
 from benchmarks.two_camps import START
 from topictide import Workspace
+from topictide.demo import story
 
 
 def test_both_stores_give_the_same_rivals_levels_and_edits(servers, analysed, contested, tmp_path):
@@ -23,8 +24,8 @@ def test_both_stores_give_the_same_rivals_levels_and_edits(servers, analysed, co
     assert joined == (subjects["level"] != 0).sum() > 0
 
 
-def test_both_stores_give_the_same_camps_and_claims(servers, fresh, told):
-    results = []
+def test_both_stores_give_the_same_camps_and_claims(servers, fresh):
+    told, results = story("en", 1, 2_000).tweets, []
     for workspace in (fresh(), fresh().init(graph=servers.graph, catalog=servers.catalog)):
         workspace.ingest(told.drop("story"), slot="30m", jobs=1)
         workspace.analyze(jobs=1)

@@ -56,10 +56,15 @@ async function enliven() {
   const panels = [...document.querySelectorAll("[data-script]")];
   await Promise.all(panels.map(async (panel) => (await import(`./${panel.dataset.script}`)).default(panel)));
   await drawFigures();
-  document.querySelectorAll("[data-from]").forEach(fill);
+  fillPanels();
 }
 
 // A panel that has to read many tweets comes from its own page, so that this one does not wait for it.
+async function fillPanels() {
+  // One at a time: several may share a result, and a reader who has moved on needs none.
+  for (const panel of document.querySelectorAll("[data-from]")) if (panel.isConnected) await fill(panel);
+}
+
 async function fill(panel) {
   const response = await ask(`${panel.dataset.from}&panel=${panel.id}`);
   const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");

@@ -2,15 +2,14 @@
 
 import polars as pl
 
-from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.panels import RETURN_TWEET, TWEET_COLUMNS, added, around, lineage_column, river_panel
 from topictide.explorer.views.lineage import edit
-from topictide.queries.authors.voices import Voices, voices
+from topictide.explorer.views.origin import origin_panels
 from topictide.queries.show import sampled_tweets, story_authors, typical_tweets
-from topictide.queries.stories import story_lineages, story_tweets
+from topictide.queries.stories import story_lineages
 
-TWEETS, VOICES, AUTHORS, DRAWN, LISTED = 6, 5, 10, 10, 15
+TWEETS, AUTHORS, DRAWN, LISTED = 6, 10, 10, 15
 STRAY = 0.01
 """Of a story's busiest slot."""
 
@@ -43,7 +42,7 @@ def story(visit: Visit) -> Page:
             ),
             _sample(visit, id),
             *([inside, _lineages(visit, lineages.head(LISTED), lineages.height)] if lineages.height else []),
-            *_origin(visit, id),
+            *origin_panels(visit, id),
             *panels,
             _words(visit, id, row["words"]),
             _authors(visit, id),
@@ -112,41 +111,6 @@ def _lineages(visit: Visit, lineages: pl.DataFrame, total: int) -> Panel:
         columns=[lineage_column(visit), Column("peak"), Column("tweets", bar=True)],
         cypher=cypher(query, story=visit.text("id"), limit=LISTED),
     )
-
-
-def _voices(workspace: Stores, id: str) -> Voices:
-    return voices(workspace, story_tweets(workspace, id).drop("weight"), VOICES)
-
-
-def _origin(visit: Visit, id: str) -> list[Panel]:
-    found = visit.remember(_voices, id)
-    author = Column(
-        "name", "Author", href=lambda row: row["author"] and visit.url("/author", author=row["author"])
-    )
-    name = pl.coalesce("author_name", "author").alias("name")
-    return [
-        Panel(
-            "First tweets",
-            "The earliest that are about it.",
-            rows=found["earliest"],
-            template="tweets.html",
-            half=True,
-        ),
-        Panel(
-            "Amplifiers",
-            "Those who most often retweeted, copied or answered its tweets.",
-            rows=found["amplifiers"].with_columns(name),
-            columns=[author, Column("relays", bar=True)],
-            empty="No known author relayed its tweets.",
-            half=True,
-        ),
-        Panel(
-            "Most relayed tweets",
-            rows=found["sources"].with_columns(name),
-            columns=[Column("time", minor=True), author, "text", Column("relays", bar=True)],
-            empty="None of its tweets was relayed.",
-        ),
-    ]
 
 
 def _words(visit: Visit, id: str, words: list[str]) -> Panel:
