@@ -123,7 +123,8 @@ def main() -> None:
             f"embedded store. Headless Chromium then takes these steps in order, {REPEATS} times, each time with a new "
             "server and empty caches, pausing 4 s on the first view. "
             "The table gives medians. A click is answered when the new page is painted, and "
-            "its figures follow. CPU runs until they are drawn, and the page's is its main thread. "
+            "its figures follow, with the panels that a story fetches afterwards. "
+            "CPU runs until they are drawn, and the page's is its main thread. "
             f"The targets are 1,000 ms for the first view and 200 ms for a click's answer.{load}",
             table(rows),
             f"Writing the report took {written.cpu:.2f} s of CPU.",

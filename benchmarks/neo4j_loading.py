@@ -25,7 +25,7 @@ from topictide import Workspace
 from topictide.core.config import MIRROR_FOLDER
 from topictide.corpus.slot_graph import slot_graph
 
-TWEETS = 300_000
+TWEETS = 100_000
 BATCH = 10_000
 PULLS = 15
 SIZE = "RETURN COUNT { (:!Topictide) }, COUNT { ()-->() }"
