@@ -11,62 +11,46 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.harness import data, publish, table, timed
-from graphstore.mirror.inventory import batches, published
 from graphstore.mirror.server import LocalServer
-from graphstore.neo4j import layout, values
 from graphstore.neo4j.querying import ask
 from graphstore.neo4j.reading import Pull
-from graphstore.schema import TABLES, corpus
-from graphstore.schema.corpus import TWEET
-from graphstore.schema.tables import TIME, Edge, Shared
+from graphstore.schema import corpus
+from graphstore.schema.corpus import COOCCURS, OCCURS, SLOT, TWEET, USED
+from graphstore.schema.tables import TIME
 from graphstore.store import Part
 from tests.servers import SCRIPT, own_pair
 from topictide import Workspace
 from topictide.core.config import MIRROR_FOLDER
 from topictide.corpus.slot_graph import slot_graph
 
-TWEETS = 100_000
+TWEETS = 200_000
 BATCH = 10_000
 PULLS = 15
 SIZE = "RETURN COUNT { (:!Topictide) }, COUNT { ()-->() }"
+WORD = "MERGE (word:Word {text: row.word, topictide: true})"
+AUTHOR = "MERGE (author:Author {id: row.author, topictide: true})"
+PLAIN = {
+    TWEET: f"""MERGE (tweet:Tweet {{id: row.id, topictide: true}})
+        SET tweet += row, tweet.slot = slot, tweet.time = datetime(row.time)
+        WITH row, tweet WHERE row.author IS NOT NULL
+        {AUTHOR} SET author.name = row.author_name MERGE (author)-[:POSTED]->(tweet)""",
+    SLOT: "MERGE (n:Slot {id: row.id, topictide: true}) SET n += row, n.slot = slot",
+    USED: f"{AUTHOR} {WORD} MERGE (author)-[n:USED {{slot: slot}}]->(word) SET n.count = row.count",
+    COOCCURS: f"""{WORD} MERGE (other:Word {{text: row.other, topictide: true}})
+        MERGE (word)-[n:COOCCURS {{slot: slot}}]->(other) SET n.count = row.count, n.texts = row.texts""",
+    OCCURS: f"""{WORD} MERGE (whole:Slot {{id: row.slot_id, topictide: true}}) MERGE (word)-[n:OCCURS]->(whole)
+        SET n.count = row.count, n.tweets = row.tweets, n.texts = row.texts""",
+}
 
 
-def merging(kind):
-    """Return the query that a user of the driver would write to load a table's rows."""
-
-    def node(variable, own, column):
-        run = ", run: $run" * layout.in_run(own)
-        return f"({variable}:{layout.label(own)} {{{layout.key(own)}: row.{column}, topictide: true{run}}})"
-
-    def value(name):
-        return values.stored(f"row.`{name}`", kind.schema[name])
-
-    own = layout.own_columns(kind)
-    filled = "SET " + ", ".join(f"n.`{name}` = {value(name)}" for name in own) if own else ""
-    if isinstance(kind, Edge):
-        ends = (
-            f"{'MERGE' if isinstance(end.node, Shared) else 'MATCH'} {node(variable, end.node, end.column)} WITH *"
-            for variable, end in layout.ends(kind).items()
-        )
-        keys = ", ".join(f"{name}: {value(name)}" for name in own if name in ("slot", "kind"))
-        return f"{' '.join(ends)} MERGE (a)-[n:{layout.label(kind)} {{{keys}}}]->(b) {filled}"
-    links = (
-        f"WITH row, n WHERE row.{link.column} IS NOT NULL MERGE {node('a', link.source, link.column)} "
-        f"SET {', '.join(f'a.{name} = row.{column}' for name, column in link.properties.items())} "
-        f"MERGE (a)-[:{link.type}]->(n)"
-        for link in kind.links
-    )
-    return f"MERGE {node('n', kind, 'id')} {filled} {' '.join(links)}"
-
-
-def load_plainly(source, graph):
+def load_plainly(workspace, graph):
     with graph.connection.session(write=True) as session:
-        for kind in TABLES:
-            for batch in batches(published(source), kind):
-                rows = batch.read(source).with_columns(pl.col(TIME).dt.to_string(values.TIME_FORMAT))
-                for some in rows.iter_slices(BATCH):
-                    query = f"UNWIND $rows AS row {merging(kind)}"
-                    session.run(query, rows=some.to_dicts(), run=batch.run).consume()
+        for slot in workspace.slot_sizes():
+            for kind, clauses in PLAIN.items():
+                query = f"WITH datetime($slot) AS slot UNWIND $rows AS row {clauses}"
+                rows = workspace.store.read(kind, slots=[slot]).drop("slot")
+                for batch in rows.with_columns(pl.col(TIME).dt.to_string("iso:strict")).iter_slices(BATCH):
+                    session.run(query, slot=slot.isoformat(), rows=batch.to_dicts()).consume()
 
 
 def server_of(pair):
@@ -97,7 +81,7 @@ def first_loads(workspace):
     finally:
         workspace.neo4j_stop(delete=True)
     with own_pair() as pair, pair.open_graph() as graph:
-        measured = with_server_cpu(server_of(pair), lambda: load_plainly(workspace.store, graph))
+        measured = with_server_cpu(server_of(pair), lambda: load_plainly(workspace, graph))
         return ours, row("`UNWIND … MERGE`", measured, pair.cypher(SIZE)[0])
 
 
@@ -148,8 +132,9 @@ def main():
         "## The first load",
         f"The first {rows:,} rows of the bitcoin set, in slots of an hour, with their run. `neo4j start` is timed "
         "whole: it writes the files, imports them, starts the server and builds the indexes. The peer gets a running "
-        f"server with the same indexes, and sends it the same tables in batches of {BATCH:,} rows. It leaves out the "
-        "edges between tweets. CPU seconds are those of client, importer and server together.",
+        f"server with the same indexes, and sends it only the tweets and their word graph, in batches "
+        f"of {BATCH:,} rows. It is spared the run and the interactions, so the ratio is a lower bound. "
+        "CPU seconds are those of client, importer and server together.",
         table([ours, plain]),
         f"topictide is {plain['Seconds'] / ours['Seconds']:.1f}× as fast by the clock, and "
         f"{plain['CPU seconds'] / ours['CPU seconds']:.1f}× by CPU time. The target is 3×.",

@@ -61,7 +61,10 @@ def course_figure(scale: Timescale, evidence: Evidence, width: int = WIDTH) -> S
             "tooltip": [*tooltip("when", "label", "tweets"), {"field": lower, "format": ".0%"}],
         }
         mark = {"type": "line", "point": {"size": 30 if rows.height < 200 else 6}}
-        lines = {"data": values(rows.drop_nulls(field)), "mark": mark, "encoding": encoding}
+        # A line breaks where a slot has no value.
+        stretch = (pl.col("slot") != pl.col("end").shift()).fill_null(False).cum_sum().over("side")
+        drawn = rows.drop_nulls(field).with_columns(stretch=stretch)
+        lines = {"data": values(drawn), "mark": mark, "encoding": encoding | {"detail": {"field": "stretch"}}}
         return {"height": height, "layer": [lines, *axis.layers(labels=field == "tweets")]}
 
     shares = {"title": title, "scale": {"domain": [0, 1]}, "axis": {"format": ".0%", "values": [0, 0.5, 1]}}

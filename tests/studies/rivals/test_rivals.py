@@ -160,3 +160,21 @@ def test_a_topic_without_a_rival_says_so(demo_en):
 def test_the_command_lists_pairs_and_shows_one(cli, demo_ja):
     top = json.loads(cli("rivals", "-w", demo_ja.folder, "--format", "json").stdout)[0]
     assert "デマ" in cli("rivals", top["topic"], top["rival"], "-w", demo_ja.folder).stdout
+
+
+def test_a_pairs_authors_are_people(demo_en):
+    pair = demo_en.rivalry(*demo_en.rivals(kind="rivals").select("topic", "rival").row(0)).pair.row(
+        0, named=True
+    )
+    tweets = demo_en.table("tweets").join(demo_en.table("assignments"), on="key")
+    first, second = (
+        set(tweets.filter(lineage=pair[side])["author"]) for side in ("lineage", "rival_lineage")
+    )
+    assert (pair["authors"], pair["on_both_sides"]) == (len(first | second), len(first & second))
+
+
+def test_a_sides_line_breaks_where_it_has_no_slot(demo_en):
+    evidence = demo_en.rivalry(*demo_en.rivals(kind="rivals").select("topic", "rival").row(0))
+    gapped = evidence.course.filter(pl.col("slot") != evidence.course["slot"].unique().sort()[3])
+    lines = course_figure(evidence.scale, {**evidence, "course": gapped})["vconcat"][0]["layer"][0]
+    assert {point["stretch"] for point in lines["data"]["values"]} == {0, 1}

@@ -108,8 +108,8 @@ def network_page(visit: Visit) -> Page:
 
     panel = Panel(
         "Who refers to whom",
-        f"The {CENTRAL} authors with the highest PageRank, in bold, each with the {PARTNERS} who most often retweet, "
-        "quote, answer or mention them. Click an author to open them.",
+        f"The {CENTRAL} authors with the highest PageRank, drawn dark, each with the {PARTNERS} who most often "
+        "retweet, quote, answer or mention them. Click an author to open them.",
         chart=chart,
         legend={
             label: tint(colours[camp], 0.45)

@@ -48,17 +48,30 @@ def rivals(visit: Visit) -> Page:
             _switched(visit, evidence["switched"]),
             _list(visit, pairs),
         ],
-        lead=f"{_claim(pair)} {CAUTION}",
+        lead=f"{_claim(evidence)} {CAUTION}",
         kind=f"{KINDS[pair['kind']]} · {visit.period(pair['start'], pair['end'])}",
     )
 
 
-def _claim(pair: Row) -> str:
+def _denying(evidence: Rivalry, side: str) -> float:
+    """Return the share of a side's texts that deny. For a turn it is the figure's own point beside that moment."""
+    pair = evidence.pair.row(0, named=True)
+    if pair["kind"] != "turn":
+        return pair["denial" if side == "first" else "rival_denial"]
+    points = evidence.course.filter(side=side).drop_nulls("negation")
+    earlier = points.filter(pl.col("slot") < pair["slot"])["negation"]
+    return earlier[-1] if len(earlier) else points["negation"][0]
+
+
+def _claim(evidence: Rivalry) -> str:
+    pair = evidence.pair.row(0, named=True)
     if pair["kind"] == "turn":
-        return f"Texts that deny or negate rise from {pair['denial']:.0%} to {pair['rival_denial']:.0%}."
+        before, after = _denying(evidence, "first"), _denying(evidence, "second")
+        return f"Texts that deny or negate go from {before:.0%} in the slot before the turn to {after:.0%} in its own."
     return (
-        f"Their words overlap by {pair['overlap']:.0%}. Of {pair['returning']:,} of their authors who are in a camp, "
-        f"{pair['crossed']:,} posted on the other camp's side, where chance gives {pair['expected']:,.0f}."
+        f"Their words overlap by {pair['overlap']:.0%}. Of their {pair['authors']:,} authors, "
+        f"{pair['on_both_sides']:,} posted on both sides. Their camps have a separation of {pair['separation']:.2f}, "
+        "where chance gives 0 and a clean divide 1."
     )
 
 
@@ -111,7 +124,7 @@ def _side(visit: Visit, evidence: Rivalry, side: str, prefix: str, key: str) -> 
         "The side that began first." if side == "first" else "The side that began later.",
         facts={
             "Tweets when they meet": pair[f"{prefix}tweets"],
-            "Texts that deny" + " or negate" * (pair["kind"] == "turn"): f"{pair[f'{prefix}denial']:.0%}",
+            "Texts that deny" + " or negate" * (pair["kind"] == "turn"): f"{_denying(evidence, side):.0%}",
         }
         | leads,
         rows=tweets.select(TWEET_COLUMNS),

@@ -68,13 +68,17 @@ def rivalry(workspace: Stores, topic: str, rival: str | None = None, *, limit: i
         .filter(pl.int_range(pl.len()).over("side") < limit)
     )
     shown = presented(typical, kept_columns(workspace), "topic", "weight", "rank")
+    spans = _author_spans(workspace, topics, pair["time"][0] if pair["kind"][0] == "turn" else None)
+    authors = spans["author"].n_unique()
     return Rivalry(
-        pair=pair.with_columns(overtaken=_overtaken(course)),
+        pair=pair.with_columns(
+            overtaken=_overtaken(course), authors=authors, on_both_sides=spans.height - authors
+        ),
         words=_distinctive_words(words, limit),
         denials=_denials(words, limit),
         tweets=shown.select(typical["side"].alias("side"), pl.exclude("side")),
         course=course,
-        switched=_switched(workspace, topics, pair["time"][0] if pair["kind"][0] == "turn" else None),
+        switched=_switched(spans),
         scale=workspace.timescale(),
     )
 
@@ -170,8 +174,8 @@ def _overtaken(course: pl.DataFrame) -> pl.Expr:
     return pl.lit(first["slot"][last + 1] if lead[last] > max(lead[-1], 0) else None, TIME)
 
 
-def _switched(workspace: Stores, topics: pl.DataFrame, turn: datetime | None) -> pl.DataFrame:
-    """Return the authors who posted on one side and then only on the other.
+def _author_spans(workspace: Stores, topics: pl.DataFrame, turn: datetime | None) -> pl.DataFrame:
+    """Return a row for each `author` and `side`, from the `time` of their first tweet there `until` their last.
 
     Around a `turn`, the same topic holds both sides. The first side is then a tweet before the turn that neither
     denies nor negates, and the second a tweet from the turn on that does.
@@ -188,7 +192,11 @@ def _switched(workspace: Stores, topics: pl.DataFrame, turn: datetime | None) ->
         else:
             posts = posts.join(own.select("topic", "side"), on="topic")
         spans.append(_spans(posts.with_columns(until="time")))
-    sides = _spans(pl.concat(spans))
+    return _spans(pl.concat(spans))
+
+
+def _switched(sides: pl.DataFrame) -> pl.DataFrame:
+    """Return the authors who posted on one side and then only on the other."""
     return (
         sides.join(sides, on="author", suffix="_next")
         .filter(pl.col("until") < pl.col("time_next"))
