@@ -192,7 +192,9 @@ def topic_column(visit: Visit) -> Column:
 
 
 def author_column(visit: Visit, name: str = "name", heading: str = "Author") -> Column:
-    return Column(name, heading, href=lambda row: visit.url("/author", author=row["author"]))
+    return Column(
+        name, heading, href=lambda row: row["author"] and visit.url("/author", author=row["author"])
+    )
 
 
 def story_choice(visit: Visit) -> Select:

@@ -4,6 +4,7 @@ import polars as pl
 
 from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, View, Visit
+from topictide.explorer.panels import author_column
 from topictide.queries.authors.voices import Voices, voices
 from topictide.queries.stories import story_tweets
 
@@ -19,9 +20,7 @@ def origin(visit: Visit) -> Page:
     id = visit.text("id")
     label = visit.tables.story(id)["label"][0]
     found = visit.remember(_voices, id)
-    author = Column(
-        "name", "Author", href=lambda row: row["author"] and visit.url("/author", author=row["author"])
-    )
+    author = author_column(visit)
     name = pl.coalesce("author_name", "author").alias("name")
     panels = [
         Panel(

@@ -5,7 +5,7 @@ import polars as pl
 from topictide.core.stores import Stores
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
 from topictide.explorer.page import Row
-from topictide.explorer.panels import RETURN_TWEET, TWEET_COLUMNS
+from topictide.explorer.panels import RETURN_TWEET, TWEET_COLUMNS, author_column
 from topictide.explorer.steps import cards
 from topictide.figures.rivals import course_figure, words_figure
 from topictide.studies.rivals.evidence import Rivalry, rivalry
@@ -147,7 +147,7 @@ def _switched(visit: Visit, authors: pl.DataFrame) -> Panel:
         rows=named.head(SWITCHED),
         all_rows=lambda: authors,
         columns=[
-            Column("author_name", "Author", href=lambda row: visit.url("/author", author=row["author"])),
+            author_column(visit, "author_name"),
             Column("to_side", "Went to the side"),
             Column("time", format="exact"),
         ],

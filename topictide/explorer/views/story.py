@@ -3,7 +3,15 @@
 import polars as pl
 
 from topictide.explorer import Column, Link, Page, Panel, View, Visit, cypher
-from topictide.explorer.panels import RETURN_TWEET, TWEET_COLUMNS, added, around, lineage_column, river_panel
+from topictide.explorer.panels import (
+    RETURN_TWEET,
+    TWEET_COLUMNS,
+    added,
+    around,
+    author_column,
+    lineage_column,
+    river_panel,
+)
 from topictide.explorer.views.lineage import edit
 from topictide.explorer.views.origin import origin_panels
 from topictide.queries.show import sampled_tweets, story_authors, typical_tweets
@@ -136,7 +144,7 @@ def _authors(visit: Visit, id: str) -> Panel:
         "Those with the most tweets in it.",
         rows=rows.select("author", name=pl.coalesce("author_name", "author"), tweets="tweets"),
         columns=[
-            Column("name", "Author", href=lambda row: visit.url("/author", author=row["author"])),
+            author_column(visit),
             Column("tweets", bar=True),
         ],
         cypher=cypher(query, story=id, limit=AUTHORS),

@@ -16,6 +16,7 @@ from topictide.explorer.panels import (
     RETURN_TWEET,
     TWEET_COLUMNS,
     added,
+    author_column,
     axis_for,
     lineage_column,
     paging,
@@ -217,7 +218,7 @@ def _authors(visit: Visit, authors: pl.DataFrame) -> Panel:
         "Those with the most matches.",
         rows=authors.with_columns(name=pl.coalesce("name", "author")),
         columns=[
-            Column("name", "Author", href=lambda row: visit.url("/author", author=row["author"])),
+            author_column(visit),
             Column("tweets", bar=True),
         ],
         half=True,

@@ -79,7 +79,7 @@ def _with_tweets(workspace: Stores, run: str, camps: pl.DataFrame) -> Chosen:
     on_subject = camps.select("camp", lineage="lineages").explode("lineage").with_columns(on_subject=True)
     whole = camps.filter(pl.col("lineages").list.len() == 0)["camp"]
     parts = []
-    for slots in (camps.height and list(bundles(workspace.slot_sizes()))) or [[]]:
+    for slots in workspace.bundles(None if camps.height else ()):
         about = store.read(ABOUT, run=run, slots=slots, columns=["tweet", "topic"]).join(lineages, on="topic")
         parts.append(
             store.read(TWEET, slots=slots, columns=["slot", "id", "author"])
