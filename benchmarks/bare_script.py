@@ -1,7 +1,7 @@
 """The fastest thing that a user could write: tf-idf and k-means on each slot, in two processes."""
 
 import argparse
-from functools import cache, partial
+from functools import partial
 
 import loky
 import polars as pl
@@ -11,19 +11,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 TOPICS = 50
 
 
-@cache
-def tagger():
-    import fugashi
-
-    return fugashi.Tagger("-Owakati")
-
-
-def japanese_words(text: str) -> list[str]:
-    return tagger().parse(text).split()
-
-
 def clusters(texts: list[str], count: int = TOPICS, japanese: bool = False) -> list[int]:
-    words = {"analyzer": japanese_words} if japanese else {"stop_words": "english"}
+    words: dict = {"stop_words": "english"}
+    if japanese:
+        import fugashi
+
+        texts, words = list(map(fugashi.Tagger("-Owakati").parse, texts)), {"analyzer": str.split}
     try:
         vectors = TfidfVectorizer(min_df=2, **words).fit_transform(texts)
     except ValueError:  # No word is in two texts.
