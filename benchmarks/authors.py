@@ -1,4 +1,4 @@
-"""Co-posting beside coordination-network-toolkit, its growth with copies, and the wait for `authors`."""
+"""Which accounts are marked as automated, and co-posting beside coordination-network-toolkit."""
 
 import contextlib
 import io
@@ -8,16 +8,23 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.sparse.csgraph import connected_components
 
 from analytics.authors.coposting import Shares, coposting_pairs
-from benchmarks.harness import data, program, publish, table, timed
-from topictide import Workspace
+from benchmarks.harness import publish, span, table, timed
+from benchmarks.labelled import read_posts
+from benchmarks.workspaces import analysed, bitcoin
 from topictide.corpus.linking.signatures import wording
 from topictide.queries.authors.groups import OCCASIONS, WINDOW
+from topictide.queries.authors.profiles import AUTOMATED
 from topictide.words.cleaning import LINK, RETWEET
 
 Pairs = dict[tuple[str, str], int]
+ACCOUNTS = (
+    ("trolls-hoax-2015", "camps", "Fearmonger"),
+    ("youtube-spam", "labelled", "spam"),
+    ("congress-2017", "camps", None),
+    ("gop-debate", "labelled", None),
+)
 
 
 def ours(posts: pl.DataFrame) -> Pairs:
@@ -43,7 +50,7 @@ def toolkit(database: str) -> Pairs:
     from coordination_network_toolkit.compute_networks import compute_co_tweet_network
 
     with contextlib.redirect_stdout(io.StringIO()):
-        compute_co_tweet_network(database, WINDOW, min_edge_weight=OCCASIONS, n_threads=2)
+        compute_co_tweet_network(database, WINDOW, min_edge_weight=OCCASIONS, n_threads=1)
     with contextlib.closing(sqlite3.connect(database)) as connection:
         weights = {(u, v): weight for u, v, weight in connection.execute("SELECT * FROM co_tweet_network")}
     return {
@@ -53,7 +60,7 @@ def toolkit(database: str) -> Pairs:
     }
 
 
-def beside_toolkit(tweets: pl.DataFrame, folder: str) -> dict[str, object]:
+def beside_toolkit(tweets: pl.DataFrame, folder: str) -> str:
     from coordination_network_toolkit.preprocess import preprocess_data
 
     # The toolkit would keep links, which differ in every copy.
@@ -67,67 +74,47 @@ def beside_toolkit(tweets: pl.DataFrame, folder: str) -> dict[str, object]:
     )
     ours(posts.head(100))  # loads the compiled kernel
     mine, theirs = timed(lambda: ours(posts)), timed(lambda: toolkit(database))
-    return {
-        "Posts": posts.height,
-        "Pairs": len(mine.value),
-        "Toolkit's pairs": len(theirs.value),
-        "Pairs or weights that differ": len(mine.value.items() ^ theirs.value.items()),
-        "Seconds": mine.wall,
-        "Toolkit's seconds": theirs.wall,
-        "Times as fast": theirs.wall / mine.wall,
-    }
+    return (
+        f"Among the {posts.height:,} original posts of bitcoin-2018, topictide finds {len(mine.value)} pairs of "
+        f"accounts that post the same text within {WINDOW} s, {OCCASIONS} times each way. coordination-network-toolkit "
+        f"finds {len(theirs.value)}, and {len(mine.value.items() ^ theirs.value.items())} pairs or weights differ. "
+        f"From the raw texts it takes {theirs.cpu / mine.cpu:.0f} times the CPU time, without loading its database."
+    )
 
 
-def copies(count: int, accounts: int) -> dict[str, object]:
-    """One text, which all the accounts post together once a minute."""
+def cost_of_a_copy(count: int, accounts: int) -> float:
+    """Return CPU µs for each copy of one text, which all the accounts post together once a minute."""
     post = np.arange(count)
     shares = Shares(post % accounts, post, np.zeros_like(post), post // accounts * 60)
-    found = timed(lambda: coposting_pairs(shares, accounts, window=WINDOW, least=OCCASIONS))
-    groups = connected_components(found.value, directed=False)[0]
-    return {
-        "Copies": count,
-        "Accounts": accounts,
-        "Groups": int(groups),
-        "CPU µs a copy": found.cpu / count * 1e6,
+    return timed(lambda: coposting_pairs(shares, accounts, window=WINDOW, least=OCCASIONS)).cpu / count * 1e6
+
+
+def marked(name: str, folder: str, label: str | None) -> dict[str, object]:
+    """Count the marked accounts among those that have a label, and among the others."""
+    posts = read_posts(name, folder)
+    with analysed(posts.drop("label")) as workspace:
+        tweets = workspace.table("tweets").select("id", "author").join(posts.select("id", "label"), on="id")
+        scores = workspace.table("authors").select("author", marked=pl.col("automated") >= AUTOMATED)
+    authors = tweets.group_by("author").agg(chosen=pl.col("label").eq_missing(label or "").any())
+    counts = {
+        chosen: f"{own['marked'].sum():,} of {own.height:,}"
+        for (chosen,), own in authors.join(scores, on="author").group_by("chosen")
     }
+    return {"Set": name, "Hoaxers or spammers marked": counts.get(True), "Others marked": counts[False]}
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder) / "bitcoin") as workspace:
-        workspace.run(data() / "events" / "bitcoin-2018.csv.zst")
+    with tempfile.TemporaryDirectory() as folder, bitcoin() as workspace:
         pairs = beside_toolkit(workspace.table("tweets"), folder)
-        busiest, story = workspace.authors(limit=1)["author"].item(), workspace.stories()["story"][0]
-        calls = {
-            "": [],
-            " --automated": ["--automated"],
-            " --groups": ["--groups"],
-            " NAME": [busiest],
-            " --story ID": ["--story", story],
-        }
-        waits = [
-            {
-                "Command": f"`authors{shown}`",
-                "Seconds": min(program("authors", *arguments, "-w", workspace.folder).wall for _ in range(3)),
-            }
-            for shown, arguments in calls.items()
-        ]
+    costs = [cost_of_a_copy(count, accounts) for count in (10**4, 10**6) for accounts in (15, count // 5)]
     publish(
         "authors",
-        "Authors",
-        f"Pairs of accounts that post the same text within {WINDOW} seconds, {OCCASIONS} times in both directions, in "
-        "bitcoin-2018 without its retweets and links. Both times include normalising the texts. The toolkit has two "
-        "processes, and loading its database is not counted.",
-        table([pairs]),
-        "One text, which all the accounts post together once a minute.",
-        table(
-            [
-                copies(count, accounts)
-                for count in (10_000, 100_000, 1_000_000)
-                for accounts in (15, count // 5)
-            ]
-        ),
-        "The whole command on bitcoin-2018 after `run`, the best of three.",
-        table(waits),
+        "Automated accounts and co-posting",
+        table([marked(*each) for each in ACCOUNTS]),
+        "No public set here says which accounts are automated. Hoaxers and spammers need not be, and few of the "
+        "spammers post more than once. One of the signs was added after a look at trolls-hoax-2015.",
+        pairs,
+        f"On a generated flood of one text, up to a million copies, each copy costs {span(costs, '.1f')} µs.",
     )
 
 

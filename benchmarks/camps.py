@@ -18,14 +18,15 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
 from analytics.walk.em import Communities, run_em
-from benchmarks.harness import data, publish, table
-from benchmarks.labelled import with_words
-from benchmarks.rivals_real import analysed
+from benchmarks.harness import data, publish, span, table
+from benchmarks.held_out import SIDES, read_held_out
+from benchmarks.labelled import read_posts, with_words
+from benchmarks.workspaces import analysed
 from topictide import Workspace
 from topictide.queries.camps import author_camps
 
 SETS = ("congress-2017", "trolls-police-2016")
-SHUFFLES = 20
+SHUFFLES = 10
 FEWEST_TEXTS = 3
 MOST_CAMPS = 4
 # Chants and first-person tags, which mostly a club's own fans use.
@@ -37,13 +38,6 @@ FANS = {
     ),
     "swabou": (r"#swans\b|jackarmy|#coys|#stid", r"#afcb\b|#utciad|#cherries"),
 }
-OTHERS = (
-    "labelled/gop-debate.csv.gz",
-    "labelled/rumour-stance.csv.gz",
-    "camps/trolls-hoax-2015.csv.gz",
-    "events/boxing-2017.csv.gz",
-    "events/stream-2013-00.json.bz2",
-)
 
 
 def balanced_accuracy(authors: pl.DataFrame) -> float:
@@ -86,23 +80,22 @@ def peers(authors: pl.DataFrame) -> dict[str, Callable[[], NDArray]]:
 
     model = LogisticRegression(C=10, class_weight="balanced")
     return {
-        "tf-idf, SVD and two means": lambda: KMeans(2, n_init=10, random_state=0).fit_predict(
+        "tf-idf, SVD, two means": lambda: KMeans(2, n_init=10, random_state=0).fit_predict(
             normalize(TruncatedSVD(20, random_state=0).fit_transform(vectors))
         ),
-        "The random-walk EM, two communities": em,
-        "Spectral clustering, two clusters": lambda: SpectralClustering(
+        "Random-walk EM": em,
+        "Spectral clustering": lambda: SpectralClustering(
             2, affinity="precomputed", random_state=0
         ).fit_predict((near + near.T).toarray()),
-        "Leiden on ten nearest neighbours": lambda: leiden(igraph.Graph(zip(*near.nonzero(), strict=True))),
-        "Modularity on the retweet graph": retweets,
-        "Logistic regression told the labels, tenfold": lambda: cross_val_predict(
+        "Leiden, ten neighbours": lambda: leiden(igraph.Graph(zip(*near.nonzero(), strict=True))),
+        "Leiden, retweet graph": retweets,
+        "Supervised, tenfold": lambda: cross_val_predict(
             model, vectors, authors["label"].rank("dense").to_numpy().astype(int), cv=10
         ),
     }
 
 
-def parties(name: str, shuffles: int) -> dict[str, object]:
-    posts = pl.read_csv(data() / "camps" / f"{name}.csv.gz", infer_schema=False)
+def parties(posts: pl.DataFrame, shuffles: int) -> dict[str, object]:
     with analysed(posts.drop("label")) as workspace:
         ours, count = camps_by_tweet(workspace).select("id", "camp"), workspace.camps().camps.height
     authors = (
@@ -117,7 +110,7 @@ def parties(name: str, shuffles: int) -> dict[str, object]:
         )
         .sort("author")
     )
-    column: dict[str, object] = {"topictide": balanced_accuracy(authors)}
+    column: dict[str, object] = {"**topictide**": balanced_accuracy(authors)}
     for peer, group in peers(authors).items():
         column[peer] = balanced_accuracy(authors.with_columns(camp=pl.Series(group()).replace(-1, None)))
     none = 0
@@ -125,56 +118,38 @@ def parties(name: str, shuffles: int) -> dict[str, object]:
         with analysed(posts.drop("label").with_columns(pl.col("author").shuffle(seed))) as workspace:
             none += author_camps(workspace).is_empty()
     return column | {
-        "Camps that topictide finds": count,
-        "Shuffles of the authors with no camps": f"{none} of {shuffles}",
+        "Camps found": count,
+        "Shuffles with camps": f"{shuffles - none}/{shuffles}",
     }
 
 
-def fans(match: str) -> dict[str, object]:
-    with analysed(data() / "events" / f"football-{match}.csv.gz") as workspace:
-        tweets, count = camps_by_tweet(workspace), workspace.camps().camps.height
+def fans(match: str) -> float:
+    with analysed(data(f"events/football-{match}.csv.gz")) as workspace:
+        tweets = camps_by_tweet(workspace)
     one, other = (pl.col("text").str.contains(f"(?i){chants}").any() for chants in FANS[match])
     authors = tweets.group_by("author").agg(
         pl.first("camp"), label=one, other=other, texts=pl.col("text").n_unique()
     )
-    known = authors.filter(pl.col("label") != pl.col("other"))
-    return {
-        "Match": match,
-        "Known fans": f"{known['label'].sum()} and {known['other'].sum()}",
-        "With three texts": known.filter(pl.col("texts") >= FEWEST_TEXTS).height,
-        "Camps": count,
-        "Fans in a camp": known["camp"].count(),
-        "Balanced accuracy": balanced_accuracy(known),
-    }
-
-
-def unlabelled(file: str) -> dict[str, object]:
-    with analysed(data() / file) as workspace:
-        camps = workspace.camps().camps
-    return {
-        "Set": file.split("/")[1].split(".")[0],
-        "Authors in each camp": ", ".join(map(str, camps["authors"])) or "no camps",
-        "Separation": camps["separation"].max(),
-    }
+    return balanced_accuracy(authors.filter(pl.col("label") != pl.col("other")))
 
 
 def main(shuffles: int = SHUFFLES) -> None:
-    columns = {name: parties(name, shuffles) for name in SETS}
+    sets = {name: read_held_out(name) for name in SIDES} | {name: read_posts(name, "camps") for name in SETS}
+    columns = {name: parties(posts, shuffles) for name, posts in sets.items()}
     publish(
         "camps",
         "Camps",
-        "## Known parties",
-        "Each set is ingested and analysed with no options. The figure is balanced accuracy over authors of "
-        f"{FEWEST_TEXTS} or more texts. Each of the {MOST_CAMPS} largest camps stands for its commonest label, and an "
-        "author in none of them is half right. The peers get topictide's words. The method's constants were chosen "
-        "with every set on this page in view, so expect less on yours.",
-        table([{"": row} | {name: own[row] for name, own in columns.items()} for row in columns[SETS[0]]]),
-        "## Football fans",
-        "A known fan used only one club's chants or tags; the lists are model-labelled. "
-        "With no camps the accuracy is 0.5.",
-        table([fans(match) for match in FANS]),
-        "## Sets with no known camps",
-        table([unlabelled(file) for file in OTHERS]),
+        f"Balanced accuracy against each author's party or side, with no options, for authors of {FEWEST_TEXTS} or "
+        f"more texts. Each of the {MOST_CAMPS} largest camps stands for its commonest label, and any other author is "
+        "half right, so no camps score 0.50. The first two sets are held out, though they share accounts with the "
+        "last two, on which the constants were chosen.",
+        table(
+            [{"Method": row} | {name: own[row] for name, own in columns.items()} for row in columns[SETS[0]]]
+        ),
+        "The peers get topictide's words, and those that need a count are told two. The supervised row is logistic "
+        "regression. A shuffle deals the tweets to random authors.",
+        f"On the fans of {len(FANS)} football matches, known by model-labelled chants, accuracy is "
+        f"{span(map(fans, FANS))}.",
     )
 
 

@@ -1,10 +1,12 @@
 """How well `challenged` ranks rumours and denied threads, and whether known corrections are found."""
 
+from datetime import time
+
 import polars as pl
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.harness import data, publish, table
-from benchmarks.rivals_real import analysed
+from benchmarks.workspaces import analysed
 
 TOP = 10
 FEWEST_DENIALS = 3
@@ -13,14 +15,11 @@ KEYWORDS = {
     "en": r"(?i)\b(fake|false|hoax|untrue|not true|lies?|debunk\w*|rumou?rs?)\b",
     "zh": "谣|假|不实|骗",
 }
+# Each has its file, a pattern for the tweets that state it, and the time in UTC of its first correction.
 RUMOURS = (
-    ("Essien has Ebola", "labelled/pheme.csv.gz", "Essien has (?:contracted|been diagnosed)"),
-    (
-        "A shooting at the Rideau Centre",
-        "labelled/pheme.csv.gz",
-        "(?:3rd|third|3|Three)(?: separate)? shooting.*Rideau",
-    ),
-    ("Prince plays Toronto", "events/prince-toronto.json.gz", "(?i)(?:surprise|secret).*show"),
+    ("labelled/pheme.csv.gz", "Essien has (?:contracted|been diagnosed)", time(17, 53)),
+    ("labelled/pheme.csv.gz", "(?:3rd|third|3|Three)(?: separate)? shooting.*Rideau", time(15, 58)),
+    ("events/prince-toronto.json.gz", "(?i)(?:surprise|secret).*show", time(19, 42)),
 )
 
 
@@ -55,24 +54,21 @@ def rankings() -> list[str]:
 
     names = {
         "challenged": "`challenged`",
-        "keyword_share": "The share of replies with a keyword",
-        "keywords": "The number of tweets with a keyword",
-        "length": "The number of tweets",
+        "keyword_share": "Share of replies with a keyword",
+        "keywords": "Tweets with a keyword",
+        "length": "Tweets",
     }
     return [
-        f"In weibo-quake-2013, {weibo.height} claims have {FEWEST_RELAYS} or more relays, and all but "
-        f"{(~weibo['truth']).sum()} are labelled rumours. In rumour-stance, a thread is denied if the "
-        "data's annotators "
-        f"marked {FEWEST_DENIALS} or more of its replies as denials: {stance['truth'].sum()} of {stance.height} are. "
-        "The weights in `challenged` were chosen with both sets in view, and neighbouring values give a precision from "
-        "0.7 to 1.0 and an AUC from 0.89 to 0.93. The cues are model-labelled.",
+        f"Of {weibo.height} claims in weibo-quake-2013 with {FEWEST_RELAYS} or more relays, {weibo['truth'].sum()} are "
+        f"labelled rumours. Of {stance.height} threads in rumour-stance, {stance['truth'].sum()} have {FEWEST_DENIALS} "
+        "or more replies labelled as denials. The weights were chosen on both sets, and the cues are model-labelled.",
         table(
             [
                 {
                     "Ranked by": name,
-                    "Weibo rumours, AUC": float(roc_auc_score(weibo["truth"], weibo[column])),
-                    f"Denied threads, precision at {TOP}": precision(column),
-                    "Denied threads, AUC": float(roc_auc_score(stance["truth"], stance[column])),
+                    "Rumours, AUC": float(roc_auc_score(weibo["truth"], weibo[column])),
+                    f"Denied, P@{TOP}": precision(column),
+                    "Denied, AUC": float(roc_auc_score(stance["truth"], stance[column])),
                 }
                 for column, name in names.items()
             ]
@@ -80,29 +76,20 @@ def rankings() -> list[str]:
     ]
 
 
-def correction(name: str, file: str, pattern: str) -> dict[str, object]:
-    with analysed(data() / file) as workspace:
+def dates_the_correction(file: str, pattern: str, corrected: time) -> bool:
+    with analysed(data(file)) as workspace:
         claims = workspace.claims().filter(pl.col("text").str.contains(pattern), pl.col("challenges") > 0)
-    first = claims["first_challenge"].dt.to_string("%H:%M").sort()
-    return {
-        "Rumour": name,
-        "Challenged tweets that state it": claims.height,
-        "Their earliest `first_challenge` (UTC)": first.first(),
-        "The median": first[len(first) // 2],
-    }
+    return claims["first_challenge"].sort().dt.truncate("1m").dt.time().first() == corrected
 
 
 def main() -> None:
+    dated = sum(dates_the_correction(*rumour) for rumour in RUMOURS)
     publish(
         "claims",
         "Claims",
-        "## Ranking",
         *rankings(),
-        "## Known corrections",
-        "These tweets have no replies in the data, so every challenge is a later tweet that repeats the claim. Milan's "
-        "denial is first reported at 17:53, the Rideau Centre report is first corrected at 15:58, and "
-        "the promoter denies the concert at 19:42.",
-        table([correction(*rumour) for rumour in RUMOURS]),
+        f"For {dated} of {len(RUMOURS)} PHEME rumours without replies, which were also in view, the earliest "
+        "`first_challenge` is the minute of the known correction.",
     )
 
 

@@ -4,7 +4,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import publish, table
+from benchmarks.harness import publish
 from tests.faults.killing import JOBS, TWEETS, Trial, starting_point
 from tests.servers import own_pair
 
@@ -13,7 +13,7 @@ KILLS = 10
 
 
 def main() -> None:
-    rng, rows = random.Random(0), []
+    rng, kills = random.Random(0), 0
     with (
         tempfile.TemporaryDirectory() as scratch,
         own_pair() as servers,
@@ -25,15 +25,13 @@ def main() -> None:
                 outcomes: list[bool] = []
                 while sum(outcomes) < KILLS:
                     outcomes.append(trial.kill_at(rng.random()))
-                rows.append({"Store": store, "Job": job.__name__, "Killed and recovered": sum(outcomes)})
+                kills += sum(outcomes)
     publish(
         "crashes",
         "Crashes",
-        f"Each job runs on a generated workspace of up to {TWEETS} tweets and is killed with SIGKILL at a moment "
-        "drawn evenly from its running time. The workspace must then open and show a whole run. The job is run "
-        "again, every export must equal that of an unbroken job, and `check` must find nothing. The script stops "
-        "at the first failure. A copy goes from the store named to the other one.",
-        table(rows),
+        f"{len(JOBS)} writing jobs are each killed {KILLS} times on each store, by SIGKILL at a random moment, on "
+        f"up to {TWEETS} generated tweets. All {kills} workspaces open with a whole run. Once the job is run again, every "
+        "export equals that of an unbroken job, and `check` finds nothing.",
     )
 
 

@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import fmean
-from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 
 from analytics.topics import Topics, Tweets
 from analytics.walk import find_topics
-from analytics.walk.graph import Graph
 from analytics.walk.settings import WalkSettings
 from benchmarks.harness import data, publish, table
-from benchmarks.labelled import SETS, Slot, by_time, read_labelled, with_words
+from benchmarks.labelled import Slot, by_time, read_labelled, with_words
 
 SEEDS = 3
 FEWEST_OF_A_LABEL = 20
@@ -25,22 +23,14 @@ def default(tweets: Tweets, seed: int) -> Topics:
     return find_topics(tweets, WalkSettings(), seed)
 
 
-def always_five_steps(tweets: Tweets, seed: int) -> Topics:
-    with patch.object(Graph, "returning_share", 1.0):
-        return default(tweets, seed)
-
-
 def shuffled(tweets: Tweets, seed: int) -> Topics:
     return default(replace(tweets, author=np.random.default_rng(seed).permutation(tweets.author)), seed)
 
 
 VARIANTS: dict[str, Callable[[Tweets, int], Topics]] = {
-    "No authors, no EM": lambda tweets, seed: default(
-        replace(tweets, author=np.full_like(tweets.author, -1)), seed
-    ),
+    "No authors": lambda tweets, seed: default(replace(tweets, author=np.full_like(tweets.author, -1)), seed),
     "Authors, no EM": lambda tweets, seed: find_topics(tweets, WalkSettings(steps=0), seed),
     "Default": default,
-    "Always five steps": always_five_steps,
     "Authors shuffled": shuffled,
 }
 
@@ -60,51 +50,46 @@ def by_hashtag(posts: pl.DataFrame) -> pl.DataFrame:
     return with_words(posts.with_columns(pl.col("text").str.replace_all(HASHTAG, " "), label=label))
 
 
-def row(name: str, slots: list[Slot]) -> dict[str, object]:
-    again = pl.col("author").is_duplicated() & pl.col("author").is_not_null()
-    returning = fmean(slot.posts.select(again.mean()).item() for slot in slots)
+def row(name: str, sets: list[list[Slot]]) -> dict[str, object]:
+    """Average over seeds and a set's slots, and then over sets."""
     scores = {
-        title: fmean(slot.ami(find(slot.matrices.tweets, seed)) for slot in slots for seed in range(SEEDS))
+        title: [
+            fmean(slot.ami(find(slot.matrices.tweets, seed)) for slot in slots for seed in range(SEEDS))
+            for slots in sets
+        ]
         for title, find in VARIANTS.items()
     }
-    return {"Data": name, "Slots": len(slots), "Returning": f"{returning:.0%}", **scores}
+    gains = np.subtract(scores["Default"], scores["No authors"])
+    means = {title: fmean(own) for title, own in scores.items()}
+    return {"Labels": name, **means, "Gain": f"{gains.min():+.2f} to {gains.max():+.2f}"}
 
 
 def main() -> None:
-    def slots(posts: pl.DataFrame, width: str) -> list[Slot]:
-        return list(by_time(posts, width, FEWEST_OF_A_LABEL))
-
-    posts = {name: read_labelled(name) for name in (*SETS, "kawarith", "rumour-stance")}
     congress, police, hoax = (
-        read(f"camps/{name}") for name in ("congress-2017", "trolls-police-2016", "trolls-hoax-2015")
+        by_hashtag(read(f"camps/{name}"))
+        for name in ("congress-2017", "trolls-police-2016", "trolls-hoax-2015")
     )
-    chosen_on = {name: [Slot.of(own)] for name, own in posts.items()} | {
-        "crisislex26, by week": slots(posts["crisislex26"], "1w"),
-        "rumour-stance, threads": [Slot.of(posts["rumour-stance"].with_columns(label="thread"))],
-        "congress-2017, hashtags": [Slot.of(by_hashtag(congress))],
-        "trolls-police-2016, hashtags, by month": slots(by_hashtag(police), "1mo"),
-        "trolls-hoax-2015, hashtags": [Slot.of(by_hashtag(hoax))],
-    }
-    events = {f"football-{match}": "user" for match in ("leiars", "swabou", "atletifcb")}
-    held_out = {
-        f"{name}, hashtags": [Slot.of(by_hashtag(read(f"events/{name}", time="created_at", author=author)))]
-        for name, author in (events | {"boxing-2017": "screen_name"}).items()
+    authors = {f"football-{match}": "user" for match in ("leiars", "swabou", "atletifcb")}
+    groups = {
+        "People's, 3 tuning sets": [
+            [Slot.of(read_labelled(name))] for name in ("pheme", "gop-debate", "rumour-stance")
+        ],
+        "Hashtags, 3 political tuning sets": [
+            [Slot.of(congress)],
+            list(by_time(police, "1mo", FEWEST_OF_A_LABEL)),
+            [Slot.of(hoax)],
+        ],
+        "Hashtags, 4 sports sets": [
+            [Slot.of(by_hashtag(read(f"events/{name}", time="created_at", author=author)))]
+            for name, author in (authors | {"boxing-2017": "screen_name"}).items()
+        ],
     }
     publish(
         "em_ablation",
-        "What the authors and the EM add",
-        f"Adjusted mutual information of the walk's topics with labels, as a mean over slots and {SEEDS} seeds. "
-        "A set is one slot unless its row says otherwise. `Returning` is the share of tweets whose author posts again "
-        f"in the slot. In the rows for hashtags, a tweet with exactly one hashtag of {FEWEST_OF_A_TAG} or more uses "
-        "has it as its label, and all hashtags are taken out of the text. Accounts have favourite hashtags, so "
-        "those labels reward following authors as well as subjects.",
-        "The default makes five EM steps times the share of texts by returning authors. `Authors, no EM` uses "
-        "authors only to weigh texts and as a prior when assigning them. Differences under about 0.02 between "
-        "columns that group the texts differently (the first, the last and the rest) are within the noise of seeds.",
-        "## Sets on which the rule was chosen",
-        table([row(*case) for case in chosen_on.items()]),
-        "## Other sets",
-        table([row(*case) for case in held_out.items()]),
+        "What authors add",
+        f"Mean AMI of the default topics over {SEEDS} seeds. Where hashtags are the labels, they are taken out of the "
+        "text. The gain is the default's over no authors, as a range over sets. Seeds alone move a score by 0.02.",
+        table([row(*group) for group in groups.items()]),
     )
 
 

@@ -1,11 +1,6 @@
-"""How soon the explorer answers, on the 1.1 million tweets of bitcoin-2018.
+"""How soon the explorer answers, on the 1.1 million tweets of bitcoin-2018."""
 
-Give a folder to keep the workspace in, and later runs will reuse it.
-"""
-
-import os
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.harness import data, publish, table, timed
+from benchmarks.harness import publish, table
+from benchmarks.workspaces import bitcoin
 from tests.browser import WIDE, launch, settle
 from topictide import Workspace
 
@@ -48,7 +44,7 @@ CLICKS = {
     "Its first topic": "a:has-text('First topic')",
     "The topics of its slot": "a:has-text('Topics of this slot')",
     "One of them": "#topics td:first-child a >> nth={n}",
-    "One of its words": "#words td a",
+    "A word": "#words td a",
     "An author": "#in-context .byline a",
     "The author's graph": "main a:has-text('Graph')",
     "A node of the graph": "#neighbours .mark-text text >> nth=1",
@@ -58,7 +54,10 @@ CLICKS = {
     "Who disagreed": "nav a:has-text('Who disagreed')",
     "Bursts": "nav a:has-text('Change and spread')",
 }
-HEADINGS = ("Answered (ms)", "Figures drawn (ms)", "Server CPU (ms)", "Page CPU (ms)")
+TARGET = 200
+"""Milliseconds to answer a click."""
+ANSWERED, DRAWN = "Answered (ms)", "Figures drawn (ms)"
+HEADINGS = (ANSWERED, DRAWN, "Server CPU (ms)", "Page CPU (ms)")
 
 
 def walk(workspace: Workspace, page: Page, repeat: int) -> Iterator[tuple[str, Sequence[float]]]:
@@ -104,31 +103,20 @@ def measure(folder: Path) -> list[dict[str, object]]:
 
 
 def main() -> None:
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        Workspace(sys.argv[1] if sys.argv[1:] else scratch) as workspace,
-    ):
-        if not workspace.exists:
-            workspace.run(data() / "events" / "bitcoin-2018.csv.zst")
-        run = workspace.runs().row(-1, named=True)
+    with bitcoin() as workspace:
         rows = measure(workspace.folder)
-        written = timed(lambda: workspace.report(Path(scratch) / "report.html"))
-        load = (
-            f" The machine's load average was {os.getloadavg()[0]:.1f}." if hasattr(os, "getloadavg") else ""
-        )
-        publish(
-            "explorer",
-            "The explorer's speed",
-            f"bitcoin-2018 goes through `run`, giving {run['slots']:,} slots and {run['topics']:,} topics on the "
-            f"embedded store. Headless Chromium then takes these steps in order, {REPEATS} times, each time with a new "
-            "server and empty caches, pausing 4 s on the first view. "
-            "The table gives medians. A click is answered when the new page is painted, and "
-            "its figures follow, with the panels that a story fetches afterwards. "
-            "CPU runs until they are drawn, and the page's is its main thread. "
-            f"The targets are 1,000 ms for the first view and 200 ms for a click's answer.{load}",
-            table(rows),
-            f"Writing the report took {written.cpu:.2f} s of CPU.",
-        )
+    print(table(rows), file=sys.stderr)
+    first, *clicks = rows
+    slow = [row for row in clicks if row[ANSWERED] > TARGET]
+    named = "; ".join(f"{str(row['Step']).lower()} {row[ANSWERED]}" for row in slow)
+    publish(
+        "explorer",
+        "The explorer",
+        f"In headless Chromium on bitcoin-2018, with empty caches (medians of {REPEATS}), the first view takes "
+        f"{first[ANSWERED]} ms from starting the server. {len(clicks) - len(slow)} of {len(clicks)} kinds of click are "
+        f"painted within {TARGET} ms.{f' The others, in ms: {named}.' * bool(slow)} Figures and panels follow within "
+        f"{max(row[DRAWN] for row in clicks) / 1000:.1f} s.",
+    )
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """What every benchmark needs: the real data, a clock, and a page to publish on."""
 
 import os
-import platform
+import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+import tomllib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,16 +14,37 @@ from typing import Generic, TypeVar
 
 import psutil
 
-PAGES = Path(__file__).parent.parent / "docs" / "performance"
+ROOT = Path(__file__).parent.parent
+PAGES = ROOT / "docs" / "performance"
+SECTIONS = {
+    "what-happened": (
+        "headline",
+        "stories",
+        "quality",
+        "em_ablation",
+        "languages",
+        "lineage",
+        "multislice",
+        "news",
+    ),
+    "who-said-it": ("authors",),
+    "who-disagreed": ("camps", "claims", "rivals"),
+    "change-and-spread": ("breakpoints", "spread", "spread_forecasts"),
+    "speed": ("main_job", "growth", "commands", "reading", "tokenising", "search", "explorer", "tweet_map"),
+    "stores": ("neo4j_loading", "neo4j_bitcoin", "neo4j_kills", "crashes"),
+}
+"""The benchmarks that write each page, in the order of their sections."""
 
 T = TypeVar("T")
 
 
-def data() -> Path:
-    """Return the folder of real data, or stop and say how to name it."""
+def data(path: str = "") -> Path:
+    """Return the folder of real data or a path in it, or stop and say what is missing."""
     if not (folder := os.environ.get("TOPICTIDE_DATA")):
         sys.exit("Skipped: set TOPICTIDE_DATA to the folder of real data.")
-    return Path(folder)
+    if not (found := Path(folder, path)).exists():
+        sys.exit(f"Skipped: there is no {found}. docs/performance.md names its source.")
+    return found
 
 
 @dataclass(frozen=True)
@@ -30,13 +52,13 @@ class Timed(Generic[T]):
     value: T
     wall: float
     cpu: float
-    """Seconds of all this process's threads."""
+    """Seconds of all this process's threads, and of the children that ended meanwhile."""
 
 
 def timed(work: Callable[[], T]) -> Timed[T]:
-    wall, cpu = time.perf_counter(), time.process_time()
+    wall, cpu = time.perf_counter(), time.process_time() + children_cpu()
     value = work()
-    return Timed(value, time.perf_counter() - wall, time.process_time() - cpu)
+    return Timed(value, time.perf_counter() - wall, time.process_time() + children_cpu() - cpu)
 
 
 @dataclass(frozen=True)
@@ -45,12 +67,19 @@ class Ran:
     mib: float
     """The most memory that the program and its workers held together."""
     output: str
+    cpu: float
+    """Seconds of the program and its workers."""
+
+
+def children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def program(*arguments: object, module: str = "cli") -> Ran:
     """Run `topictide`, or another module, as a user would."""
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        start, peak = time.perf_counter(), 0
+        start, cpu, peak = time.perf_counter(), children_cpu(), 0
         process = psutil.Popen([sys.executable, "-m", module, *map(str, arguments)], stdout=output)
         while True:
             with suppress(psutil.TimeoutExpired):
@@ -64,7 +93,7 @@ def program(*arguments: object, module: str = "cli") -> Ran:
         if process.returncode:
             sys.exit(f"{module} {arguments[0]} failed.")
         output.seek(0)
-        return Ran(wall, peak / 2**20, output.read())
+        return Ran(wall, peak / 2**20, output.read(), children_cpu() - cpu)
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> str:
@@ -72,21 +101,36 @@ def table(rows: Sequence[Mapping[str, object]]) -> str:
 
     def cell(value: object) -> str:
         if isinstance(value, float):
-            return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 3}f}"
+            return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}"
         return f"{value:,}" if type(value) is int else "" if value is None else str(value)
 
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    lines = [columns, ["---"] * len(columns), *([cell(row.get(name)) for name in columns] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    head, *body = (
+        f"| {' | '.join(line)} |"
+        for line in (columns, *([cell(row.get(name)) for name in columns] for row in rows))
+    )
+    return "\n".join([head, "|---" * len(columns) + "|", *body])
+
+
+def span(values: Iterable[float], form: str = ".2f") -> str:
+    """Write the least and the greatest value, or one if they read the same."""
+    ordered = sorted(values)
+    return "–".join(dict.fromkeys(format(value, form) for value in (ordered[0], ordered[-1])))
 
 
 def publish(name: str, title: str, *blocks: str) -> None:
-    """Print a benchmark's method and tables, and write them to its page of the docs."""
-    machine = (
-        f"{os.cpu_count()} {platform.machine()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
-        f"{platform.system()}, Python {platform.python_version()}"
-    )
-    page = "\n\n".join([f"# {title}", f"Written by `python -m benchmarks.{name}` on {machine}.", *blocks])
-    PAGES.mkdir(exist_ok=True)
-    (PAGES / f"{name}.md").write_text(page + "\n", encoding="utf-8")
-    print(page)
+    """Print a benchmark's method and tables, and write them as its section of a page of the docs."""
+    cores = os.cpu_count() or 1
+    busy = ", shared with other work" if psutil.getloadavg()[0] > cores + 1 else ""
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    stamp = f"*`benchmarks.{name}`, version {version}, {cores} cores{busy}.*"
+    nested = (f"#{block}" if block.startswith("#") else block for block in blocks)
+    section = "\n\n".join([f"## {title}", stamp, *nested])
+    print(section)
+
+    page, order = next((page, names) for page, names in SECTIONS.items() if name in names)
+    path = PAGES / f"{page}.md"
+    head, *written = re.split(r"\n\n(?=## )", path.read_text("utf-8").strip())
+    sections = {re.findall(r"`benchmarks\.(\w+)`", text)[0]: text for text in written} | {name: section}
+    text = "\n\n".join([head, *(sections[own] for own in order if own in sections)])
+    path.write_text(text + "\n", encoding="utf-8")

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 import polars as pl
-from numpy.typing import NDArray
 from sklearn.metrics import adjusted_mutual_info_score
 
 from analytics.coherence import coherence
@@ -22,6 +21,14 @@ from topictide.words.emoji import without_emoji
 
 SETS = ("crisislex26", "pheme", "gop-debate", "google-news")
 TOP_WORDS = 10
+
+
+def agreement(labels: pl.Series, found: pl.Series) -> float:
+    """Return the AMI over the posts that have a label. Those in no cluster count as one more."""
+    rows = pl.DataFrame(
+        {"label": labels.rank("dense"), "found": found.rank("dense").fill_null(0)}
+    ).drop_nulls()
+    return float(adjusted_mutual_info_score(rows["label"].to_numpy(), rows["found"].to_numpy()))
 
 
 @dataclass(frozen=True)
@@ -50,13 +57,7 @@ class Slot:
         return method.load().find_all([slot], chosen).topics[0]
 
     def ami(self, topics: Topics) -> float:
-        return self.agreement(topics.best)
-
-    def agreement(self, best: NDArray) -> float:
-        """Return the AMI of the posts that have a label. Those with no topic count as one more topic."""
-        labels = self.posts["label"]
-        found = best[labels.is_not_null().to_numpy()]
-        return float(adjusted_mutual_info_score(labels.drop_nulls().rank("dense").to_numpy(), found))
+        return agreement(self.posts["label"], pl.Series(topics.best))
 
     def npmi(self, topics: Topics) -> float:
         words = feature_words(topics).top(TOP_WORDS).by_topic(topics.words.shape[0])
@@ -69,9 +70,14 @@ def with_words(posts: pl.DataFrame) -> pl.DataFrame:
     return posts.with_columns(found.select(without_emoji(pl.col("words"))))
 
 
+def read_posts(name: str, folder: str = "labelled") -> pl.DataFrame:
+    """Return a set's columns as text, with each id once."""
+    posts = pl.read_csv(data(f"{folder}/{name}.csv.gz"), infer_schema=False)
+    return posts.drop_nulls("text").unique("id", keep="first", maintain_order=True)
+
+
 def read_labelled(name: str) -> pl.DataFrame:
-    posts = pl.read_csv(data() / "labelled" / f"{name}.csv.gz", infer_schema=False)
-    return with_words(posts.with_columns(pl.col("time").str.to_datetime(time_zone="UTC")))
+    return with_words(read_posts(name).with_columns(pl.col("time").str.to_datetime(time_zone="UTC")))
 
 
 def by_time(posts: pl.DataFrame, width: str, fewest: int) -> Iterator[Slot]:

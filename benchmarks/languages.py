@@ -5,11 +5,12 @@ from statistics import fmean
 import polars as pl
 from icu4py.breakers import WordBreaker
 
-from benchmarks.harness import publish, table
+from benchmarks.harness import publish
 from benchmarks.labelled import Slot, read_labelled
 from topictide.words.cleaning import clean
 
-SETS = {"kawarith": ("Arabic", "label"), "weibo-quake-2013": ("Chinese", "story")}
+SETS = {"kawarith": "label", "weibo-quake-2013": "story"}
+"""The column that holds each set's labels."""
 SEEDS = 5
 
 
@@ -26,22 +27,19 @@ def mean_ami(posts: pl.DataFrame) -> float:
     return fmean(slot.ami(slot.find(seed=seed)) for seed in range(SEEDS))
 
 
+def compare(name: str, label: str) -> str:
+    posts = read_labelled(name).with_columns(label=label)
+    plain = posts.with_columns(words=plain_words(posts["text"]))
+    return f"{mean_ami(posts):.2f} against {mean_ami(plain):.2f} on {name}"
+
+
 def main() -> None:
-    rows = []
-    for name, (language, label) in SETS.items():
-        posts = read_labelled(name).with_columns(label=label)
-        plain = posts.with_columns(words=plain_words(posts["text"]))
-        rows.append(
-            {"Data": name, "Language": language, "ICU's words": mean_ami(plain), "topictide": mean_ami(posts)}
-        )
     publish(
         "languages",
-        "Words in other languages",
-        f"AMI of the default method's topics with each set as one slot, the mean of {SEEDS} seeds. The plain words "
-        "are those of ICU's word breaker, without links. kawarith's labels are its 7 crises, and the Weibo labels "
-        "are the 265 source posts. The rules for both languages were chosen on these sets. kawarith's tweets are rich "
-        "in hashtags that name their crisis, so expect a smaller gain elsewhere.",
-        table(rows),
+        "Arabic and Chinese",
+        f"AMI of topics over {SEEDS} seeds, with topictide's words against those of ICU's word breaker: "
+        f"{', and '.join(compare(*each) for each in SETS.items())}. The rules were chosen on these sets, and "
+        "kawarith is rich in hashtags that name its crises.",
     )
 
 

@@ -1,22 +1,21 @@
 """How well links and lineages follow known stories, beside per-slot LDA with cosine matching."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import harmonic_mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
 from analytics import lda
-from analytics.multislice import find as multislice
-from benchmarks.harness import data, publish, table
+from benchmarks.harness import publish, table
+from benchmarks.labelled import read_posts
 from topictide import Workspace
-from topictide.demo import Plan, Rivalry, Story, planted, story
+from topictide.demo import Plan, Rivalry, Story, planted
 from topictide.demo.truth import EVENTS, LINKS
 from topictide.topics.matrices import to_matrices
-from topictide.topics.methods.multislice import as_slots
 
 SEEDS = range(5)
 SHIFTS = range(3)
@@ -24,7 +23,7 @@ SHIFT_DAYS = 14
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 PLANS = {
     "Planted": Plan(topics=12, births=3, ends=2, splits=2, merges=2, pauses=2, gaps=1),
-    "Planted, thin and noisy": Plan(gaps=1, tweets=20, length=8, noise=0.5),
+    "Planted, thin, noisy": Plan(gaps=1, tweets=20, length=8, noise=0.5),
     "Planted, with rivals": Plan(gaps=1, rivalry=Rivalry(common=0.8)),
 }
 LEAST_TWEETS = 5
@@ -52,7 +51,7 @@ def true_links(tweets: pl.DataFrame, changes: pl.DataFrame) -> pl.DataFrame:
     return pairs.join(before, on="source").join(present.select("step", target="story"), on=["target", "step"])
 
 
-def score_links(followed: Followed, changes: pl.DataFrame) -> dict[str, float]:
+def link_f1(followed: Followed, changes: pl.DataFrame) -> float:
     """Name each topic by its majority story, and score the links between neighbouring slots."""
     tweets = followed.tweets.with_columns(step=pl.col("slot").rank("dense").cast(pl.Int64))
     names = tweets.drop_nulls("topic").group_by("topic").agg(pl.col("story").mode().min(), pl.first("step"))
@@ -66,22 +65,18 @@ def score_links(followed: Followed, changes: pl.DataFrame) -> dict[str, float]:
     wrong = found.filter(pl.col("source") != pl.col("target")).join(wanted, on=key, how="anti")
     precision = 1 - len(wrong) / len(found) if len(found) else 0.0
     recall = len(wanted.join(found, on=key, how="semi")) / len(wanted)
-    return {
-        "Precision": precision,
-        "Recall": recall,
-        "F1": 2 * precision * recall / (precision + recall or 1),
-    }
+    return harmonic_mean([precision, recall])
 
 
-def score_lineages(followed: Followed) -> dict[str, float]:
-    """B-cubed over tweets. A tweet with no lineage counts as one of its own."""
+def b_cubed(followed: Followed) -> float:
+    """Return the B-cubed F of lineages. A tweet with no lineage counts as one of its own."""
     alone = pl.format("alone {}", pl.int_range(pl.len()))
     cells = followed.tweets.group_by("story", pl.col("lineage").fill_null(alone)).len()
     size = pl.col("len").cast(pl.Float64)
-    return cells.select(
-        Purity=(size**2 / size.sum().over("lineage")).sum() / size.sum(),
-        Wholeness=(size**2 / size.sum().over("story")).sum() / size.sum(),
-    ).row(0, named=True)
+    return harmonic_mean(
+        cells.select((size**2 / size.sum().over(whole)).sum() / size.sum()).item()
+        for whole in ("lineage", "story")
+    )
 
 
 def follow(corpus: Story, method: str | None = None) -> Followed:
@@ -110,29 +105,6 @@ def follow(corpus: Story, method: str | None = None) -> Followed:
             )
         )
         return Followed(tweets, workspace.table("transitions"))
-
-
-def follow_communities(tweets: pl.DataFrame) -> Followed:
-    """Take multislice's communities for the lineages, and link the topics of each, in place of the transitions."""
-    slots = tweets.sort("slot", maintain_order=True).partition_by("slot")
-    slots = [slot for slot in slots if slot["words"].list.len().sum()]
-    found = multislice.find_topics(
-        as_slots(list(map(to_matrices, slots))), multislice.MultisliceSettings(), 0
-    )
-    assigned = pl.concat(
-        slot.select("slot", "story", step=step, best=topics.best, community=communities[topics.best])
-        for step, (slot, topics, communities) in enumerate(
-            zip(slots, found.topics, found.communities, strict=True)
-        )
-    ).with_columns(
-        topic=pl.when(pl.col("best") >= 0).then(pl.format("{}/{}", "step", "best")),
-        lineage=pl.when(pl.min_horizontal("best", "community") >= 0).then(
-            pl.col("community").cast(pl.String)
-        ),
-    )
-    topics = assigned.drop_nulls("lineage").select("step", "lineage", "topic").unique()
-    links = topics.with_columns(pl.col("step") + 1).join(topics, on=["step", "lineage"])
-    return Followed(assigned, links.select(source="topic", target="topic_right"))
 
 
 def fit_lda(tweets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -173,9 +145,7 @@ def match(tweets: pl.DataFrame, cosines: pl.DataFrame, threshold: float) -> Foll
 
 def shifted_crises(seed: int) -> Story:
     """Move each event of crisislex26 so that it starts on a random day of the same fortnight."""
-    posts = pl.read_csv(data() / "labelled" / "crisislex26.csv.gz", infer_schema=False).unique(
-        "id", keep="first", maintain_order=True
-    )
+    posts = read_posts("crisislex26")
     events = posts["label"].unique().sort()
     days = pl.col("label").replace_strict(
         events, np.random.default_rng(seed).integers(SHIFT_DAYS, size=len(events))
@@ -187,64 +157,37 @@ def shifted_crises(seed: int) -> Story:
     return Story(tweets=tweets, links=links, events=markers, lang="", company="", slot="1d")
 
 
-def compare(name: str, corpora: list[Story]) -> Iterator[dict[str, object]]:
-    """Yield the mean scores of the product's methods, and of LDA at the threshold that suits it best."""
+def compare(name: str, corpora: list[Story]) -> dict[str, object]:
+    """Return the mean scores of the product's methods, and of LDA at the threshold that suits it best."""
     scores = []
     for corpus in corpora:
         changes, ours = corpus.links.filter(pl.col("kind") != "rival"), follow(corpus)
         fitted = fit_lda(ours.tweets)
-        methods = {
-            "walk, the default": ours,
-            "multislice": follow(corpus, "multislice"),
-            "multislice, communities": follow_communities(ours.tweets),
-        } | {f"LDA, cosine ≥ {least}": match(*fitted, least) for least in THRESHOLDS}
+        methods = {"walk": ours, "multislice": follow(corpus, "multislice")} | {
+            f"LDA {least}": match(*fitted, least) for least in THRESHOLDS
+        }
         scores += [
-            {"Method": method} | score_links(followed, changes) | score_lineages(followed)
+            {"method": method, "links": link_f1(followed, changes), "lineages": b_cubed(followed)}
             for method, followed in methods.items()
         ]
-    means = (
-        pl.DataFrame(scores)
-        .group_by("Method", maintain_order=True)
-        .agg(pl.all().mean(), **{"Worst F1": pl.min("F1")})
-    )
-    is_peer = pl.col("Method").str.starts_with("LDA")
-    best_peer = means.filter(is_peer).sort("F1", descending=True, maintain_order=True).head(1)
-    for row in pl.concat([means.filter(~is_peer), best_peer]).iter_rows(named=True):
-        yield {"Corpus": name, "Runs": len(corpora)} | row
-
-
-METHOD = f"""\
-Each corpus goes through `ingest` and `analyze` with the defaults. Each topic is named by the story of most of
-its tweets. A story is present in a slot if it has {LEAST_TWEETS} tweets there.
-
-| Measure | Meaning |
-| --- | --- |
-| Precision | The share of links between neighbouring slots that join one story, or a planted split or merge |
-| Recall | The share of true links found. A story present in two neighbouring slots is one |
-| Purity | For the average tweet, the share of its lineage that is its story. Drift lowers it |
-| Wholeness | For the average tweet, the share of its story that is in its lineage. Fragments lower it |
-
-Each arm of a split or merge is a true link too, and a story that gets no topic loses its links.
-A lineage runs on through one arm of a split or merge, so purity is below 1 on planted stories even with no error.
-
-The row `multislice` is `--method multislice`, whose topics are linked like any other's. The row `multislice,
-communities` takes its communities across slots for the lineages, which the product does not do.
-
-The peer is tomotopy LDA on each slot's same words, with 1,000 sweeps. It has two advantages: it is told how many
-stories each slot holds, and its cosine threshold
-is the one of {THRESHOLDS[0]} to {THRESHOLDS[-1]} with the best F1 on that corpus.
-
-In crisislex26, each of the 26 events is moved to start on a random day of the same {SHIFT_DAYS}, and slots are days. It
-has no authors. The constants of linking were chosen on other shifts of the same tweets, and on other planted seeds.
-Multislice's γ and ω were chosen on corpora of these kinds too."""
+    means = pl.DataFrame(scores).group_by("method").mean().sort("links", "method")
+    best = {method.split()[0]: f"{links:.2f}/{lineages:.2f}" for method, links, lineages in means.rows()}
+    return {"Corpus": name} | {method: best[method] for method in ("walk", "multislice", "LDA")}
 
 
 def main() -> None:
     corpora = {name: [planted(plan, seed) for seed in SEEDS] for name, plan in PLANS.items()}
-    corpora["The demo, ja and en"] = [story("ja", seed=1), story("en", seed=1)]
     corpora["crisislex26, shifted"] = [shifted_crises(seed) for seed in SHIFTS]
-    rows = [row for name, own in corpora.items() for row in compare(name, own)]
-    publish("lineage", "Links and lineages", table(rows), METHOD)
+    publish(
+        "lineage",
+        "Links between slots",
+        "Each cell is the F1 of links between neighbouring slots, and the B-cubed F of lineages. A link is right if "
+        "the commonest story of both topics is the same, or it is a planted split or merge. LDA is told each slot's "
+        "count, and its topics are matched by cosine at the best threshold.",
+        table([compare(*each) for each in corpora.items()]),
+        f"The planted rows are generated text, over {len(SEEDS)} seeds. In the last, real crises are shifted to start "
+        f"within the same {SHIFT_DAYS} days, in {len(SHIFTS)} ways. Linking was tuned on other seeds and shifts.",
+    )
 
 
 if __name__ == "__main__":

@@ -13,12 +13,13 @@ from scipy.sparse import csr_array
 from analytics.multislice.find import MultisliceSettings
 from analytics.multislice.network import Network, Slice
 from analytics.multislice.search import find_communities
-from benchmarks.harness import program, publish, table, timed
+from benchmarks.harness import program, publish, span, timed
 from topictide.demo import Plan, planted
 
 PLAN = Plan(tweets=25, noise=0.4)
-SLOTS = (8, 16, 128, 512)
-MOST_FOR_PEER = 16
+SLOTS = (8, 16)
+"""leidenalg needs three layers over all nodes for each slot, so its memory grows with their square."""
+MOST_SLOTS = 512
 SETTINGS = MultisliceSettings()
 COUPLING = 1.0
 """About one edge, as in the product's default. Here an edge is a plain count."""
@@ -93,30 +94,24 @@ def search(tool: str, count: int) -> None:
     print(found.cpu, network.modularity(found.value) / (network.links.sum() / 2))
 
 
+def measure(tool: str, count: int) -> tuple[float, float, float]:
+    """Return CPU seconds, modularity and peak MiB."""
+    ran = program(tool, count, module="benchmarks.multislice")
+    seconds, modularity = map(float, ran.output.split())
+    return seconds, modularity, ran.mib
+
+
 def main() -> None:
-    rows = []
-    for count in SLOTS:
-        for tool in ("topictide", "leidenalg")[: 1 + (count <= MOST_FOR_PEER)]:
-            ran = program(tool, count, module="benchmarks.multislice")
-            seconds, modularity = map(float, ran.output.split())
-            rows.append(
-                {
-                    "Slots": count,
-                    "Search": tool,
-                    "Modularity": modularity,
-                    "CPU seconds": seconds,
-                    "MiB": ran.mib,
-                }
-            )
+    mine, theirs = (
+        np.array([measure(tool, count) for count in SLOTS]) for tool in ("topictide", "leidenalg")
+    )
+    seconds, _, mib = measure("topictide", MOST_SLOTS)
     publish(
         "multislice",
         "Multislice search",
-        table(rows),
-        f"Both search the same network: the author–word counts of planted stories, about {PLAN.topics * PLAN.tweets} "
-        f"tweets a slot, with γ = {SETTINGS.resolution:g} and ω = {COUPLING:g}. Modularity is a share of the weight "
-        "of all edges and couplings. Memory is the peak of the whole process, with the same libraries loaded. "
-        "leidenalg runs its default two iterations. It needs three layers over all nodes for each slot, so its "
-        f"memory grows with the square of their number, and it is not run above {MOST_FOR_PEER}.",
+        f"On planted networks of {span(SLOTS, 'd')} slots, leidenalg takes {span(theirs[:, 0] / mine[:, 0], '.0f')} "
+        f"times the CPU time, for a modularity of {span(theirs[:, 1], '.3f')} against our {span(mine[:, 1], '.3f')}. "
+        f"Our search takes {seconds:.1f} s and {mib:.0f} MiB for {MOST_SLOTS} slots.",
     )
 
 

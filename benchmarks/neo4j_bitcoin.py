@@ -1,8 +1,7 @@
 """A million tweets in the local Neo4j: its load, its memory and the cookbook. Then one huge slot on a server."""
 
-import argparse
-import shutil
 import statistics
+import sys
 import tempfile
 import threading
 from collections.abc import Callable
@@ -12,7 +11,8 @@ from pathlib import Path
 import polars as pl
 import psutil
 
-from benchmarks.harness import data, publish, table, timed
+from benchmarks.harness import data, publish, span, table, timed
+from benchmarks.workspaces import bitcoin
 from graphstore.neo4j.querying import ask
 from tests.server.cookbook import RECIPES
 from tests.servers import own_pair
@@ -22,10 +22,6 @@ from topictide.queries.mirror import neo4j_graph
 
 SLOT_TWEETS = 170_000
 REPEATS = 3
-
-
-def bitcoin() -> Path:
-    return data() / "events" / "bitcoin-2018.csv.zst"
 
 
 def java_peak(work: Callable[[], object]) -> float:
@@ -94,44 +90,34 @@ def mirror(workspace: Workspace) -> tuple[dict, list[dict]]:
 
 
 def huge_slot(scratch: Path) -> dict:
-    posts = pl.read_csv(bitcoin(), n_rows=SLOT_TWEETS + SLOT_TWEETS // 20, infer_schema=False)
+    posts = pl.read_csv(
+        data("events/bitcoin-2018.csv.zst"), n_rows=SLOT_TWEETS + SLOT_TWEETS // 20, infer_schema=False
+    )
     with own_pair() as pair, Workspace(scratch / "slot").init(graph=pair.graph) as workspace:
         first = timed(lambda: workspace.ingest(posts[1000:], slot="1mo", jobs=1))
         again = timed(lambda: workspace.ingest(posts[:1000], jobs=1))
         assert workspace.check(jobs=1).is_empty()
         (tweets,) = workspace.slot_sizes().values()
-        (edges,) = pair.cypher("RETURN COUNT { ()-->() }")[0]
-    return {"Tweets": tweets, "Edges": edges, "First ingest, seconds": first.wall, "1,000 more": again.wall}
+    return {"Tweets": tweets, "First": first.wall, "Again": again.wall}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--workspace", type=Path, help="one that holds the bitcoin set, to save analysing it")
-    given = parser.parse_args().workspace
+    with bitcoin() as workspace:
+        workspace.claims()
+        load, recipes = mirror(workspace)
+    print(table(recipes), file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
-        if given:
-            shutil.copytree(given, Path(scratch, "bitcoin"), ignore=shutil.ignore_patterns(MIRROR_FOLDER))
-        with Workspace(Path(scratch, "bitcoin")) as workspace:
-            if not given:
-                workspace.run(bitcoin())
-            workspace.claims()
-            load, recipes = mirror(workspace)
         slot = huge_slot(Path(scratch))
+    first, later = (span(row[key] for row in recipes) for key in ("First", "Later"))
     publish(
         "neo4j_bitcoin",
         "A million tweets in Neo4j",
-        "## The local Neo4j",
-        "`neo4j start` on the analysed bitcoin set, with its indexes. Memory is the resident size of the importer "
-        "or the server, through the load and the queries below. The target is 3 GB.",
+        "`neo4j start` on bitcoin-2018. Memory is the importer's or the server's, through the load and the queries.",
         table([load]),
-        "## The cookbook",
-        "Each query asks about the largest lineage, story or topic, the busiest author or the word `bitcoin`. Times "
-        f"are seconds: of its first run, and the median of {REPEATS} later ones. The target is 2 seconds.",
-        table(recipes),
-        "## One huge slot",
-        "The start of the same set goes into one slot on a server with a heap of 2 GB, through transactions. Then the "
-        "slot is rewritten, and `check` must find nothing.",
-        table([slot]),
+        f"The cookbook's {len(recipes)} queries ask about the largest story, lineage, topic or author. They take "
+        f"{first} s at first, and {later} s later; {sum(not row['Rows'] for row in recipes)} find no rows in this set.",
+        f"A server with a heap of 2 GB takes one slot of {slot['Tweets']:,} tweets in {slot['First']:.0f} s, and "
+        f"rewrites it with 1,000 more in {slot['Again']:.0f} s.",
     )
 
 

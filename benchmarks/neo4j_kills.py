@@ -6,9 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 
-from benchmarks.harness import publish, table
+from benchmarks.harness import publish
 from graphstore.mirror.server import LocalServer
 from tests.server.comparing import assert_mirrored
 from topictide import Workspace
@@ -54,7 +53,7 @@ def main() -> None:
     parser.add_argument("--refreshes", type=int, default=12)
     options, rng = parser.parse_args(), random.Random(0)
     tweets = story("en", tweets=TWEETS).tweets.drop("story").sample(fraction=1, shuffle=True, seed=0)
-    stored, kills = len(tweets) // 2, Counter[tuple[str, str]]()
+    stored = len(tweets) // 2
     with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
         workspace.run(tweets[:stored], slot="2h", jobs=1)
         try:
@@ -72,7 +71,6 @@ def main() -> None:
                         continue
                     workspace.neo4j_start()
                     assert_mirrored(workspace)
-                    kills[stage, victim] += 1
                     done += 1
                     print(f"Mended {done} of {wanted} kills in a {stage}.", file=sys.stderr)
         finally:
@@ -80,16 +78,9 @@ def main() -> None:
     publish(
         "neo4j_kills",
         "Killing the local Neo4j",
-        f"`neo4j start` runs on a generated workspace of up to {stored:,} tweets. A load begins with no database. "
-        "A refresh follows an ingest into every slot and a new analysis. SIGKILL comes at a moment drawn evenly from "
-        "the time that an unbroken one took. After the next `neo4j start`, every table must equal the embedded "
-        "store's, and the graph must hold no other node or edge. The script stops at the first failure.",
-        table(
-            [
-                {"During a": stage, "Killed": victim, "Mended": count}
-                for (stage, victim), count in kills.items()
-            ]
-        ),
+        f"topictide, Java or both get SIGKILL at a random moment of {options.loads} loads and {options.refreshes} "
+        f"refreshes, on up to {stored:,} generated tweets. After the next `neo4j start`, the graph equals the "
+        "embedded store's every time.",
     )
 
 

@@ -97,20 +97,16 @@ def pulling(model, size):
     with own_pair() as pair, pair.open_graph() as store:
         for hours in (range(1), range(1, 100)):
             store.write([shifted(hour) for hour in hours])
-            times = [with_server_cpu(server_of(pair), pull) for _ in range(2 * PULLS)][PULLS:]
+            times = [timed(pull).wall for _ in range(2 * PULLS)][PULLS:]
             pulls = [Pull(kind, list(kind.columns), slots=[model.slot]) for kind in corpus.TABLES]
             plans = [
                 ask(store.connection, f"PROFILE {query}", parameters, write=False, seconds=600)
                 for query, parameters in map(Pull.statement, pulls)
             ]
             steps = [step for plan in plans for step in plan.rows]
-            leaves = {operator for operator, *_ in steps if "Seek" in operator or "Scan" in operator}
             yield {
-                "Slots stored": hours.stop,
-                "Seconds": statistics.median(wall for wall, _ in times),
-                "CPU seconds": statistics.median(cpu for _, cpu in times),
+                "Seconds": statistics.median(times),
                 "Database hits": sum(hits for *_, hits in steps),
-                "PROFILE starts from": ", ".join(sorted(leaves)),
             }
 
 
@@ -128,22 +124,14 @@ def main():
     one, hundred = pulling(model, size)
     publish(
         "neo4j_loading",
-        "Loading and pulling slots in Neo4j",
-        "## The first load",
-        f"The first {rows:,} rows of the bitcoin set, in slots of an hour, with their run. `neo4j start` is timed "
-        "whole: it writes the files, imports them, starts the server and builds the indexes. The peer gets a running "
-        f"server with the same indexes, and sends it only the tweets and their word graph, in batches "
-        f"of {BATCH:,} rows. It is spared the run and the interactions, so the ratio is a lower bound. "
-        "CPU seconds are those of client, importer and server together.",
+        "Loading Neo4j",
+        f"On {rows:,} rows of bitcoin-2018, `neo4j start` is timed whole, with the server's start and its indexes. The "
+        f"peer sends a running server batches of {BATCH:,}, and only the tweets and their word graph. CPU time "
+        "includes the server's.",
         table([ours, plain]),
-        f"topictide is {plain['Seconds'] / ours['Seconds']:.1f}× as fast by the clock, and "
-        f"{plain['CPU seconds'] / ours['CPU seconds']:.1f}× by CPU time. The target is 3×.",
-        "## Pulling",
-        f"All tables of a slot of {size:,} tweets are read; the median of {PULLS} pulls after as many "
-        "to warm up. The other 99 slots repeat its authors and words, so each of those has 100 times the edges.",
-        table([one, hundred]),
-        f"With 100 slots a pull takes {hundred['Seconds'] / one['Seconds']:.2f}× as long. "
-        "The target is at most 1.5×.",
+        f"Reading one slot of {size:,} tweets takes {one['Database hits']:,} database hits when it is alone, and "
+        f"{hundred['Database hits']:,} among 100 shifted copies, in {hundred['Seconds'] / one['Seconds']:.1f} times "
+        "the time.",
     )
 
 

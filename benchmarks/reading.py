@@ -8,13 +8,13 @@ import bz2
 import csv
 import json
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 
 import polars as pl
 
-from benchmarks.harness import data, program, publish, table, timed
+from benchmarks.harness import data, program, publish, span, timed
 from topictide.readers import ReadOptions, expand, pieces
 
 REPEATS = 5
@@ -73,71 +73,52 @@ def csv_loop(path: Path) -> int:
         return sum(1 for _ in rows)
 
 
-def race(
-    name: str, path: Path, peer_name: str, peer: Callable[[Path], int], repeats: int
-) -> dict[str, object]:
+def race(path: Path, peer: Callable[[Path], int], repeats: int) -> float:
+    """Return the peer's CPU time as a multiple of ours."""
     runs = [(timed(lambda: read(path)), timed(lambda: peer(path))) for _ in range(repeats)]
     assert all(ours.value == theirs.value for ours, theirs in runs), "both must find the same tweets"
     ours, theirs = (min(run.cpu for run in side) for side in zip(*runs, strict=True))
-    return {
-        "File": name,
-        "MB": path.stat().st_size // 10**6,
-        "Tweets": runs[0][0].value,
-        "topictide, s": ours,
-        "Peer": peer_name,
-        "Peer, s": theirs,
-        "Times as fast": theirs / ours,
-    }
+    return theirs / ours
 
 
-def speed(folder: Path, bitcoin: pl.DataFrame) -> list[dict[str, object]]:
+def speed(folder: Path, bitcoin: pl.DataFrame) -> str:
     stream = b"".join(
         bz2.decompress(path.read_bytes()) for path in sorted(data().glob("events/stream-2013-*"))
     )
     records = (json.loads(line) for line in stream.splitlines() if line.strip())
     unescaped = "".join(json.dumps(one, ensure_ascii=False, separators=(",", ":")) + "\n" for one in records)
-    rows = []
-    for name, content in {"as streamed": stream, "saved again as UTF-8": unescaped.encode()}.items():
-        path = folder / "stream.jsonl"
+    ratios, path = [], folder / "stream.jsonl"
+    for content in (stream, unescaped.encode()):
         path.write_bytes(content * STREAM_COPIES)
-        rows.append(race(f"v1.1 JSON Lines, {name}", path, "`json.loads` loop", json_loop, REPEATS))
+        ratios.append(race(path, json_loop, REPEATS))
     bitcoin.write_csv(path := folder / "bitcoin.csv")
-    return [*rows, race("bitcoin-2018 CSV", path, "`csv` and `strptime` loop", csv_loop, 1)]
+    return (
+        f"On one thread, v1.1 JSON Lines are read {span(ratios, '.1f')} times as fast as by a `json.loads` loop that "
+        f"only picks the same fields (stream-2013, repeated {STREAM_COPIES} times). bitcoin-2018's CSV is read "
+        f"{race(path, csv_loop, 1):.1f} times as fast as by `csv` and `strptime`."
+    )
 
 
-def memory(folder: Path, bitcoin: pl.DataFrame) -> list[dict[str, object]]:
+def memory(folder: Path, bitcoin: pl.DataFrame) -> str:
     ordered = bitcoin.sort(pl.col("CreatedAt").str.to_datetime(TWITTER_TIME), maintain_order=True)
-    rows: list[dict[str, object]] = []
-    for order in ("sorted by time", "shuffled"):
-        peaks = {}
-        for height in (ordered.height // 10, ordered.height):
-            posts, path = ordered.head(height), folder / "posts.csv"
-            (posts.sample(fraction=1, shuffle=True, seed=0) if order == "shuffled" else posts).write_csv(path)
-            workspace = folder / f"{order} {height}"
-            peaks[f"{height:,} rows, MiB"] = program("ingest", path, "-w", workspace, "--slot", "1h").mib
-        small, large = peaks.values()
-        rows.append({"Order": order, **peaks, "Ratio": large / small})
-    return rows
+
+    def peaks(height: int) -> Iterator[float]:
+        for shuffle in (False, True):
+            ordered.head(height).sample(fraction=1, shuffle=shuffle, seed=0).write_csv(
+                path := folder / "posts.csv"
+            )
+            yield program("ingest", path, "-w", folder / f"{shuffle} {height}", "--slot", "1h").mib / 1024
+
+    return (
+        f"Sorted or shuffled, `ingest` and its workers peak at {span(peaks(ordered.height // 10), '.1f')} GiB on a "
+        f"tenth of that file, and {span(peaks(ordered.height), '.1f')} GiB on all of it."
+    )
 
 
 def main() -> None:
-    bitcoin = pl.read_csv(data() / "events/bitcoin-2018.csv.zst", infer_schema=False)
+    bitcoin = pl.read_csv(data("events/bitcoin-2018.csv.zst"), infer_schema=False)
     with tempfile.TemporaryDirectory() as folder:
-        speeds, peaks = speed(Path(folder), bitcoin), memory(Path(folder), bitcoin)
-    publish(
-        "reading",
-        "Reading",
-        "## Speed",
-        f"CPU seconds of one thread on uncompressed files; for JSON, the best of {REPEATS} alternating runs on "
-        f"{STREAM_COPIES} copies of stream-2013. topictide's time includes checking the encoding, parsing times, "
-        "decoding entities and building data frames, and for the CSV a first pass that looks for rounded ids. "
-        "The JSON peer only picks out the same fields.",
-        table(speeds),
-        "## Memory",
-        "Peak resident memory of `topictide ingest --slot 1h` and its workers together, on "
-        "the first tenth of bitcoin-2018 and on all of it. It includes finding words and writing slots.",
-        table(peaks),
-    )
+        publish("reading", "Reading", speed(Path(folder), bitcoin), memory(Path(folder), bitcoin))
 
 
 if __name__ == "__main__":

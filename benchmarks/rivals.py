@@ -17,10 +17,11 @@ from analytics import hierarchy, lda, walk
 from analytics.rivals.splitting import split_camps
 from analytics.topics import Topics, Tweets
 from analytics.walk.settings import WalkSettings
-from benchmarks.harness import publish, table
+from benchmarks.harness import data, publish, span, table
 from benchmarks.labelled import with_words
-from benchmarks.rivals_real import analysed, real_sections, with_topics
 from benchmarks.two_camps import SLOT, Scene, generate, two_levels
+from benchmarks.workspaces import analysed
+from topictide import Workspace
 from topictide.demo import Plan, Rivalry, planted
 from topictide.topics.matrices import to_matrices
 
@@ -29,6 +30,8 @@ FIRST_SEED = 100
 SEEDS = 20
 PEER_SEEDS = 5
 SIDES = ("rumour", "correction")
+LEVELS = ((3, 3, 0.7), (3, 3, 0.5), (4, 2, 0.3), (3, 4, 0.2))
+"""Subjects, topics in each, and the share of a tweet's words that are its topic's own."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +51,12 @@ def camps(name: str, scene: Scene) -> Case:
 
 DENSE = Plan(slots=4, topics=5, births=0, ends=0, splits=0, merges=0, pauses=0, tweets=200)
 WITH_RIVALS = [
-    *(camps(f"A, one slot, {common:.0%}", Scene(common)) for common in (0.7, 0.8, 0.9)),
-    *(camps(f"A, four slots, {common:.0%}", Scene(common, slots=4)) for common in (0.7, 0.8, 0.9)),
-    camps("A, 80%, Japanese, with denial", Scene(lang="ja", denial=True)),
-    camps("A, 80%, set phrases, sides 4 to 1", Scene(phrases=True, second=0.25)),
-    *(demo(f"B, 200 a slot, {common:.0%}", replace(DENSE, rivalry=Rivalry(common))) for common in (0.7, 0.9)),
-    *(demo(f"B, 40 a slot, {common:.0%}", Plan(rivalry=Rivalry(common))) for common in (0.7, 0.8, 0.9)),
+    *(camps(f"A, one slot, {common:.0%}", Scene(common)) for common in (0.7, 0.9)),
+    camps("A, four slots, 90%", Scene(0.9, slots=4)),
+    camps("A, Japanese, denial, 80%", Scene(lang="ja", denial=True)),
+    camps("A, sides 4:1, 80%", Scene(phrases=True, second=0.25)),
+    demo("B, 200 tweets, 90%", replace(DENSE, rivalry=Rivalry(0.9))),
+    *(demo(f"B, 40 tweets, {common:.0%}", Plan(rivalry=Rivalry(common))) for common in (0.8, 0.9)),
 ]
 WITHOUT_RIVALS = [
     camps("A, one wording, set phrases", Scene(camps="one", phrases=True)),
@@ -61,6 +64,10 @@ WITHOUT_RIVALS = [
     demo("B, half the words common to all stories", replace(DENSE, noise=0.5)),
     demo("B, with splits and merges", Plan()),
 ]
+
+
+def with_topics(workspace: Workspace) -> pl.DataFrame:
+    return workspace.table("tweets").join(workspace.table("assignments").select("key", "topic"), on="key")
 
 
 def f1(found: Any, true: Any) -> float:
@@ -99,10 +106,6 @@ def trial(case: Case, seed: int, peers: bool) -> dict[str, float]:
     if top.height:
         own, ends = tweets.filter(slot=top["slot"][0]), top.select("topic", "rival").row(0)
         scores["top"] = {own.filter(topic=end)["story"].mode().min() for end in ends} == set(SIDES)
-        scores["pair"] = max(
-            min(f1(own["topic"] == end, own["story"] == side) for end, side in zip(ends, sides, strict=True))
-            for sides in (SIDES, SIDES[::-1])
-        )
     if peers:
         rng, peer_scores = np.random.default_rng(seed), []
         for own in slots:
@@ -118,10 +121,9 @@ def trial(case: Case, seed: int, peers: bool) -> dict[str, float]:
 def with_rivals(case: Case, seeds: int) -> dict[str, object]:
     trials = pl.DataFrame([trial(case, FIRST_SEED + n, n < PEER_SEEDS) for n in range(seeds)], strict=False)
     row: dict[str, object] = {
-        "Story": case.name,
-        "Ranked first": f"{trials['top'].sum():.0f} of {seeds}",
-        "F1 of that pair": trials["pair"].mean() if "pair" in trials.columns else None,
-        "F1, all slots": trials["F1"].mean(),
+        "Planted story": case.name,
+        "Ranked first": f"{trials['top'].sum():.0f}/{seeds}",
+        "F1": trials["F1"].mean(),
         "Authors shuffled": trials["shuffled"].mean(),
         "LDA": trials["LDA"].mean(),
         "Supervised": trials["supervised"].mean(),
@@ -130,15 +132,13 @@ def with_rivals(case: Case, seeds: int) -> dict[str, object]:
     return row
 
 
-def without_rivals(case: Case, seeds: int) -> dict[str, object]:
-    reported = 0
-    for seed in range(FIRST_SEED, FIRST_SEED + seeds):
-        with analysed(case.make(seed).select("id", "time", "author", "text"), slot=case.slot) as workspace:
-            reported += not workspace.rivals().is_empty()
-    return {"Story": case.name, "Seeds that report any pair": f"{reported} of {seeds}"}
+def reports_a_pair(case: Case, seed: int) -> bool:
+    with analysed(case.make(seed).select("id", "time", "author", "text"), slot=case.slot) as workspace:
+        return not workspace.rivals().is_empty()
 
 
-def both_levels(subjects: int, topics: int, own: float) -> dict[str, object]:
+def both_levels(subjects: int, topics: int, own: float) -> np.ndarray:
+    """Return the AMI of the levels that best match the planted topics, and the planted subjects."""
     scores = []
     for seed in range(FIRST_SEED, FIRST_SEED + PEER_SEEDS):
         posts = with_words(two_levels(subjects, topics, own, seed))
@@ -148,40 +148,43 @@ def both_levels(subjects: int, topics: int, own: float) -> dict[str, object]:
         levels = [hierarchy.finer(tweets, best, 0).best, best, *coarser]
         truths = [posts[name].rank("dense").to_numpy() for name in ("story", "subject")]
         scores.append([max(adjusted_mutual_info_score(truth, level) for level in levels) for truth in truths])
-    fine, coarse = np.mean(scores, axis=0)
-    return {
-        "Subjects × topics": f"{subjects} × {topics}",
-        "Own words": f"{own:.0%}",
-        "Topics": fine,
-        "Subjects": coarse,
-    }
+    return np.mean(scores, axis=0)
+
+
+def parties(name: str) -> str:
+    with analysed(data(f"camps/{name}.csv.gz")) as workspace:
+        pairs, tweets = workspace.rivals(kind="rivals"), with_topics(workspace)
+    leading = dict(
+        tweets.unique(["topic", "author"]).group_by("topic").agg(pl.col("label").mode().min()).rows()
+    )
+    parted = sum(leading[topic] != leading[rival] for topic, rival in pairs.select("topic", "rival").rows())
+    return f"{parted} of {pairs.height} in {name}" if pairs.height else f"{name} has no pairs"
+
+
+def turn(slot: str | None) -> str:
+    with analysed(data("events/prince-toronto.json.gz"), slot=slot) as workspace:
+        turns = workspace.rivals(kind="turn")
+        start = f"{turns['time'][0]:%H:%M}" if turns.height else "none"
+        return f"{start} ({workspace.calendar.width}{' by default' * (not slot)})"
 
 
 def main(seeds: int = SEEDS) -> None:
+    false = [reports_a_pair(case, FIRST_SEED + n) for case in WITHOUT_RIVALS for n in range(seeds)]
+    fine, coarse = zip(*(both_levels(*shape) for shape in LEVELS), strict=True)
     publish(
         "rivals",
-        "Rivals, turns and levels",
-        "## Planted rivals",
-        "Each story is ingested and analysed with the default settings. Half of each side's authors post once, "
-        "and neither side uses a word of denial unless the row says so. The percentage is how much the sides share.",
-        "- Generator A (`benchmarks/two_camps.py`) shares that part of a 40-word vocabulary. Each side has about "
-        "375 tweets, beside six other topics.\n"
-        "- Generator B (`topictide.demo.planted`) shares that part of the words used. Its rows give a story's "
-        "tweets in one slot: 200 over 4 slots, or 40 over 12.",
-        "F1 is always that of the weaker side. The first is for the top pair, in its slot, over the seeds that "
-        "report a pair. The others match each side to its best topic in every slot that has both; one topic for "
-        "two equal sides scores 0.67. LDA is tomotopy, told the true number of topics. The last column shows how "
-        "far the sides can be told apart at all: a sparse logistic regression learns from their true labels in all "
-        "slots, is cross-validated tenfold, and adds up each author's odds in a slot. The last three columns are "
-        f"means over {min(seeds, PEER_SEEDS)} seeds.",
+        "Rivals",
+        "Two sides are planted in generated text. The percentage is what they share: of a vocabulary in A, with about "
+        "375 tweets a side, and of the words used in B, whose tweets are for each slot. F1 is the weaker side's, "
+        "against its best topic; one topic for two equal sides scores 0.67. LDA is told the count. The supervised "
+        f"column, a cross-validated logistic regression, shows what can be told apart. Peers have {PEER_SEEDS} seeds.",
         table([with_rivals(case, seeds) for case in WITH_RIVALS]),
-        "## No planted rivals",
-        table([without_rivals(case, seeds) for case in WITHOUT_RIVALS]),
-        "## Two planted levels",
-        f"Adjusted mutual information of the level that matches best, as a mean over {PEER_SEEDS} seeds. A tweet "
-        "takes its own words from its topic, 10% from the whole slot, and the rest from its subject.",
-        table([both_levels(*shape) for shape in ((3, 3, 0.7), (3, 3, 0.5), (4, 2, 0.3), (3, 4, 0.2))]),
-        *real_sections(),
+        f"- **No planted sides.** {sum(false)} of {len(false)} generated stories get a pair.\n"
+        f"- **Real pairs** led by opposite sides: {parties('trolls-police-2016')}; {parties('congress-2017')}.\n"
+        "- **A real turn.** prince-toronto's rumour is denied from 19:42. By slot width, the best turn begins at "
+        f"{', '.join(turn(slot) for slot in (None, '1h', '30m'))}.\n"
+        f"- **Levels.** In {len(LEVELS)} planted hierarchies, `hierarchy` finds the topics with an AMI of "
+        f"{span(fine)}, and their subjects with {span(coarse)}.",
     )
 
 

@@ -1,4 +1,4 @@
-"""The SIR sampler against known answers, and against emcee with scipy's odeint."""
+"""The SIR sampler against known answers, and against emcee."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,14 +8,13 @@ import emcee
 import numpy as np
 from scipy import stats
 from scipy.integrate import odeint
-from scipy.special import gammaln
 
 from analytics.spread.convergence import diagnose
 from analytics.spread.fit import annealed, fit_epidemic, posterior
 from analytics.spread.models import Assumptions, Epidemic
 from analytics.spread.sampler import Effort
 from analytics.spread.sir import Epidemics, Floats
-from benchmarks.harness import data, publish, table, timed
+from benchmarks.harness import data, publish, span, table, timed
 from topictide.readers.series import read_series
 from topictide.studies.spread.counts import Counts
 from topictide.studies.spread.fitting import fit_counts
@@ -24,7 +23,7 @@ from topictide.studies.spread.settings import SpreadSettings
 EPIDEMICS = 200
 DECOYS = 20
 STEPS = 80
-WALKERS, PEER_STEPS = 24, 1_500
+WALKERS, PEER_STEPS = (24, 96, 384), 1_500
 NAMES = {"beta": "β", "gamma": "γ", "r0": "R₀"}
 SCHOOL = {"prevalence": True, "population": 763.0, "initial": 1.0, "background": False}
 
@@ -86,7 +85,7 @@ def fitted(counts: Floats, **settings: object) -> dict:
 
 def boarding_school(in_bed: Floats) -> Iterator[dict]:
     def row(name: str, *intervals: Floats) -> dict:
-        texts = ("{:.3f} ({:.2f}–{:.2f})".format(*interval) for interval in intervals)
+        texts = ("{:.2f} ({:.2f}–{:.2f})".format(*interval) for interval in intervals)
         return {"Fit": name, **dict(zip(NAMES.values(), texts, strict=True))}
 
     def command(name: str, errors: str) -> dict:
@@ -96,40 +95,31 @@ def boarding_school(in_bed: Floats) -> Iterator[dict]:
     rng, model = np.random.default_rng(0), CaseStudy(in_bed, Assumptions(**SCHOOL))
     beta, gamma, *_ = model.epidemics(posterior(model, annealed(model, rng), Effort(), 12_000, rng).runs)
     yield {
-        "Fit": "Negative binomial, reference",
+        "Fit": "Reference",
         "β": "1.74 (1.64–1.85)",
         "γ": "0.54 (0.45–0.64)",
         "R₀": "3.22 (2.74–3.83)",
     }
     draws = (np.quantile(values, (0.5, 0.025, 0.975)) for values in (beta, gamma, beta / gamma))
-    yield row("Negative binomial, the reference's priors", *draws)
-    yield command("Negative binomial, default priors", "counts")
-    yield {"Fit": "Least squares, reference", "β": "1.669", "γ": "0.443", "R₀": "3.764"}
+    yield row("Its priors", *draws)
+    yield command("Default priors", "counts")
+    yield {"Fit": "Least squares", "β": "1.67", "γ": "0.44", "R₀": "3.76"}
     yield command("`--errors gaussian`", "gaussian")
 
 
-def coverage(name: str, *, population: bool = False) -> dict:
-    rng, covered, widths, verdicts = np.random.default_rng(1), Counter[str](), [], Counter[str]()
+def coverage(*, population: bool) -> tuple[str, float]:
+    """Return how often the intervals of β, γ and R₀ hold the truth, and the median ratio of R₀'s limits."""
+    rng, covered, widths = np.random.default_rng(1), Counter[str](), []
     for _ in range(EPIDEMICS):
         truth = simulated(rng)
         fit = fitted(truth.counts, population=truth.population if population else None)
         covered.update(key for key in NAMES if fit[f"{key}_low"] <= getattr(truth, key) <= fit[f"{key}_high"])
         widths.append(fit["r0_high"] / fit["r0_low"])
-        verdicts[fit["verdict"]] += 1
-    shares = {title: f"{covered[key] / EPIDEMICS:.1%}" for key, title in NAMES.items()}
-    return {
-        "Options": name,
-        **shares,
-        "R₀ high ÷ low": f"{np.median(widths):.2f}",
-        "Verdicts": tally(verdicts),
-    }
+    return span((covered[key] / EPIDEMICS for key in NAMES), ".0%"), float(np.median(widths))
 
 
-def tally(verdicts: Counter[str]) -> str:
-    return ", ".join(f"{verdict} {count}" for verdict, count in verdicts.most_common())
-
-
-def decoys() -> Iterator[dict]:
+def decoys() -> Iterator[bool]:
+    """Yield whether each series that is no single epidemic gets the verdict that names its shape."""
     rng, time = np.random.default_rng(2), np.arange(STEPS)
 
     def two_peaks(gap: float) -> Floats:
@@ -139,90 +129,58 @@ def decoys() -> Iterator[dict]:
             for size, at in ((1, 22), (rng.uniform(0.5, 1), 22 + gap * width))
         )
 
-    shapes = {
-        "Flat noise": lambda: np.full(STEPS, 0.3),
-        "Two peaks, 6σ apart": lambda: two_peaks(6),
-        "Two peaks, 4σ apart": lambda: two_peaks(4),
-        "A jump and a decay": lambda: (time >= 20) * np.exp(-(time - 20) / rng.uniform(3, 12)),
-        "Still rising": lambda: np.exp((time - STEPS) / rng.uniform(5, 15)),
-    }
-    for name, shape in shapes.items():
-        series = (noisy(10 ** rng.uniform(1.7, 3) * (shape() + 0.02), rng) for _ in range(DECOYS))
-        yield {"Series": name, "Verdicts": tally(Counter(fitted(counts)["verdict"] for counts in series))}
+    shapes = (
+        ("no burst", lambda: np.full(STEPS, 0.3)),
+        ("several peaks", lambda: two_peaks(6)),
+        ("several peaks", lambda: two_peaks(4)),
+        ("outside shock", lambda: (time >= 20) * np.exp(-(time - 20) / rng.uniform(3, 12))),
+        ("peak not yet seen", lambda: np.exp((time - STEPS) / rng.uniform(5, 15))),
+    )
+    for verdict, shape in shapes:
+        for _ in range(DECOYS):
+            yield fitted(noisy(10 ** rng.uniform(1.7, 3) * (shape() + 0.02), rng))["verdict"] == verdict
 
 
-def speed(name: str, counts: Floats, assumptions: Assumptions) -> dict:
+def speed(counts: Floats, assumptions: Assumptions) -> float:
+    """Return our effective draws per CPU second, as a multiple of emcee's best on the same compiled likelihood."""
     rng = np.random.default_rng(3)
     fit_epidemic(counts, assumptions, rng)
     ours = timed(lambda: fit_epidemic(counts, assumptions, rng))
     model = ours.value.model
 
     def log_posterior(points: Floats) -> Floats:
-        epidemics = zip(*model.epidemics(points), strict=True)
-        curves = np.array([solved(*own, len(counts), bool(assumptions.prevalence)) for own in epidemics])
-        means, shape = (
-            np.abs(curves) + model.background(points)[:, None] + 1e-9,
-            model.scatter(points)[:, None] ** -2,
-        )
-        terms = gammaln(counts + shape) - gammaln(shape) + shape * np.log(shape) + counts * np.log(means)
-        total = (terms - (counts + shape) * np.log(means + shape)).sum(axis=1) - np.square(points).sum(
-            axis=1
-        ) / 2
-        return np.nan_to_num(total, nan=-np.inf)
+        return np.nan_to_num(model.log_likelihood(points) - np.square(points).sum(axis=1) / 2, nan=-np.inf)
 
-    moves = [(emcee.moves.DEMove(), 0.8), (emcee.moves.StretchMove(), 0.2)]
-    sampler = emcee.EnsembleSampler(WALKERS, model.dimensions, log_posterior, moves=moves, vectorize=True)
-    sampler.random_state = np.random.RandomState(0).get_state()
-    peer = timed(lambda: sampler.run_mcmc(ours.value.runs[:WALKERS], PEER_STEPS))
-    sizes = ours.value.chains.effective_size, diagnose(sampler.get_chain())[1]
-    r0 = [
-        np.median(np.divide(*model.epidemics(points)[:2])) for points in (ours.value.runs, sampler.flatchain)
-    ]
-    return {
-        "Model": name,
-        "Effective draws": "{:,.0f} / {:,.0f}".format(*sizes),
-        "CPU seconds": f"{ours.cpu:.2f} / {peer.cpu:.1f}",
-        "Median R₀": "{:.2f} / {:.2f}".format(*r0),
-        "Draws per second": f"{sizes[0] / ours.cpu:,.0f} / {sizes[1] / peer.cpu:,.0f}",
-        "Ratio": f"{sizes[0] / ours.cpu / (sizes[1] / peer.cpu):,.0f}×",
-    }
+    def rate(walkers: int) -> float:
+        moves = [(emcee.moves.DEMove(), 0.8), (emcee.moves.StretchMove(), 0.2)]
+        sampler = emcee.EnsembleSampler(walkers, model.dimensions, log_posterior, moves=moves, vectorize=True)
+        sampler.random_state = np.random.RandomState(0).get_state()
+        start = rng.choice(np.unique(ours.value.runs, axis=0), walkers, replace=False)
+        peer = timed(lambda: sampler.run_mcmc(start, PEER_STEPS))
+        return diagnose(sampler.get_chain())[1] / peer.cpu
+
+    return ours.value.chains.effective_size / ours.cpu / max(map(rate, WALKERS))
 
 
 def main() -> None:
-    in_bed = read_series(data() / "series" / "boarding-school-flu.csv")["in_bed"].to_numpy(writable=True)
+    in_bed = read_series(data("series/boarding-school-flu.csv"))["in_bed"].to_numpy(writable=True)
     burst = simulated(np.random.default_rng(4)).counts
+    ratios = speed(in_bed, Assumptions(**SCHOOL)), speed(burst, Assumptions(prevalence=False))
+    (free, wide), (told, narrow) = coverage(population=False), coverage(population=True)
+    named = list(decoys())
     publish(
         "spread",
         "Fitting epidemics",
-        "## Boarding-school influenza, 1978",
-        "763 boys, one of them infected the day before the first count, with those in bed as prevalence. "
-        "Medians and 95% intervals, per day. The negative binomial reference is the model of the Stan case study.",
+        "Medians and 95% intervals for the boarding-school influenza of 1978. The reference is the Stan case study.",
         table(list(boarding_school(in_bed))),
-        "## Coverage",
-        f"The share of {EPIDEMICS} simulated epidemics whose true value lies in the 95% interval, whatever the "
-        f"verdict. Each has {STEPS} steps solved by `odeint`, with R₀ from 1.2 to 8, growth from 0.15 to 0.5, "
-        "1,000 to 100,000 people, a background of up to 5% of the peak, and negative binomial noise with φ from "
-        "5 to 100. They are not drawn from the priors. The last but one column is the median width of R₀'s interval.",
-        table(
-            [
-                coverage("None"),
-                coverage("`--population`", population=True),
-            ]
-        ),
-        "## Series that are not one epidemic",
-        f"{DECOYS} of each, with the same noise and no options. σ is the width of each of two bell curves.",
-        table(list(decoys())),
-        "## Speed against emcee",
-        "Each cell is topictide / emcee with `odeint`, on the same model, priors and coordinates. topictide's time "
-        f"includes its annealing and warm-up. emcee's {WALKERS} walkers start from posterior draws, so none of its "
-        f"{PEER_STEPS:,} steps is discarded; it mixes its differential-evolution and stretch moves, and all but the "
-        "solver is vectorised. One estimator counts the effective draws of both, for the worst parameter.",
-        table(
-            [
-                speed("Boarding school, 3 parameters", in_bed, Assumptions(**SCHOOL)),
-                speed("Simulated counts, 6 parameters", burst, Assumptions(prevalence=False)),
-            ]
-        ),
+        f"- **Coverage.** In {EPIDEMICS} simulated epidemics, the 95% intervals of β, γ and R₀ hold the truth in "
+        f"{free}, and in {told} with `--population`. R₀'s limits lie a factor of {wide:.1f} and of {narrow:.1f} apart "
+        "(medians). The truths are not drawn from the priors.\n"
+        f"- **Verdicts.** Of {len(named)} generated series that are flat, rising, a shock or two peaks, {sum(named)} "
+        "are called so.\n"
+        f"- **Speed.** On the school and on a simulated burst, we draw {span(ratios, '.1f')} times as many effective "
+        "samples per CPU second as emcee. It gets our compiled likelihood, the best of "
+        f"{span(WALKERS, 'd')} walkers, and a start in the posterior; our time includes warm-up.",
     )
 
 

@@ -1,21 +1,15 @@
-"""Finding real bursts, and forecasting them against two plain baselines.
-
-An argument names a workspace that already holds the bitcoin tweets, which saves ingesting them.
-"""
+"""Finding real bursts, and forecasting them against two plain baselines."""
 
 import gzip
 import json
-import sys
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
 from analytics.spread.smoothing import smooth
-from benchmarks.harness import data, publish, table, timed
-from topictide import Workspace
+from benchmarks.harness import data, publish, table
+from benchmarks.workspaces import bitcoin, ingested
 from topictide.studies.spread.counts import Counts
 from topictide.studies.spread.fitting import fit_counts
 from topictide.studies.spread.results import FORECASTS
@@ -30,11 +24,10 @@ SEASON = 33
 """Weeks, from week 40."""
 
 
-def goals(folder: Path) -> Iterator[Counts]:
+def goals() -> Iterator[Counts]:
     """Yield the strongest trending word of each moment of each match."""
     for match in MATCHES:
-        with Workspace(folder / match) as workspace:
-            workspace.ingest(data() / "events" / f"football-{match}.csv.gz", slot="1m", jobs=1)
+        with ingested(data(f"events/football-{match}.csv.gz"), slot="1m") as workspace:
             moments: list = []
             for burst in (
                 workspace.trending(limit=5).filter(pl.col("tweets") >= LEAST_POSTS).iter_rows(named=True)
@@ -84,86 +77,41 @@ def forecasts(group: str, counts: Counts) -> Iterator[dict]:
             scores = {key: value for key, value in row.items() if key.endswith(("_error", "_coverage"))}
             yield {
                 "group": group,
-                "label": counts.label,
-                "verdict": whole.row["verdict"],
                 "when": when,
                 **inside,
                 **scores,
             }
 
 
-def summary(rows: pl.DataFrame) -> list[dict]:
-    found = []
-    for (group,), own in rows.group_by("group", maintain_order=True):
-        errors = own.select(f"{name}_error" for name in FORECASTS).to_numpy()
-        scores = {
-            title: f"{own[f'{name}_error'].median():.0%} / {own[f'{name}_coverage'].mean():.0%}"
-            for name, title in FORECASTS.items()
-        }
-        inside = {
-            f"{name.replace('_', ' ')} covered": int(own[name].sum())
-            for name in ("peak", "height", "final_size")
-        }
-        found.append(
-            {
-                "Bursts": group,
-                "n": own.height,
-                **scores,
-                "SIR best": int((errors.argmin(1) == 0).sum()),
-                **inside,
-            }
-        )
-    return found
+def summary(rows: pl.DataFrame) -> Iterator[dict]:
+    for (when, group), own in rows.sort("when", descending=True, maintain_order=True).group_by(
+        "when", "group", maintain_order=True
+    ):
+        errors = {title: f"{own[f'{name}_error'].median():.0%}" for name, title in FORECASTS.items()}
+        band = own[f"{next(iter(FORECASTS))}_coverage"].mean()
+        yield {"Bursts": f"{own.height} {group}", "Cut": when, **errors, "SIR's band": f"{band:.0%}"}
 
 
 def main() -> None:
-    with (
-        TemporaryDirectory() as scratch,
-        Workspace(sys.argv[1] if sys.argv[1:] else Path(scratch, "bitcoin")) as bitcoin,
-    ):
-        if not bitcoin.exists:
-            bitcoin.ingest(data() / "events" / "bitcoin-2018.csv.zst")
-        tweets = sum(bitcoin.slot_sizes().values())
-        search = min((timed(bitcoin.trending) for _ in range(3)), key=lambda run: run.cpu)
-        groups = {
-            "bitcoin-2018": [subject_counts(bitcoin, word) for word in KNOWN],
-            "Football": list(goals(Path(scratch))),
-            "ILINet seasons": list(seasons()),
-            "hashtag-times": list(hashtags()),
-        }
-    found = search.value.with_row_index("rank", 1).filter(pl.col("subject").is_in(KNOWN))
-    found = found.select(
-        "rank", "subject", pl.col("start", "peak", "end").dt.to_string("%d %b %H:%M"), "tweets"
-    )
+    with bitcoin() as workspace:
+        ranked = workspace.trending()["subject"].to_list()
+        known = [subject_counts(workspace, word) for word in KNOWN]
+    groups = {"bitcoin": known, "football": goals(), "ILINet": seasons(), "hashtags": hashtags()}
     rows = pl.DataFrame(
         row for group, own in groups.items() for counts in own for row in forecasts(group, counts)
     )
-    verdicts = rows.unique(["group", "label"], maintain_order=True).group_by(
-        "group", "verdict", maintain_order=True
-    )
+    ranks = ", ".join(f"`{word}` at {ranked.index(word) + 1}" for word in KNOWN)
+    early = rows.filter(when="before")
     publish(
         "spread_forecasts",
-        "Finding and forecasting real bursts",
-        "## Trending",
-        f"`trending` takes {search.cpu:.1f} s of CPU on the {tweets:,} tweets of `bitcoin-2018`, the best of three "
-        "calls. It lists the three known bursts (2018, UTC):",
-        table(found.to_dicts()),
-        "## Forecasts",
-        "The bursts are those three; the strongest trending word of each moment of three football matches; the "
-        f"national total of ILINet for {SEASON} weeks from each week 40; and the hashtags of `hashtag-times` whose "
-        f"main burst has {LEAST_POSTS} posts and most of the tag's. All are fitted with the defaults. The stretch "
-        "and the window come from the whole burst and are the same for all three forecasts. A burst is left out "
-        "of a table where its cut leaves fewer than three windows on either side.",
-        "A cell is the median error / the mean coverage of the 95% band. Error is the sum of absolute errors as "
-        "a share of the later counts. The baselines are described in [the methods](../methods/spread.md#forecasts). "
-        "The last four columns count bursts: those where SIR has the least error, and those whose observed peak "
-        "time, peak height and final size lie in SIR's intervals.",
-        "### Trained until the counts are half way up",
-        table(summary(rows.filter(when="before"))),
-        "### Trained until a third of the burst's width after the peak",
-        table(summary(rows.filter(when="after"))),
-        "### Verdicts on the whole bursts",
-        table(verdicts.agg(pl.col("label").str.join(", ").alias("bursts")).to_dicts()),
+        "Bursts and forecasts",
+        f"`trending` ranks the known bursts of bitcoin-2018: {ranks}.",
+        "Each real burst is cut half way up, or a third of its width after the peak, and the rest is forecast. The "
+        "stretch and window come from the whole burst. Cells are the median absolute error as a share of the later "
+        "counts. The last is how much SIR's 95% band covers.",
+        table(list(summary(rows))),
+        f"From the {early.height} early cuts, SIR's intervals hold the peak's time in {early['peak'].mean():.0%}, its "
+        f"height in {early['height'].mean():.0%}, and the final size in {early['final_size'].mean():.0%}.",
     )
 
 

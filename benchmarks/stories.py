@@ -1,85 +1,56 @@
-"""Stories as `run` gives them with no options: agreement with labels, threads, and other seeds."""
+"""Whether stories come out whole: known stories in a million tweets, threads, and other seeds."""
 
-import tempfile
-from dataclasses import replace
-from itertools import product
-from pathlib import Path
 from statistics import fmean
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
-from sklearn.metrics import adjusted_mutual_info_score
 
-from analytics.stories.find import find_stories
-from analytics.stories.settings import StorySettings
-from benchmarks.harness import data, publish, table
-from benchmarks.labelled import read_labelled
-from graphstore.schema.corpus import TWEET
-from graphstore.schema.topics import PART_OF, TOPIC
+from benchmarks.harness import data, publish, span
+from benchmarks.labelled import agreement, read_posts
+from benchmarks.workspaces import analysed, bitcoin
 from topictide import Workspace
-from topictide.core.settings import RunSettings
 from topictide.queries.stories import leading, tweet_stories
-from topictide.topics.draft import Draft
-from topictide.topics.stories.corpus import read_corpus
 
-SETS = ("pheme", "crisislex26", "kawarith", "rumour-stance", "gop-debate")
 STREAMS = ("events/football-swabou", "events/football-leiars", "news/guardian-headlines")
-GRID = {"similarity": (0.3, 0.45, 0.6), "evidence": (8.0, 11.0, 15.0), "topical": (2.0, 3.0, 5.0)}
+THREADS = {"rumour-stance": "thread", "weibo-quake-2013": "story"}
+"""The column that names each reply's source."""
 MAIN = 10
+KEYWORDS = {
+    "the price-manipulation probe": r"manipulat.*(prob[ei]|investigat|criminal)"
+    r"|(prob[ei]|investigat|criminal).*manipulat|\bdoj\b|justice dep|de(pt|partment) of justice",
+    "Huawei's wallet": r"huawei",
+    "Pizza Day": r"pizza|hanyecz",
+    "the Upbit raid": r"upbit|korea.*raid|raid.*korea",
+    "the Consensus conference": r"consensus ?(2018|18|conf)|(?-i:Consensus)|blockchain ?week",
+    "Bing's ban on ads": r"\bbing\b|microsoft.*\bban",
+    "HTC's phone": r"\bhtc",
+    "Wozniak": r"wozniak",
+    "Dorsey": r"dorsey|(square|twitter) ceo",
+    "Buffett": r"buffet|rat poison",
+}
 
 
-def scores(labels: pl.Series, found: pl.Series) -> tuple[float, float]:
-    """Return AMI, with the tweets in no story as one class, and B-cubed F, with each of them alone."""
-    rows = pl.DataFrame({"label": labels, "found": found.rank("dense").fill_null(0)}).drop_nulls("label")
-    ami = adjusted_mutual_info_score(rows["label"].rank("dense").to_numpy(), rows["found"].to_numpy())
-    alone = pl.col("found") == 0
-    shared = pl.when(alone).then(1).otherwise(pl.len().over("label", "found"))
-    precision, recall = rows.select(
-        precision=(shared / pl.when(alone).then(1).otherwise(pl.len().over("found"))).mean(),
-        recall=(shared / pl.len().over("label")).mean(),
-    ).row(0)
-    return float(ami), 2 * precision * recall / (precision + recall)
+def found(workspace: Workspace) -> pl.DataFrame:
+    return workspace.table("assignments").select("key", "topic", id="tweet", found="story")
 
 
-def labelled(workspace: Workspace, name: str) -> pl.DataFrame:
-    """Return each stored tweet's `key`, the file's columns, and its `lineage` and `story`."""
-    posts = pl.read_csv(data() / "labelled" / f"{name}.csv.gz", infer_schema=False).unique("id", keep="first")
-    keys = workspace.store.read(TWEET).select(key="id", id=pl.coalesce("source_id", "id"))
-    found = workspace.table("assignments").select("key", "lineage")
-    told = tweet_stories(workspace, "main").select(key="tweet", found="story")
-    return keys.join(posts, on="id").join(found, on="key", how="left").join(told, on="key", how="left")
-
-
-def lda(name: str) -> float:
-    import tomotopy
-
-    posts = read_labelled(name)
-    model, texts = (
-        tomotopy.LDAModel(k=posts["label"].drop_nulls().n_unique(), seed=0),
-        posts["words"].to_list(),
+def known_stories(workspace: Workspace) -> str:
+    """Score the story that best matches each set of keywords."""
+    tweets = workspace.table("tweets").select("key", "text").join(found(workspace), on="key", how="left")
+    sizes, precision, recall = tweets.drop_nulls("found").group_by("found").len("size"), {}, {}
+    for name, pattern in KEYWORDS.items():
+        holds = tweets.filter(pl.col("text").str.contains(f"(?i){pattern}"))
+        shared = holds.group_by("found").len().join(sizes, on="found")
+        best = shared.sort(pl.col("len") / (pl.col("size") + holds.height), "found").row(-1, named=True)
+        precision[name], recall[name] = best["len"] / best["size"], best["len"] / holds.height
+    return (
+        f"precision is {fmean(precision.values()):.2f} ({span(precision.values())}) and recall "
+        f"{fmean(recall.values()):.2f} ({span(recall.values())}), lowest for {min(recall, key=recall.get)}"
     )
-    for words in filter(None, texts):
-        model.add_doc(words)
-    model.train(1000, workers=1)
-    best = iter([int(np.argmax(document.get_topic_dist())) for document in model.docs])
-    return scores(posts["label"], pl.Series([next(best) if words else None for words in texts]))[0]
 
 
-def grid_scores(workspace: Workspace, tweets: pl.DataFrame, grid: list[StorySettings]) -> NDArray:
-    topics = workspace.store.read(TOPIC, run="main")
-    draft = Draft("main", topics["slot"].unique().sort().to_list(), frozenset())
-    corpus = read_corpus(workspace, draft, RunSettings(), topics, workspace.store.read(PART_OF, run="main"))
-    assert corpus
-    rows = []
-    for settings in grid:
-        found = corpus.with_stories(find_stories(corpus.texts, corpus.seeds, settings).members)
-        both = tweets.select("key", "label").join(found, left_on="key", right_on="id", how="left")
-        rows.append(scores(both["label"], both["story"]))
-    return np.array(rows)
-
-
-def replies_that_follow(tweets: pl.DataFrame, source: str) -> float:
+def replies_that_follow(name: str, source: str) -> float:
+    with analysed(data(f"labelled/{name}.csv.gz")) as workspace:
+        tweets = read_posts(name).join(found(workspace), on="id", how="left")
     sources = tweets.select(pl.col("id").alias(source), wanted="found")
     replies = tweets.filter(pl.col("reply_to").is_not_null()).join(sources, on=source)
     return replies.select((pl.col("found") == pl.col("wanted")).fill_null(False).mean()).item()
@@ -99,74 +70,25 @@ def returning(workspace: Workspace) -> int:
 
 
 def main() -> None:
-    grid = [
-        replace(StorySettings(), **dict(zip(GRID, values, strict=True))) for values in product(*GRID.values())
-    ]
-    rows, tried, threads, seeds = [], [], [], []
-    with tempfile.TemporaryDirectory() as scratch:
-
-        def run(file: str) -> Workspace:
-            workspace = Workspace(Path(scratch) / file)
-            workspace.run(data() / f"{file}.csv.gz", jobs=1)
-            return workspace
-
-        for name, source in (*((name, "thread") for name in SETS), ("weibo-quake-2013", "story")):
-            with run(f"labelled/{name}") as workspace:
-                tweets = labelled(workspace, name)
-                if source in tweets:
-                    threads.append({"Set": name, "Share": replies_that_follow(tweets, source)})
-                if name in SETS:
-                    ami, f = scores(tweets["label"], tweets["found"])
-                    rows.append(
-                        {
-                            "Set": name,
-                            "Labels": tweets["label"].drop_nulls().n_unique(),
-                            "Stories": workspace.stories().height,
-                            "In no story": tweets["found"].is_null().mean(),
-                            "AMI": ami,
-                            "B-cubed F": f,
-                            "AMI of lineages": scores(tweets["label"], tweets["lineage"])[0],
-                            "AMI of LDA": lda(name),
-                        }
-                    )
-                    tried.append(grid_scores(workspace, tweets, grid))
-        for file in STREAMS:
-            with run(file) as workspace:
-                size = sum(workspace.slot_sizes().values())
-                seeds.append({"Stream": Path(file).name, "Tweets": size, f"Of {MAIN}": returning(workspace)})
-    left_out = []
-    for place, name in enumerate(SETS):
-        best = int(np.delete(tried, place, axis=0)[..., 0].mean(axis=0).argmax())
-        chosen = {key: f"{getattr(grid[best], key):g}" for key in GRID}
-        left_out.append(
-            {"Set": name, **chosen, "AMI": tried[place][best, 0], "B-cubed F": tried[place][best, 1]}
-        )
-    for own in (rows, left_out):
-        means = {key: fmean(row[key] for row in own) for key in own[0] if "AMI" in key}
-        own.append(
-            {
-                "Set": "Mean (F: of the first four)",
-                **means,
-                "B-cubed F": fmean(row["B-cubed F"] for row in own[:4]),
-            }
-        )
+    with bitcoin() as workspace:
+        known, back = known_stories(workspace), [returning(workspace)]
+    for file in STREAMS:
+        with analysed(data(f"{file}.csv.gz")) as workspace:
+            back.append(returning(workspace))
+    with analysed(data("labelled/google-news.csv.gz")) as workspace:
+        titles = read_posts("google-news").join(found(workspace), on="id", how="left")
+    replies = [replies_that_follow(*each) for each in THREADS.items()]
     publish(
         "stories",
-        "Stories",
-        "Each set goes through `run` with no options. A tweet in no story counts as one class for AMI, and as a story "
-        "of its own for B-cubed. LDA is tomotopy's, on the whole set, told the number of labels, with 1,000 sweeps. "
-        "[The method](../methods/stories.md#limits-and-other-measures) has BERTopic's figures.",
-        table(rows),
-        "## One set left out",
-        f"Of {len(grid)} settings, the one with the best mean AMI on the other four sets is scored on the fifth. "
-        "The form of the model and its other constants were chosen with all five in view.",
-        table(left_out),
-        "## Replies in their source's story",
-        "Of the replies whose source is in the file. A reply in no story counts against it.",
-        table(threads),
-        "## Main stories that come back under another seed",
-        "A story comes back if one under seed 1 shares half of their tweets (Jaccard).",
-        table(seeds),
+        "Whole stories",
+        f"- **Known stories.** For {len(KEYWORDS)} subjects of bitcoin-2018 that were in view in tuning, the best "
+        f"story is judged by keywords, which err too. Mean {known}.\n"
+        f"- **Threads.** {span(replies, '.1%')} of replies are in their source's story, in {' and '.join(THREADS)}.\n"
+        f"- **Seeds.** In bitcoin-2018 and {len(STREAMS)} smaller streams, {span(back, 'd')} of the {MAIN} main "
+        "stories come back under another seed, with a Jaccard index of at least 0.5.\n"
+        "- **No dates.** google-news is one slot. Its stories have an AMI of "
+        f"{agreement(titles['label'], titles['found']):.2f}, and its topics "
+        f"{agreement(titles['label'], titles['topic']):.2f}.",
     )
 
 

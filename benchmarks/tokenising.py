@@ -14,6 +14,7 @@ from benchmarks.harness import data, publish, table, timed
 from topictide.words import tokenise
 
 REPEATS = 3
+COLUMNS = ("Whole set", "Second half", "Detecting languages")
 SLOT_TWEETS = 2500
 NOISE = re.compile(r"https?://\S+|@\w+")
 
@@ -30,8 +31,8 @@ def column(path: Path, name: str) -> pl.Series:
 
 
 SETS: dict[str, tuple[str, Callable[[Path], pl.Series]]] = {
-    "stream-2013 and twint-ja": ("ja", japanese),
-    "bitcoin-2018, first 170,000": (
+    "Japanese": ("ja", japanese),
+    "bitcoin-2018, 170,000": (
         "en",
         lambda folder: column(folder / "events/bitcoin-2018.csv.zst", "Text"),
     ),
@@ -93,34 +94,17 @@ def best_speed(name: str, way: str) -> list[float]:
 
 
 def main() -> None:
-    whole: list[dict[str, object]] = []
-    warm: list[dict[str, object]] = []
-    for name, (_, read) in SETS.items():
-        size = len(read(data()))
-        speeds = zip(*(best_speed(name, way) for way in ("loop", "stated", "detected")), strict=True)
-        for rows, tweets, (loop, stated, detected) in zip(
-            (whole, warm), (size, size - size // 2), speeds, strict=True
-        ):
-            rows.append(
-                {"Data": name, "Tweets": tweets, "Plain loop": loop, "topictide": stated}
-                | {"Ratio": f"{stated / loop:.1f}×", "topictide, detecting the language": detected}
-            )
-    five = SETS["gop-debate"][1](data()).head(5), pl.Series(["en"] * 5)
-    tokenise(*five)
-    fixed = timed(lambda: [tokenise(*five) for _ in range(200)]).cpu / 200
+    rows = []
+    for name in SETS:
+        loop, stated, detected = (best_speed(name, way) for way in ("loop", "stated", "detected"))
+        ratios = stated[0] / loop[0], stated[1] / loop[1], detected[0] / loop[0]
+        rows.append({"Set": name} | {key: f"{own:.1f}×" for key, own in zip(COLUMNS, ratios, strict=True)})
     publish(
         "tokenising",
         "Tokenising",
-        f"Tweets per CPU second, the best of {REPEATS} fresh processes. The plain loop removes links and\n"
-        "mentions. For Japanese it then reads fugashi's `.feature`. For English and Spanish it splits with\n"
-        "a regular expression, drops function words and calls `simplemma.lemmatize`, which has a cache.\n"
-        "Both sides are told the language, except in the last column. topictide works out a repeated text\n"
-        "once, and also does everything in [Words](../words.md).",
-        "## The whole set, with the loading of dictionaries",
-        table(whole),
-        "## The second half of the set, after the first",
-        table(warm),
-        f"A call with five tweets takes {fixed * 1000:.1f} ms.",
+        "Speed by CPU time against a plain loop over fugashi or simplemma, which is told the language. The whole set "
+        "includes loading dictionaries.",
+        table(rows),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from playwright.sync_api import sync_playwright
 
-from benchmarks.harness import data, publish, table, timed
+from benchmarks.harness import data, publish, timed
 from tests.browser import WIDE, launch
 from topictide import Workspace
 
@@ -39,19 +39,12 @@ def main() -> None:
             drawn = time.perf_counter() - start
             page.wait_for_timeout(3000)
             frames = np.diff(page.locator(".map canvas").evaluate(ZOOM, FRAMES))
-    measures = {
-        "Dots": dots,
-        "`analyze --method embedding`, s": analysed.wall,
-        "Map first drawn, s": drawn,
-        "Median frame, ms": float(np.median(frames)),
-        "Slowest frame, ms": float(frames.max()),
-    }
     publish(
         "tweet_map",
         "The map of tweets",
-        f"The first {ROWS:,} rows of bitcoin-2018. Headless Chromium, with no graphics card, zooms in every one of "
-        f"{FRAMES} frames. It shows at most 60 frames a second, which is 16.7 ms each.",
-        table([measures]),
+        f"`--method embedding` takes {analysed.wall:.0f} s on {dots:,} tweets of bitcoin-2018. Headless Chromium, with "
+        f"no graphics card, draws their map in {drawn:.1f} s. The slowest of {FRAMES} frames of zooming takes "
+        f"{frames.max():.0f} ms.",
     )
 
 
