@@ -30,8 +30,8 @@ def main() -> None:
         "crashes",
         "Crashes",
         f"{len(JOBS)} writing jobs are each killed {KILLS} times on each store, by SIGKILL at a random moment, on "
-        f"up to {TWEETS} generated tweets. All {kills} workspaces open with a whole run. Once the job is run again, every "
-        "export equals that of an unbroken job, and `check` finds nothing.",
+        f"up to {TWEETS} generated tweets. All {kills} workspaces open with a whole run. Once the job is run "
+        "again, every export equals that of an unbroken job, and `check` finds nothing.",
     )
 
 
