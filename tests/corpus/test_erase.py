@@ -101,3 +101,24 @@ def test_a_short_user_id_is_erased_only_where_it_names_one_author(tmp_path):
             workspace.erase(authors="7", jobs=1)
         assert workspace.erase(authors=["8", "7~cy"], jobs=1).tweets == 2
         assert workspace.table("tweets")["author_name"].to_list() == ["ann"]
+
+
+def test_erasing_an_id_spares_other_accounts_with_its_handle(fresh):
+    def account(id, minute, handle="maria"):
+        return (
+            posts((minute, handle, f"Post {minute}"))
+            .rename({"author": "username"})
+            .with_columns(user_id=pl.lit(id))
+        )
+
+    workspace = fresh()
+    workspace.ingest(account("11111111", 0), account("22222222", 1), account("33333333", 2, "bo"), jobs=1)
+    assert astuple(workspace.erase(authors=["11111111", "33333333"], jobs=1))[:2] == (2, 0)
+    later = workspace.ingest(
+        account("44444444", 3, "bo"), posts((4, "Bo", "No id")), account("11111111", 5), jobs=1
+    )
+    assert (later.stored, later.suppressed) == (1, 2)
+    assert workspace.table("tweets")["author"].to_list() == ["22222222", "44444444"]
+    assert workspace.erase(authors="maria", jobs=1).tweets == 1
+    workspace.ingest(account("703983138725191681", 6, "cy"), account("703983138725191683", 7, "cy"), jobs=1)
+    assert workspace.erase(authors="703983138725191681", jobs=1).tweets == 2

@@ -19,7 +19,7 @@ from topictide.core.workers import Workers
 from topictide.corpus import journal, ngrams
 from topictide.corpus.derived import refresh_derived
 from topictide.corpus.merging import RECORD
-from topictide.corpus.redaction import aliases, to_redact
+from topictide.corpus.redaction import aliases, namesakes, to_redact
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import HANDLE, WORDING, Suppression, fingerprints
 from topictide.queries.mirror import discard_mirror
@@ -69,13 +69,17 @@ def erase(
         by_author = (pl.col("author").is_in(people) | HANDLE.is_in(handles)).fill_null(False)
         by_id = pl.any_horizontal(pl.col("id", "source_id", "local_id").is_in(ids)).fill_null(False)
         named = _search(workspace, lambda rows: rows.filter(by_author | by_id))
-        # A handle stands for the same person in files that give no user ids.
         own = named.filter(by_author)
-        handles.update(other_handles, own.select(HANDLE.drop_nulls()).to_series())
+        people.update(own["author"].drop_nulls())
+        # A handle stands for the same person in files that give no user ids, unless another account has it too.
+        other_handles = {*other_handles, *own.select(HANDLE.drop_nulls()).to_series()} - handles
+        others = namesakes(workspace.store, people, other_handles)
+        other_handles.difference_update(others["handle"])
         marks = {
             *fingerprints("tweet", [*ids, *named["id"]]),
-            *fingerprints("author", [*people, *own["author"].drop_nulls()]),
+            *fingerprints("author", people),
             *fingerprints("handle", handles),
+            *fingerprints("alias", other_handles),
             *fingerprints("wording", named.select(WORDING).to_series()),
         }
         suppression = Suppression(frozenset(marks))
@@ -91,14 +95,17 @@ def erase(
                 )
                 catalog.put(
                     RUNS,
-                    [
-                        _without(run, {*people, *own["author"].drop_nulls(), *handles})
-                        for run in catalog.rows(RUNS)
-                    ],
+                    [_without(run, {*people, *handles, *other_handles}) for run in catalog.rows(RUNS)],
                 )
                 catalog.record(job=WRITING, erasing=True)
             journal.complete(workspace, staging, workers)
             finish_erasing(workspace, workers)
+    if others.height:
+        log.warning(
+            "Other accounts have the same handle, and stay: %s. So does whatever names only the handle. "
+            "To erase them all, give the handle to --author.",
+            ", ".join(f"{author} (@{handle})" for author, handle in others.head(5).iter_rows()),
+        )
     if naming.height:
         log.info("Others' tweets that stay, with the erased names blanked: %s.", f"{naming.height:,}")
     if not slots:

@@ -15,13 +15,23 @@ BLANK = "…"
 
 def aliases(store: GraphStore, ids: Collection[str], handles: Collection[str]) -> tuple[set[str], set[str]]:
     """Return the ids that files give with these handles, and the handles, in lower case, of all those ids."""
+    every = {*ids, *_identities(store, "handle", handles)["author"]}
+    handles = {*handles, *_identities(store, "author", every)["handle"]}
+    # R and JavaScript round long ids to doubles. Under one handle, the rounded id is the same account.
+    doubles = pl.Series(list(every), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
+    same = _identities(store, "handle", handles)["author"]
+    return {*every, *same.filter(same.cast(pl.Float64, strict=False).is_in(doubles.implode()))}, {*handles}
 
-    def pairs(column: str, values: Collection[str]) -> pl.DataFrame:
-        rows = store.read(APPEARS, columns=["author", "handle", "identified"], where={column: values})
-        return rows.filter("identified")
 
-    every = {*ids, *pairs("handle", handles)["author"]}
-    return every, {*handles, *pairs("author", every)["handle"]}
+def namesakes(store: GraphStore, ids: Collection[str], handles: Collection[str]) -> pl.DataFrame:
+    """Return the `author` and `handle` of accounts that post under one of these handles, with another id."""
+    rows = _identities(store, "handle", handles).filter(pl.col("tweets") > 0, ~pl.col("author").is_in(ids))
+    return rows.select("author", "handle").unique().sort("handle", "author")
+
+
+def _identities(store: GraphStore, column: str, values: Collection[str]) -> pl.DataFrame:
+    rows = store.read(APPEARS, columns=["author", "handle", "identified", "tweets"], where={column: values})
+    return rows.filter("identified")
 
 
 def redacted(tweets: pl.DataFrame, suppression: Suppression) -> pl.DataFrame:
@@ -31,11 +41,12 @@ def redacted(tweets: pl.DataFrame, suppression: Suppression) -> pl.DataFrame:
 
     def among(values: pl.Series) -> pl.Series:
         values = values.drop_nulls().unique()
-        handles = suppression.among("handle", values.str.to_lowercase())
+        lower = values.str.to_lowercase()
+        handles = pl.concat([suppression.among("handle", lower), suppression.among("alias", lower)])
         return pl.concat(
             [
                 suppression.among("author", values),
-                values.filter(values.str.to_lowercase().is_in(handles.implode())),
+                values.filter(lower.is_in(handles.implode())),
             ]
         )
 

@@ -12,8 +12,10 @@ import polars as pl
 from graphstore.catalog import Catalog
 from graphstore.catalog.tables import ERASURES
 from topictide.corpus.old_ids import BARE_AUTHOR, old_ids
+from topictide.readers.ids import OWN_FILE
 
-Kind = Literal["tweet", "author", "handle", "wording"]
+Kind = Literal["tweet", "author", "handle", "alias", "wording"]
+"""A `handle` was erased by name. An `alias` is the handle of an erased id, which another id may also have."""
 
 TYPED_RETWEET = r"(?s)^RT @([\w.@-]*\w):? (.*)"
 OPENING = 80
@@ -24,6 +26,18 @@ WORDING = pl.concat_str(HANDLE.fill_null(""), pl.col("text").str.head(OPENING), 
 _retweeted_handle = pl.col("text").str.extract(TYPED_RETWEET, 1).str.to_lowercase()
 _retweeted_text = pl.col("text").str.extract(TYPED_RETWEET, 2).str.head(OPENING)
 
+
+def _has_id(author: str, name: str) -> pl.Expr:
+    """Whether a row names this person by a platform's user id, and not only by a handle or a file's own id."""
+    given = pl.col(author)
+    return given.ne_missing(pl.col(name).fill_null(given)) & ~given.str.contains(OWN_FILE, literal=True)
+
+
+_RETWEETED = (
+    *(pl.col(own).str.to_lowercase() for own in ("retweeted_author", "retweeted_name")),
+    _retweeted_handle,
+)
+
 FIELDS: tuple[tuple[Kind, pl.Expr], ...] = (
     ("tweet", pl.col("id")),
     ("tweet", pl.col("local_id")),
@@ -31,10 +45,9 @@ FIELDS: tuple[tuple[Kind, pl.Expr], ...] = (
     ("tweet", pl.col("retweet_of")),
     ("author", pl.col("author")),
     ("author", pl.col("retweeted_author")),
-    ("handle", HANDLE),
-    ("handle", pl.col("retweeted_author").str.to_lowercase()),
-    ("handle", pl.col("retweeted_name").str.to_lowercase()),
-    ("handle", _retweeted_handle),
+    *(("handle", handle) for handle in (HANDLE, *_RETWEETED)),
+    ("alias", pl.when(~_has_id("author", "author_name")).then(HANDLE)),
+    *(("alias", pl.when(~_has_id("retweeted_author", "retweeted_name")).then(own)) for own in _RETWEETED),
     ("wording", _retweeted_handle + " " + _retweeted_text),
     ("wording", " " + _retweeted_text),
 )
