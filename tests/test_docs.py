@@ -1,4 +1,4 @@
-"""The manual's examples run, and it leaves nothing out."""
+"""The manual's examples run and print what it shows, and it leaves nothing out."""
 
 import re
 import shlex
@@ -20,8 +20,29 @@ PAGES = {
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
 }
 EXAMPLE = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+STEP = re.compile(r"^\$ (?:uv run )?topictide (.*)\n((?:[^$\n].*\n)*)", re.MULTILINE)
+"""A command, and the lines of its output that follow it."""
 COMMANDS = typer.main.get_command(app).commands
 GRAPH, CATALOG = "bolt://127.0.0.1:7687", "postgresql://topictide@127.0.0.1:5432/topictide"
+
+
+def not_printed(shown, output):
+    """List the shown lines that the output lacks, in that order. A line may leave out columns and words."""
+    missing, position = [], 0
+    for line in shown.splitlines():
+        cells = (r"\s+".join(map(re.escape, cell.split())) for cell in re.split(r"  +", line.strip()))
+        pattern = re.compile(".*?".join(rf"(?<!\S){cell}(?!\S)" for cell in cells))
+        if found := pattern.search(output, position):
+            position = found.end()
+        else:
+            missing.append(line)
+    return missing
+
+
+def test_shown_output_may_be_shortened_but_not_changed():
+    output = "story  kind   tweets\nS1     event     776\nS2     theme      76\n"
+    assert not_printed("story  tweets\nS1  776", output) == []
+    assert not_printed("S1  76\nS2  76\nS1  776", output) == ["S1  76", "S1  776"]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +66,7 @@ def test_a_pages_examples_run_in_order(request, desk, tmp_path, monkeypatch, pag
         if kind == "python":
             exec(code, names)
             continue
-        for line in re.findall(r"^\$ (?:uv run )?topictide (.*)", code.replace("\\\n", ""), re.MULTILINE):
+        for line, shown in STEP.findall(code.replace("\\\n", "")):
             if line.startswith("copy restored"):
                 servers.empty()
             done = CliRunner().invoke(
@@ -54,10 +75,12 @@ def test_a_pages_examples_run_in_order(request, desk, tmp_path, monkeypatch, pag
                 env={"TOPICTIDE_GRAPH": None, "TOPICTIDE_CATALOG": None},
             )
             assert done.exit_code == 0, f"{line}\n{done.output}\n{done.exception!r}"
+            assert not_printed(shown, done.output) == [], f"{line}\n{done.output}"
 
 
 def test_every_command_is_listed():
-    assert set(re.findall(r"^\| `([a-z4]+)", PAGES["docs/commands.md"], re.MULTILINE)) == set(COMMANDS)
+    first_column = "".join(re.findall(r"^\| (`.*?) \|", PAGES["docs/commands.md"], re.MULTILINE))
+    assert set(re.findall(r"`([a-z4]+)", first_column)) == set(COMMANDS)
 
 
 def test_every_option_is_described():
