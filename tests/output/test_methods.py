@@ -11,10 +11,14 @@ def test_only_the_tokenisers_that_ran_are_named(demo_en, demo_ja):
     assert "fugashi" in japanese and "Spanish" not in japanese
 
 
+def test_camps_are_described_where_there_are_some(demo_en):
+    assert "Camps of authors" in demo_en.methods()["paragraph"]
+
+
 @pytest.mark.parametrize(
     ("authors", "settings", "said", "unsaid"),
     [
-        (True, {}, ["k-means", "mixture", "merging", "up to five steps", "two camps"], []),
+        (True, {}, ["k-means", "mixture", "merging", "up to five steps", "two camps"], ["Camps of authors"]),
         (False, {}, ["k-means", "mixture", "merging"], ["EM", "Hashimoto", "authors"]),
         (True, {"alpha": 0.5}, ["k-means", "until it settled", "alpha = 0.5"], ["five steps"]),
         (True, {"exclude_authors": "wren"}, ["authors left out = 1"], ["wren"]),

@@ -15,6 +15,7 @@ from topictide.core.runs import find_run
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.corpus.upgrade import CURRENT, STALE
+from topictide.queries.camps import camp_rows
 from topictide.words.context import COMMON_LANGUAGE
 from topictide.words.language_tags import language_code
 from topictide.words.lemmas import LEMMATISED
@@ -39,6 +40,10 @@ GROUPS = (
     "merging of similar groups"
 )
 EM = "random-walk EM on the graph of authors and words"
+CAMPS = (
+    "Camps of authors were found by a naive Bayes mixture of their words, links, mentions and retweets, and "
+    "were kept where two halves of held-out authors' texts agreed more often than after shuffling."
+)
 
 
 def methods(workspace: Stores, *, run: str | None = None) -> dict[str, Any]:
@@ -72,6 +77,7 @@ def methods(workspace: Stores, *, run: str | None = None) -> dict[str, Any]:
         else "These transitions were chained into lineages.",
         "Lineages with similar words were joined into stories, and each post was assigned to the story that it "
         "fitted, or to none. Replies, quotes and retweets followed their source unless they left its subject.",
+        *[CAMPS] * (not camp_rows(workspace, row["run"]).is_empty()),
     ]
     paragraph = " ".join(sentences)
     return {
