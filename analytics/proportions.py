@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import special
+from scipy.sparse import csr_array
 
 from analytics.arrays import Floats, Integers
 
@@ -14,6 +15,21 @@ def adjusted_residuals(cells: Floats, rows: Floats, columns: Floats, total: floa
     expected = rows * columns / total
     variance = expected * (1 - rows / total) * (1 - columns / total)
     return (cells - expected) / np.sqrt(np.where(variance > 0, variance, np.nan))
+
+
+def design_effects(cluster: Integers, row: Integers, column: Integers) -> Floats:
+    """Return rows × columns: how many times the variance of O − E grows because observations come in clusters.
+
+    It is Moulton's factor 1 + ρ (Σ_c (m_c − p n_c)² / (N p (1 − p)) − 1), and at least 1. Cluster c has m_c of
+    its n_c observations in the row, p is the row's share, and ρ the intra-cluster correlation of the column.
+    """
+    in_row, in_column = (csr_array((np.ones(len(own)), (cluster, own))) for own in (row, column))
+    total, size = len(cluster), np.bincount(cluster).astype(np.float64)
+    p, q = (np.bincount(own) / total for own in (row, column))
+    squares = in_row.power(2).sum(axis=0) - 2 * p * (size @ in_row) + p**2 * (size @ size)
+    within = (total * q - (1 / size) @ in_column.power(2)) / max(total - len(size), 1)
+    correlation = (1 - within / np.maximum(q * (1 - q), 1e-12)).clip(0)
+    return 1 + np.outer((squares / np.maximum(total * p * (1 - p), 1e-12) - 1).clip(0), correlation)
 
 
 def log_odds(

@@ -55,7 +55,7 @@ def _for_people(found: Crosstab) -> dict[str, pl.DataFrame]:
     def percent(name: str) -> pl.Expr:
         return pl.format("{}%", (100 * pl.col(name)).round(1))
 
-    count, cells, residual = found.count, found.cells, pl.col("residual")
+    count, cells, z = found.count, found.cells, pl.col("z")
     listed = (
         "group",
         count,
@@ -64,7 +64,7 @@ def _for_people(found: Crosstab) -> dict[str, pl.DataFrame]:
     )
     sections = {"groups": found.groups}
     if found.course is not None:
-        sections["in_the_story"] = cells.select(*listed, residual.round(1))
+        sections["in_the_story"] = cells.select(*listed, z.round(1))
         shares = {
             name: pl.format("{} ({} to {})", *map(percent, SHARES[at : at + 3]))
             for at, name in ((0, "share"), (3, "share_of_story"))
@@ -73,24 +73,18 @@ def _for_people(found: Crosstab) -> dict[str, pl.DataFrame]:
         course = found.course.filter(pl.col("group").is_in(largest.implode()))
         sections["over time, with 95% intervals"] = course.select("period", "group", count, **shares)
     elif found.groups.height > SIDE_BY_SIDE:
-        clearest = (
-            cells.drop_nulls("story").sort(-residual, nulls_last=True, maintain_order=True).head(TABLE_ROWS)
-        )
-        sections["most above what is expected"] = clearest.select(
-            "story", "label", *listed, residual.round(1)
-        )
+        clearest = cells.drop_nulls("story").sort(-z, nulls_last=True, maintain_order=True).head(TABLE_ROWS)
+        sections["most above what is expected"] = clearest.select("story", "label", *listed, z.round(1))
     else:
         signed = pl.format(
             " ({}{})",
-            pl.when(residual > -0.05).then(pl.lit("+")).otherwise(pl.lit("-")),
-            residual.abs().round(1),
+            pl.when(z > -0.05).then(pl.lit("+")).otherwise(pl.lit("-")),
+            z.abs().round(1),
         )
         main = cells.filter((pl.col("story").rle_id() < STORIES) | pl.col("story").is_null())
         texts = main.with_columns(text=percent("share") + signed.fill_null(""), group=pl.col("group") + " ")
         wide = texts.pivot("group", index=["story", "label", "story_total"], values="text")
-        sections["main stories: share of each group, and adjusted residual"] = wide.rename(
-            {"story_total": count}
-        )
+        sections["main stories: share of each group, and z"] = wide.rename({"story_total": count})
     if found.words is not None:
         apart = found.words.group_by("group", maintain_order=True).agg(words=pl.col("word").str.join(", "))
         sections["words that set each group apart"] = apart

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from statsmodels.stats.contingency_tables import Table
 from statsmodels.stats.proportion import proportion_confint
 
-from analytics.proportions import adjusted_residuals, clustered_shares, log_odds
+from analytics.proportions import adjusted_residuals, clustered_shares, design_effects, log_odds
 
 
 @given(arrays(np.int64, array_shapes(min_dims=2, max_dims=2, min_side=2), elements=st.integers(0, 500)))
@@ -38,3 +38,24 @@ def test_intervals_cover_when_authors_post_many_times():
     naive = proportion_confint(np.bincount(cell, hits), np.bincount(cell, trials), method="wilson")
     covered = [np.mean((lower <= 0.2) & (upper >= 0.2)) for lower, upper in ((low, high), naive)]
     assert 0.94 < covered[0] < 0.98 and covered[1] < 0.6
+
+
+@pytest.mark.parametrize("kept", [1.0, 0.6, 0.0])
+def test_residuals_hold_their_level_when_authors_keep_to_a_story_and_a_group(kept):
+    rng, beyond = np.random.default_rng(0), []
+    for _ in range(20):
+        author = np.repeat(np.arange(300), rng.integers(1, 40, 300))
+        story, group = (
+            np.where(
+                rng.random(len(author)) < share,
+                rng.integers(kinds, size=300)[author],
+                rng.integers(kinds, size=len(author)),
+            )
+            for share, kinds in ((0.7, 20), (kept, 5))
+        )
+        cells = np.bincount(story * 5 + group, minlength=100).reshape(20, 5)
+        residuals = adjusted_residuals(
+            cells, cells.sum(axis=1, keepdims=True), cells.sum(axis=0), len(author)
+        )
+        beyond.append(np.abs(residuals / np.sqrt(design_effects(author, story, group))) > 1.96)
+    assert np.mean(beyond) == pytest.approx(0.05, abs=0.02)

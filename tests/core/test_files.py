@@ -72,7 +72,10 @@ def test_an_export_from_elsewhere_is_known_by_its_columns(demo_en, tmp_path, end
     rows = demo_en.table("assignments").select("tweet", "topic", "weight")
     save(rows, earlier := tmp_path / f"earlier.{ending}")
     save(rows.with_columns(code=1), coded := tmp_path / f"coded.{ending}")
-    demo_en.export("assignments", earlier)
+    edited = earlier.read_bytes()
+    for _ in range(2):
+        demo_en.export("assignments", earlier)
+    assert [path.read_bytes() for path in tmp_path.glob("earlier-replaced-*")] == [edited]
     with pytest.raises(TopictideError, match="left as it is"):
         demo_en.export("assignments", coded)
 

@@ -146,3 +146,13 @@ def test_the_command(cli, parties):
     rows = json.loads(cli("crosstab", "Party", "-w", parties.folder, "--format", "json").stdout)
     assert list(rows[0])[:5] == ["story", "group", "tweets", "share", "residual"]
     assert "Words that set" in cli("crosstab", "Party", "--words", "-w", parties.folder).stdout
+
+
+def test_one_loud_author_makes_no_difference_between_groups(fresh):
+    texts = ("harbour fire smoke boat", "election ballot vote count")
+    rows = [(n, f"a{n}", f"{texts[n % 2]} w{n}", "xy"[n // 2 % 2]) for n in range(80)]
+    rows += [(n, "loud", f"{texts[0]} v{n}", "x") for n in range(60)]
+    workspace = fresh()
+    workspace.run(posts(*(row[:3] for row in rows), party=[row[3] for row in rows]), slot="1d", jobs=1)
+    cells = workspace.crosstab("party").cells
+    assert cells["z"].abs().max() < 1.96 < cells["residual"].abs().max()

@@ -134,3 +134,19 @@ def test_a_slot_reads_the_same_in_any_order_and_company(rows, random):
     )
     own = [text for text, slot in rows if slot == 0]
     assert together(own).rows() == [found[text, 0] for text in own]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "count", "negation"),
+    [
+        ("sv", "Det är inte en brand på bron", 3, "inte"),
+        ("pl", "To nie jest pożar na moście", 3, "nie"),
+        ("uk", "Це не пожежа на мосту", 3, "не"),
+        ("hr", "Ovo nije požar na mostu", 3, "nije"),
+        ("el", "Δεν είναι φωτιά στη γέφυρα", 3, "δεν"),
+        ("fa", "این آتش در شهر نیست", 3, "نیست"),
+    ],
+)
+def test_function_words_go_and_negations_stay(lang, text, count, negation):
+    words = tokenise(pl.Series([text]), pl.Series([lang]))["words"][0]
+    assert len(words) == count and negation in words

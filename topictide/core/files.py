@@ -3,12 +3,14 @@
 import errno
 import hashlib
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
+from topictide.core.progress import log
 
 NO_ROOM = {
     errno.ENOSPC: "Free some space on that disk",
@@ -76,12 +78,19 @@ def check_replaceable(path: Path, recognise: Recogniser | None = None) -> None:
 
 
 @contextmanager
-def output_file(path: Path, recognise: Recogniser | None = None) -> Iterator[Path]:
-    """Like `replacing`, for a path that the user names."""
+def output_file(path: Path, recognise: Recogniser | None = None, *, editable: bool = False) -> Iterator[Path]:
+    """Like `replacing`, for a path that the user names.
+
+    An `editable` file that is known only by `recognise` may hold the user's own changes, so a copy is kept.
+    """
     check_replaceable(path, recognise)
     with replacing(path) as partial:
         yield partial
         checksum = _checksum(partial)
+        unproven = editable and path.is_file() and path.stat().st_size and not _receipt(path).is_file()
+        if unproven and (old := _checksum(path)) != checksum:
+            copy = shutil.copy2(path, path.with_stem(f"{path.stem}-replaced-{old[:8]}"))
+            log.warning("%s may hold changes of yours, so the old file is kept as %s.", path, copy)
     # Without a cache to write to, the file is only harder to replace.
     with suppress(OSError, TopictideError), replacing(_receipt(path)) as partial:
         partial.write_text(checksum, encoding="ascii")

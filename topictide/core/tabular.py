@@ -100,7 +100,7 @@ def write_table(frames: Iterable[pl.DataFrame], path: Path) -> None:
         raise TopictideError(f"The ending of {path.name} names no format.\nEnd it in {', '.join(WRITERS)}.")
     first = next(frames := iter(frames))
     with (
-        output_file(path, lambda old: _is_table_of(old, first.columns)) as partial,
+        output_file(path, lambda old: _is_table_of(old, first.columns), editable=True) as partial,
         partial.open("wb") as file,
     ):
         write(chain([first], frames), file)

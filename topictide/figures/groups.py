@@ -12,7 +12,7 @@ STORIES, GROUPS, LINES = 20, 14, 5
 """The most stories and groups in the table, and the most groups over time."""
 ROW, COLUMN, SIZE = 24, 110, 11
 STRONGEST = 8
-"""Residuals beyond this have the fullest colour."""
+"""A z beyond this has the fullest colour."""
 CLEAR = 1.96
 FEWEST = 10
 DODGE = 0.1
@@ -41,7 +41,7 @@ def _subtitle(text: str, shown: list[str], groups: pl.DataFrame) -> list[str]:
 
 
 def table_figure(cells: pl.DataFrame, groups: pl.DataFrame, column: str, count: str, width: int) -> Spec:
-    """Draw the main stories by group. Each cell has its share of the group, on the colour of its residual."""
+    """Draw the main stories by group. Each cell has its share of the group, on the colour of its z."""
     shown, main = _largest(groups, count, GROUPS), cells["story"].drop_nulls().unique(maintain_order=True)
     rows = cells.filter(
         pl.col("group").is_in(shown),
@@ -77,12 +77,12 @@ def table_figure(cells: pl.DataFrame, groups: pl.DataFrame, column: str, count: 
         .when(percent < 9.95)
         .then(pl.format("{}%", percent.round(1)))
         .otherwise(pl.format("{}%", percent.round().cast(pl.Int64))),
-        colour=pl.when(pl.col("residual").abs() >= CLEAR).then("residual").otherwise(0),
+        colour=pl.when(pl.col("z").abs() >= CLEAR).then("z").otherwise(0),
         Story="label",
         Group="group",
         Count=count,
         Expected=pl.col("expected").round(1),
-        Residual=pl.col("residual").round(1),
+        z=pl.col("z").round(1),
     )
     guide = {"title": None, "ticks": False, "domain": False, "labelLimit": 0, "labelColor": INK}
     guide["labelExpr"] = r"split(split(datum.value, '\t')[1], '\n')"
@@ -100,7 +100,7 @@ def table_figure(cells: pl.DataFrame, groups: pl.DataFrame, column: str, count: 
             "interpolate": "lab",
         },
         legend={
-            "title": f"Adjusted residual: fewer or more than expected (grey within ±{CLEAR})",
+            "title": f"Adjusted residual z: fewer or more than expected (grey within ±{CLEAR})",
             "titleLimit": 0,
             "gradientLength": 240,
         },
@@ -119,7 +119,7 @@ def table_figure(cells: pl.DataFrame, groups: pl.DataFrame, column: str, count: 
         "encoding": {
             "x": nominal("column", sort=None, axis=guide | across),
             "y": nominal("row", sort=None, axis=guide),
-            "tooltip": tooltip("Story", "Group", "Count", "Expected", "Residual"),
+            "tooltip": tooltip("Story", "Group", "Count", "Expected", "z"),
         },
         "layer": [
             {"mark": {"type": "rect", "stroke": "white", "strokeWidth": 2}, "encoding": {"color": colour}},

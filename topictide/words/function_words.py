@@ -1,4 +1,8 @@
-"""Each file in lists/ holds a language's function words, a blank line, and its negations."""
+"""Each file in lists/ holds a language's function words, a blank line, and its negations.
+
+A file's name lists the languages that share it. A negation counts in any language, so those that are
+ordinary words elsewhere, such as Estonian "pole", are not listed.
+"""
 
 from pathlib import Path
 
@@ -7,8 +11,9 @@ NEGATING_WORDS: dict[str, frozenset[str]] = {}
 
 for _path in sorted((Path(__file__).parent / "lists").glob("*.txt")):
     _function_words, _negations = _path.read_text(encoding="utf-8").split("\n\n")
-    FUNCTION_WORDS[_path.stem] = frozenset(_function_words.split())
-    NEGATING_WORDS[_path.stem] = frozenset(_negations.split())
+    for _lang in _path.stem.split("-"):
+        FUNCTION_WORDS[_lang] = frozenset(_function_words.split())
+        NEGATING_WORDS[_lang] = frozenset(_negations.split())
 
 EVERYWHERE = frozenset(
     {"rt", "mt", "via", "amp", "http", "https", "www", "the", "and", "of", "to", "for", "is", "vs", "de"}

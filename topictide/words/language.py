@@ -72,7 +72,7 @@ def detect(text: str) -> str:
         text = _TAGS.sub(" ", text)
     reliable, _, guesses = pycld2.detect(text, isPlainText=True)
     lang = language_code(guesses[0][1]) if reliable else None
-    if lang is None or (lang not in _LISTED and text.isascii() and text.count(" ") < FEW_WORDS):
+    if lang is None or (lang not in _VOTERS and text.isascii() and text.count(" ") < FEW_WORDS):
         return vote(text)
     return lang
 

@@ -45,7 +45,8 @@ class Rules:
         if lang == "zh":
             return self._chinese
         if lang in _OTHERS_IN_ARABIC_SCRIPT:
-            return self._spaced("en", ("en", "fa") if lang == dictionary == "fa" else ("en",), arabic=False)
+            listed = lang if lang in FUNCTION_WORDS else "en"
+            return self._spaced(listed, ("en", "fa") if lang == dictionary == "fa" else ("en",), arabic=False)
         confirmed = is_confirmed(text, lang)
         # A language with no list cannot be confirmed, so a long text in the slot's language is trusted.
         trusted = lang == dictionary and lang not in FUNCTION_WORDS and text.count(" ") >= FEW_WORDS

@@ -13,7 +13,7 @@ from topictide.queries.camps import camp_rows
 from topictide.queries.tweets import kept_columns
 from topictide.studies.groups.crosstab import Count, Crosstab, crosstab
 
-READING = "A residual beyond ±2 says that the group is in the story more or less than chance would have it."
+READING = "A z beyond ±2 says that the group is in the story more or less than chance would have it."
 
 
 def groups_page(visit: Visit) -> Page:
@@ -39,7 +39,7 @@ def _crosstab(workspace: Stores, run: str, column: str, count: Count, story: str
 
 
 def _panels(visit: Visit, found: Crosstab) -> list[Panel]:
-    cells = found.cells.sort("residual", descending=True, nulls_last=True, maintain_order=True)
+    cells = found.cells.sort("z", descending=True, nulls_last=True, maintain_order=True)
     offset, place, links = paging(visit, cells.height, "groups")
     story = Column("label", "Story", href=lambda row: row["story"] and visit.link(row["story"]))
     return [
@@ -50,14 +50,14 @@ def _panels(visit: Visit, found: Crosstab) -> list[Panel]:
         ),
         Panel(
             "Groups",
-            f"By {found.column}, the highest residual first: {place}. {READING}",
+            f"By {found.column}, the highest z first: {place}. {READING}",
             rows=cells.slice(offset, PAGE),
             all_rows=lambda: cells,
             columns=[
                 *([story] if found.course is None else []),
                 Column("group"),
                 Column("share", "Share of the group", format=".1%", minor=True),
-                Column("residual", format="+.1f"),
+                Column("z", "z", format="+.1f"),
                 Column(found.count, bar=True),
             ],
             links=links,

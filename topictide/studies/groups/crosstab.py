@@ -4,6 +4,7 @@ from typing import Literal
 
 import polars as pl
 
+from analytics.arrays import Floats
 from topictide.core.errors import TopictideError, check_choice
 from topictide.core.results import Result
 from topictide.core.runs import consistent, parse_id, run_name
@@ -44,8 +45,9 @@ def crosstab(
     """Count each story's tweets or authors by a kept `column`, by `lang` or by `camp`.
 
     `cells` has a row for each story and group: the `share` of the group that is in the story, the group's
-    `share_of_story`, and the adjusted `residual`. `words` adds the `limit` words that most set each group
-    apart. A `story` keeps only its own cells and words, and adds its `course`, by `period`.
+    `share_of_story`, the adjusted `residual`, and `z`, which also allows for authors who post many times.
+    `words` adds the `limit` words that most set each group apart. A `story` keeps only its own cells and
+    words, and adds its `course`, by `period`.
 
     >>> cells = workspace.crosstab("lang").cells.select("label", "group", "share", "residual")
     """
@@ -105,7 +107,8 @@ def _cells(tweets: pl.DataFrame, groups: pl.DataFrame, stories: pl.DataFrame, co
     from analytics.proportions import adjusted_residuals
 
     listed = pl.when(pl.col("story").is_in(stories["story"].implode())).then("story")
-    counted = tweets.group_by(listed, "group").agg(*_COUNTS)
+    tweets = tweets.with_columns(listed)
+    counted = tweets.group_by("story", "group").agg(*_COUNTS)
     rest = pl.DataFrame({"story": [None], "label": [NO_STORY]}, {"story": pl.String, "label": pl.String})
     cells = (
         pl.concat([stories.select("story", "label"), rest])
@@ -119,16 +122,34 @@ def _cells(tweets: pl.DataFrame, groups: pl.DataFrame, stories: pl.DataFrame, co
         cells[name].cast(pl.Float64).to_numpy() for name in (count, "story_total", "group_total")
     )
     total = int(groups[count].sum())
+    residual = adjusted_residuals(observed, rows, columns, total)
     return cells.select(
         "story",
         "group",
         "tweets",
         share=observed / columns,
-        residual=pl.Series(adjusted_residuals(observed, rows, columns, total), nan_to_null=True),
+        residual=pl.Series(residual, nan_to_null=True),
         label="label",
         authors="authors",
         expected=rows * columns / total,
         share_of_story=observed / rows,
         story_total="story_total",
         group_total="group_total",
+        z=pl.Series(
+            residual if count == "authors" else residual / _design_effects(tweets, cells) ** 0.5,
+            nan_to_null=True,
+        ),
     )
+
+
+def _design_effects(tweets: pl.DataFrame, cells: pl.DataFrame) -> Floats:
+    """Return the cells' design effects, with each author's tweets as one cluster. A tweet without one stands alone."""
+    from analytics.proportions import design_effects
+
+    stories, groups = (cells[name].unique(maintain_order=True) for name in ("story", "group"))
+    places = tweets.select(
+        pl.coalesce("author", "id").rank("dense") - 1,
+        pl.col("story").replace_strict(stories, range(len(stories))),
+        pl.col("group").replace_strict(groups, range(len(groups))),
+    )
+    return design_effects(*places.cast(pl.Int64).to_numpy().T).ravel()
