@@ -1,6 +1,9 @@
 """Chinese words, without Weibo's markup."""
 
 import re
+from collections.abc import Iterator
+
+import polars as pl
 
 from topictide.words.emoji import EMOTICON
 from topictide.words.spaced import Spaced
@@ -23,16 +26,18 @@ class Chinese:
     def __init__(self, spaced: Spaced) -> None:
         self._spaced = spaced
 
-    def words(self, text: str) -> str:
+    def words(self, texts: pl.Series) -> pl.Series:
         """A mention or an emoticon is one word. A #topic# is one word too, after its own words."""
-        words, start = [], 0
-        for found in _MARKUP.finditer(text):
-            words.append(self._spaced.words(text[start : found.start()]))
-            start = found.end()
-            if found["whole"]:
-                words.append(self._spaced.listed(lower(found["whole"])))
-            elif topic := found["topic"]:
-                words.append(parts := self._spaced.words(topic))
-                if parts.count(END) > 1 and _ONE_WORD.fullmatch(topic):
-                    words.append(self._spaced.listed(lower(topic)))
-        return "".join(words) + self._spaced.words(text[start:])
+        # Each text becomes its plain passages, with the two groups of _MARKUP between each pair of them.
+        parted = [_MARKUP.split(text) for text in texts.to_list()]
+        passages = [part or "" for parts in parted for place, part in enumerate(parts) if place % 3 != 1]
+        read = iter(self._spaced.words(pl.Series(passages, dtype=pl.String)).to_list())
+        return pl.Series(["".join(self._joined(parts, read)) for parts in parted], dtype=pl.String)
+
+    def _joined(self, parts: list[str], read: Iterator[str]) -> Iterator[str]:
+        yield next(read)
+        for whole, topic in zip(parts[1::3], parts[2::3], strict=True):
+            yield (words := next(read))
+            if whole or (words.count(END) > 1 and _ONE_WORD.fullmatch(topic)):
+                yield self._spaced.listed(lower(whole or topic))
+            yield next(read)

@@ -1,5 +1,6 @@
 """Takes out of a text what is not its own wording: retweet marks, links, entities and a cut-off last word."""
 
+from collections.abc import Callable
 from functools import cache
 
 import polars as pl
@@ -57,10 +58,21 @@ def folded(texts: pl.Series) -> pl.Series:
     texts = texts.str.replace_many(
         dict.fromkeys(APOSTROPHES, "'") | {"…": "...", "™": " "}
     ).str.to_lowercase()
-    # Normalising is slow, and most texts hold nothing that it could change.
-    rows = texts.str.contains("[^\x00-\x7f“”–—à-ÿ🌀-🏺🐀-\U0001faff]").arg_true()
-    wide = texts[rows].str.normalize("NFKC").str.to_lowercase()
-    return texts.scatter(rows, wide.str.replace_all(_UNSEEN, "").str.replace_many(VARIANTS))
+    return _where_unusual(
+        texts,
+        lambda own: (
+            own.str.normalize("NFKC")
+            .str.to_lowercase()
+            .str.replace_all(_UNSEEN, "")
+            .str.replace_many(VARIANTS)
+        ),
+    )
+
+
+def _where_unusual(texts: pl.Series, normalise: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Normalising is slow, and most texts hold nothing that it could change."""
+    rows = texts.str.contains("[^\x00-\x7f“”–—à-ÿ、。「」ぁ-ゖァ-ヺー一-鿿🌀-🏺🐀-\U0001faff]").arg_true()
+    return texts.clone().scatter(rows, normalise(texts[rows]))
 
 
 @cache
@@ -81,7 +93,12 @@ def _steps() -> list[pl.Expr]:
         pl.when(length >= _SHORTEST_CUT_WITH_DOTS).then(text.str.replace(_CUT_WITH_DOTS, "")).otherwise(text),
         text.str.replace_all(f"{LINK}|{_ADDRESS}", " "),
         pl.when(length >= _SHORTEST_CUT).then(text.str.replace(_CUT, "")).otherwise(text),
-        text.str.normalize("NFKC").str.replace_all(_INVISIBLE, "$1"),
+        text.str.replace_all("…", "...", literal=True).map_batches(
+            lambda texts: _where_unusual(
+                texts, lambda own: own.str.normalize("NFKC").str.replace_all(_INVISIBLE, "$1")
+            ),
+            pl.String,
+        ),
         text.str.extract_all(_HASHTAG)
         .list.eval(tag.filter(tag.str.len_chars() <= LONGEST_KEY))
         .alias("hashtags"),

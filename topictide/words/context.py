@@ -1,7 +1,10 @@
 """Decisions that need the other texts of a slot: ambiguous languages, and which words are names."""
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from graphstore.frames import as_lists, coded, flattened
 from topictide.words.language import MAYBE_CHINESE, MAYBE_JAPANESE, UNKNOWN
 from topictide.words.spelling import END, FORM, LEMMA
 
@@ -34,34 +37,54 @@ def with_languages(posts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def with_names(words: pl.Series, slots: pl.Series) -> pl.Series:
-    """Choose between the form and the lemma of each inflected word, in strings of words.
+def with_names(words: pl.Series, readings: NDArray, slots: pl.Series) -> pl.Series:
+    """Return each text's list of words, given its place among some strings of `words`, and its slot.
 
-    The form stays if the slot has it as a name more often than it has the bare lemma. So "Stones scores"
-    follows "a goal by Stones".
+    An inflected word becomes its lemma. Its form stays if the slot has that as a name more often than it has the
+    bare lemma. So "Stones scores" follows "a goal by Stones".
     """
-    word, count = pl.col("word"), pl.col("len")
-    tokens = pl.LazyFrame({"slot": slots, "word": words}).with_columns(word.str.split(END)).explode("word")
-    counts = tokens.group_by("slot", "word").len().collect()
-    parts = word.str.strip_prefix(FORM).str.split_exact(LEMMA, 1).struct.rename_fields(["form", "lemma"])
-    names = (
-        counts.lazy()
-        .filter(word.str.starts_with(FORM))
-        .with_columns(parts.struct.unnest())
-        .join(counts.lazy().select("slot", form=word, named=count), on=["slot", "form"])
-        .join(counts.lazy().select("slot", lemma=word, bare=count), on=["slot", "lemma"], how="left")
-        .filter(pl.col("named") > pl.col("bare").fill_null(0))
-        .filter(pl.col("named") >= NAME_SHARE * (pl.col("named") + count))
-        .group_by("slot")
-        .agg(word + END, pl.col("form") + END)
-        .collect()
+    rows, tokens = flattened(words.str.split(END))
+    token, spellings = coded(tokens)
+    spelt = (spellings != "").to_numpy()[token]
+    rows, token = flattened(as_lists(rows[spelt], pl.Series(token[spelt]), len(words)).gather(readings))
+    known = spellings.to_frame("word").with_row_index("token")
+    parts = (
+        pl.col("word")
+        .str.strip_prefix(FORM)
+        .str.split_exact(LEMMA, 1)
+        .struct.rename_fields(["form", "lemma"])
     )
-    if names.height:
-        rows = slots.to_frame("slot").with_row_index().group_by("slot").agg("index")
-        names = names.join(rows, on="slot")
-        named = [
-            words[at].str.replace_many(marked.to_list(), forms.to_list())
-            for at, marked, forms in zip(names["index"], names["word"], names["form"], strict=True)
-        ]
-        words = words.scatter(names["index"].explode(), pl.concat(named))
-    return words.str.replace_all(f"{FORM}[^{LEMMA}]*{LEMMA}", "")
+    known = known.with_columns(parts.struct.unnest()).with_columns(lemma=pl.coalesce("lemma", "word"))
+    doubtful = (
+        known.filter(pl.col("word").str.starts_with(FORM))
+        .join(known.select(form="word", name="token"), on="form")
+        .join(known.select(lemma="word", bare="token"), on="lemma", how="left")
+    )
+    stored = token.to_numpy(writable=True)
+    if doubtful.height:
+        slot = (slots.rank("dense") - 1).to_numpy().astype(np.int64)[rows]
+        _keep_names(stored, slot, doubtful, known.height)
+    return as_lists(rows, known["lemma"].gather(stored), len(readings))
+
+
+def _keep_names(tokens: NDArray, slots: NDArray, doubtful: pl.DataFrame, size: int) -> None:
+    """Replace each use of a `doubtful` token by its `name`, in the slots where that is common enough."""
+    name, bare = np.full((2, size), -1)
+    name[doubtful["token"]], bare[doubtful["token"]] = (
+        doubtful["name"],
+        doubtful["bare"].cast(pl.Int64).fill_null(-1),
+    )
+    counted = np.zeros(size + 1, bool)
+    counted[doubtful["token"]] = counted[name] = counted[bare] = True
+    cells = np.sort((slots * (size + 1) + tokens)[counted[tokens]])
+    at = np.flatnonzero(name[tokens] >= 0)
+    asked, cell = np.unique(slots[at] * (size + 1) + tokens[at], return_inverse=True)
+    token = asked % (size + 1)
+
+    def uses(other: NDArray) -> NDArray:
+        wanted = asked - token + other
+        return cells.searchsorted(wanted, "right") - cells.searchsorted(wanted)
+
+    named = uses(name[token])
+    is_name = (named > uses(bare[token])) & (named >= NAME_SHARE * (named + uses(token)))
+    tokens[at] = np.where(is_name, name[token], token)[cell]

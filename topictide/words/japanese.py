@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+import polars as pl
+
 from topictide.words.emoji import EMOJI
 from topictide.words.function_words import FUNCTION_WORDS
 from topictide.words.lexicon import Lexicon
@@ -25,7 +27,7 @@ _PIECE = re.compile(rf"[{_CLOSING}]?{_CLAUSE}|(?:{_FOREIGN.pattern})(?:{_CLAUSE}
 _LAUGHTER = re.compile("[wW]+")
 # One kana, however drawn out, is a sound or a particle that the tagger has mistaken.
 _NOISE = re.compile(rf"(?![{KATAKANA}]ー$)([{HIRAGANA}{KATAKANA}ーゝゞ々0-9a-z])(?:\1|[ーッっぁぃぅぇぉ])*")
-_WAVE = re.compile(f"(?<=[{KATAKANA}])[~〜]+")
+_WAVE = f"([{KATAKANA}])[~〜]+"
 _STRETCH = re.compile("ー{2,}")
 # "Perhaps" is negative in form only.
 _PERHAPS = re.compile("かも[し知]れ(?:ない|なかった|ません|ん|ぬ)")
@@ -44,11 +46,13 @@ class Japanese:
         self._pieces = Memo(self._piece, 60_000)
         self._finished = Memo(self._finish, 60_000)
 
-    def words(self, text: str) -> str:
+    def words(self, texts: pl.Series) -> pl.Series:
         """Tag clause by clause: clauses recur, and the symbols between them are slow to tag."""
-        if "~" in text or "〜" in text:
-            text = _WAVE.sub("ー", text)
-        return "".join(map(self._pieces.__getitem__, _PIECE.findall(text)))
+        read = self._pieces.__getitem__
+        texts = texts.str.replace_all(_WAVE, "${1}ー")
+        return pl.Series(
+            ["".join(map(read, _PIECE.findall(text))) for text in texts.to_list()], dtype=pl.String
+        )
 
     def _piece(self, piece: str) -> str:
         if EMOJI.match(piece):

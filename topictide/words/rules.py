@@ -1,6 +1,11 @@
 """Chooses the rules that read a cleaned text."""
 
+from collections import defaultdict
 from functools import cache, lru_cache, partial
+from itertools import chain
+
+import numpy as np
+import polars as pl
 
 from topictide.words.chinese import Chinese
 from topictide.words.function_words import FUNCTION_WORDS
@@ -11,6 +16,7 @@ from topictide.words.lexicon import Lexicon
 from topictide.words.spaced import Spaced
 from topictide.words.terms import Terms
 
+Reader = Spaced | Japanese | Chinese
 _OTHERS_IN_ARABIC_SCRIPT = ("fa", "ur", "ps", "sd", "ug", "ku", "ckb")
 
 
@@ -22,22 +28,31 @@ class Rules:
         self._japanese = Japanese(self._english, lexicon)
         self._chinese = Chinese(self._english)
 
-    def words(self, text: str, lang: str, dictionary: str) -> str:
-        """Return the words, with END after each. `dictionary` names a language whose lemmas may be used."""
-        return self._reader(text, lang, dictionary).words(self._terms.mark(text))
+    def words(self, texts: pl.Series, langs: pl.Series, dictionaries: pl.Series) -> pl.Series:
+        """Return each text's words, with END after each. Its dictionary is a language whose lemmas may be used."""
+        rows = defaultdict(list)
+        for row, reader in enumerate(
+            map(self._reader, texts.to_list(), langs.to_list(), dictionaries.to_list())
+        ):
+            rows[reader].append(row)
+        marked = self._terms.mark(texts)
+        words = pl.concat(
+            [texts.clear(), *(reader.words(marked.gather(own)) for reader, own in rows.items())]
+        )
+        return words.gather(np.argsort(np.fromiter(chain(*rows.values()), np.int64)))
 
     def readings(self, text: str) -> list[str]:
         """The words of a lower-case query under each set of rules that may have stored them."""
-        marked = self._terms.mark(text)
-        readings = [self._english.words(marked), self._spaced("en", ()).words(marked)]
+        readers: list[Reader] = [self._english, self._spaced("en", ())]
         if has_japanese_script(text):
-            return [self._japanese.words(marked), *readings]
+            readers.insert(0, self._japanese)
         # The Spanish dictionary takes a third of a second to load.
-        if all(map(is_english, text.split())):
-            return readings
-        return [*readings, self._spaced("es", ("es", "en")).words(marked)]
+        elif not all(map(is_english, text.split())):
+            readers.append(self._spaced("es", ("es", "en")))
+        marked = self._terms.mark(pl.Series([text]))
+        return [reader.words(marked).item() for reader in readers]
 
-    def _reader(self, text: str, lang: str, dictionary: str) -> Spaced | Japanese | Chinese:
+    def _reader(self, text: str, lang: str, dictionary: str) -> Reader:
         if is_japanese(text, lang):
             return self._japanese
         if lang in ("en", "ar"):

@@ -6,6 +6,10 @@ Words travel as one string with END after each, which is much quicker to join an
 import re
 import unicodedata
 
+import numpy as np
+import polars as pl
+
+from graphstore.frames import as_lists, coded, flattened
 from topictide.words.clitics import bare_arabic, bare_korean
 from topictide.words.emoji import EMOJI
 from topictide.words.function_words import EVERYWHERE, FUNCTION_WORDS, NEGATING_WORDS
@@ -30,14 +34,16 @@ _TOKEN = re.compile(
 _HAN = re.compile(f"[{HAN}]")
 _PUNCTUATION = "#$\"'()[]*|,;:.!?¿¡“”«»"
 _SENTENCE_START = "\x03"
-_LOWER_CASE_WORD = re.compile(" [a-z]{4}")
-_CAPITALISED_RUN = re.compile(" [A-Z][a-z]++ [A-Z][a-z]++ [A-Z][a-z]++ [A-Z][a-z]++ ")
-_HEADLINE_LENGTHS = range(4, 80)
+_LOWER_CASE_WORD = " [a-z]{4}"
+_CAPITALISED_RUN = "(?: [A-Z][a-z]+){4} "
+_SHORTEST_HEADLINE, _LONGEST_HEADLINE = 4, 79
+_OTHER_SPACES = dict.fromkeys("\u1680\u2028\u2029", " ")
+"""Cleaning has made all other kinds plain."""
 _NOT = re.compile(r"\w+n't|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|[cw]ould|should|ai)nt")
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu|un|(?:d[ae]|ne|su|a)ll|quest|jusqu|lorsqu)'")
 _ELIDING = {"fr", "it", "ca"}
 _LONGEST_WORD = 50
-_CACHED_PIECES = 150_000
+_CACHED_PIECES = 300_000
 _SCRIPT_BOUND = ("zh", "th", "ko", "ru", "ar", "hi")
 """These lists apply to every text, since no word of another script can be on them."""
 _ACRONYMS = {"US", "WHO", "UN"}
@@ -65,14 +71,23 @@ class Spaced:
         self._in_headline = Memo(self._piece_of_headline, _CACHED_PIECES // 2)
         self._segments = Memo(self._word, _CACHED_PIECES // 2)
 
-    def words(self, text: str) -> str:
-        start = " " + _SENTENCE_START
-        marked = text.replace(". ", start).replace("! ", start).replace("? ", start).replace(": ", start)
-        pieces = (_SENTENCE_START + marked.lstrip()).replace("\n", start).split()
-        headline = len(pieces) in _HEADLINE_LENGTHS and (
-            not _LOWER_CASE_WORD.search(text) or _CAPITALISED_RUN.search(text)
+    def words(self, texts: pl.Series) -> pl.Series:
+        marked = _SENTENCE_START + texts.str.strip_chars_start().str.replace_all(
+            "[.!?:] |\n", " " + _SENTENCE_START
         )
-        return "".join(map((self._in_headline if headline else self._in_sentence).__getitem__, pieces))
+        rows, pieces = flattened(marked.str.replace_many(_OTHER_SPACES).str.split(" "))
+        piece, distinct = coded(pieces)
+        lengths = np.bincount(rows, (distinct != "").to_numpy()[piece], len(texts))
+        titled = ~texts.str.contains(_LOWER_CASE_WORD) | texts.str.contains(_CAPITALISED_RUN)
+        headline = titled.to_numpy() & (lengths >= _SHORTEST_HEADLINE) & (lengths <= _LONGEST_HEADLINE)
+        # Each distinct piece is read once as part of a sentence, and once as part of a headline, if it is so used.
+        use = piece + len(distinct) * headline[rows]
+        used = np.bincount(use, minlength=2 * len(distinct)) > 0
+        words: list[str] = []
+        for memo, own in zip((self._in_sentence, self._in_headline), np.split(used, 2), strict=True):
+            words += map(memo.__getitem__, distinct.filter(own).to_list())
+        found = pl.Series(words, dtype=pl.String).gather((np.cumsum(used) - 1)[use])
+        return as_lists(rows, found, len(texts)).list.join("")
 
     def piece(self, piece: str) -> str:
         """The words of one space-free piece from the middle of a sentence."""

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
+import polars as pl
+
 from topictide.words.lexicon import Lexicon
 from topictide.words.spelling import ANY_VARIANT, HANGUL, KATAKANA, UNSPACED, plain
 
@@ -32,9 +34,11 @@ class Terms:
             trie = _trie(sorted({*entries, *self._plurals}))
             self._pattern = re.compile(rf"#?(?<!@){_EDGE}({trie})(?:'s)?{_EDGE}", re.IGNORECASE)
 
-    def mark(self, text: str) -> str:
+    def mark(self, texts: pl.Series) -> pl.Series:
         """Turn each entry into one space-free piece that TERM encloses."""
-        return self._pattern.sub(self._piece, text) if self._pattern else text
+        if not self._pattern:
+            return texts
+        return pl.Series([self._pattern.sub(self._piece, text) for text in texts.to_list()], dtype=pl.String)
 
     def _piece(self, found: re.Match[str]) -> str:
         entry = plain(found[1])

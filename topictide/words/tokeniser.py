@@ -8,7 +8,6 @@ from topictide.words.language import detect
 from topictide.words.language_tags import language_code
 from topictide.words.lexicon import Lexicon
 from topictide.words.rules import rules_for
-from topictide.words.spelling import END
 
 NO_LEXICON = Lexicon()
 
@@ -35,12 +34,8 @@ def tokenise(
     posts = with_languages(posts.with_columns(lang=pl.Series(own, dtype=pl.String)[pair]))
 
     jobs, job = distinct_rows(posts.select("body", "lang", "dictionary"))
-    read = rules_for(lexicon).words
-    words = pl.Series(
-        [read(bodies[body], lang, book) for body, lang, book in jobs.iter_rows()], dtype=pl.String
-    )
-    words = with_names(words[job], posts["slot"]).str.strip_suffix(END).replace("", None)
-    found = posts.select("lang", words=words.str.split(END).fill_null([]))
+    words = rules_for(lexicon).words(distinct["text"][jobs["body"]], jobs["lang"], jobs["dictionary"])
+    found = posts.select("lang", words=with_names(words, job.to_numpy(), posts["slot"]))
     return found[post].with_columns(cleaned["hashtags"][spelling])
 
 
