@@ -13,8 +13,8 @@ from numba.core import event
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
-    """`numba.njit`, with the cache on."""
-    compile = numba.njit(cache=True, **options)
+    """`numba.njit`, with the cache on, and letting other threads run."""
+    compile = numba.njit(cache=True, nogil=True, **options)
     return compile(function) if function else compile
 
 

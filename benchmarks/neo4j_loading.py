@@ -21,7 +21,7 @@ from graphstore.store import Part
 from tests.servers import SCRIPT, own_pair
 from topictide import Workspace
 from topictide.core.config import MIRROR_FOLDER
-from topictide.corpus.slot_graph import slot_graph
+from topictide.corpus.slot_graph import slot_graphs
 
 TWEETS = 200_000
 BATCH = 10_000
@@ -89,7 +89,8 @@ def pulling(model, size):
     def shifted(hours):
         tweets = model.rows[TWEET].head(size)
         tweets = tweets.with_columns(pl.col("id") + f"-{hours}", pl.col("time") + timedelta(hours=hours))
-        return slot_graph(model.slot + timedelta(hours=hours), tweets)
+        slot = model.slot + timedelta(hours=hours)
+        return Part(slot_graphs(tweets.with_columns(slot=slot))[slot], slot)
 
     def pull():
         return [store.read(kind, slots=[model.slot]) for kind in corpus.TABLES]

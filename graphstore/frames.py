@@ -10,10 +10,9 @@ SEPARATOR = "\x1f"
 
 def coded(values: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
     """Return each text's place among the distinct texts, or −1 for a null, and those texts in any order."""
-    categories = pl.Categories.random()
-    codes = values.cast(pl.Categorical(categories))
-    places = codes.to_physical().cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
-    return places, categories.to_series().head(places.max(initial=-1) + 1).alias(values.name)
+    codes = values.cast(pl.Categorical(pl.Categories.random())).to_physical()
+    places = codes.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+    return places, values.gather(firsts(places, places.max(initial=-1) + 1))
 
 
 def numbered(values: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
@@ -26,10 +25,10 @@ def numbered(values: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
 
 
 def firsts(places: NDArray[np.int32], count: int) -> NDArray[np.int64]:
-    """Return where each of `count` numbers first occurs."""
-    first = np.full(count, len(places))
+    """Return where each of `count` numbers first occurs. A −1 is passed over."""
+    first = np.full(count + 1, len(places))
     np.minimum.at(first, places, np.arange(len(places)))
-    return first
+    return first[:-1]
 
 
 def flattened(lists: pl.Series) -> tuple[NDArray[np.int64], pl.Series]:
@@ -49,8 +48,9 @@ def as_lists(rows: NDArray, elements: pl.Series, count: int) -> pl.Series:
 
 def without_null_columns(rows: pl.DataFrame, keep: tuple[str, ...] = ()) -> pl.DataFrame:
     """Most files fill few of a tweet's columns, and an empty one costs as much to write or send as a full one."""
-    nulls = zip(rows.columns, rows.null_count().row(0), strict=True)
-    return rows.drop([name for name, count in nulls if count == rows.height and name not in keep])
+    return pl.DataFrame(
+        [own for own in rows.get_columns() if own.null_count() < len(own) or own.name in keep]
+    )
 
 
 def with_null_columns(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

@@ -22,6 +22,9 @@ class Part:
 class GraphStore(Protocol):
     """Reads, writes and drops rows of the declared tables. Safe to share between threads."""
 
+    derived: Collection[Table]
+    """Tables that need not be written: a slot that has no rows in one gets those that follow from its tweets."""
+
     def read(
         self,
         table: Table,

@@ -44,8 +44,8 @@ def _near_copies(tweets: Tweets, rng: np.random.Generator) -> NDArray[np.float64
     for _ in range(SKETCHES):
         sketches = rng.random(len(alike))
         _sketch(starts, np.where(shared, rng.random(len(shared)), 1.0)[words], sketches)
-        ordered = np.sort(sketches)
-        alike += ordered.searchsorted(sketches, "right") - ordered.searchsorted(sketches)
+        _, sketch, sharers = np.unique(sketches, return_inverse=True, return_counts=True)
+        alike += sharers[sketch]
     return alike / SKETCHES
 
 

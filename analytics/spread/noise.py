@@ -26,7 +26,7 @@ def log_likelihoods(counts: Floats, means: Floats, scatter: Floats, gaussian: bo
     return np.where(np.isnan(totals), -np.inf, totals)
 
 
-@kernel(error_model="numpy", nogil=True)
+@kernel(error_model="numpy")
 def _negative_binomial(counts: Floats, means: Floats, shapes: Floats) -> Floats:
     totals = np.empty(len(shapes))
     for row, shape in enumerate(shapes):

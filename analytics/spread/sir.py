@@ -32,7 +32,7 @@ class Epidemics(NamedTuple):
         return _solve(*self, steps, prevalence)
 
 
-@kernel(fastmath={"contract", "arcp"}, error_model="numpy", nogil=True)
+@kernel(fastmath={"contract", "arcp"}, error_model="numpy")
 def _solve(
     betas: Floats, gammas: Floats, susceptible: Floats, infected: Floats, steps: int, prevalence: bool
 ) -> Floats:

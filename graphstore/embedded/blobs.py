@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from msgspec import json
 
+from graphstore.frames import without_null_columns
 from graphstore.schema.tables import TIME, WORDS, Table
 
 SMALL = 200
@@ -21,6 +22,8 @@ _JSON = json.Encoder()
 
 
 def encode(rows: pl.DataFrame, slot: int) -> bytes:
+    if not rows.height:
+        return b""
     if rows.height <= SMALL:
         # polars takes longer to start writing than msgspec takes to finish.
         columns = [(column.to_physical() if column.dtype == TIME else column).to_list() for column in rows]
@@ -28,8 +31,8 @@ def encode(rows: pl.DataFrame, slot: int) -> bytes:
         return _JSON.encode_lines([dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)])
     buffer = io.BytesIO()
     # With its slot inside, each file needs no step of its own when many are read.
-    rows = rows.with_columns(slot=pl.lit(slot, pl.Int64).cast(TIME))
-    rows.write_parquet(buffer, row_group_size=ROW_GROUP, compression_level=1)
+    rows = without_null_columns(rows).hstack([pl.Series("slot", np.full(rows.height, slot)).cast(TIME)])
+    rows.write_parquet(buffer, row_group_size=ROW_GROUP, compression_level=1, statistics=False)
     return buffer.getvalue()
 
 
@@ -40,9 +43,13 @@ def decode(
     where: Mapping[str, Collection[str]],
 ) -> pl.DataFrame:
     """Join parts, each a slot in microseconds and its bytes, into the rows that `where` keeps."""
-    wanted = [_holds(table, name, values) for name, values in where.items()]
+    wanted = conditions(table, where)
     frames = [rows.filter(True, *wanted).select(columns) for rows in _scan(table, parts, {*columns, *where})]
     return pl.concat(frames).collect() if frames else pl.DataFrame(schema=table.schema).select(columns)
+
+
+def conditions(table: Table, where: Mapping[str, Collection[str]]) -> list[pl.Expr]:
+    return [_holds(table, name, values) for name, values in where.items()]
 
 
 def _holds(table: Table, name: str, values: Collection[str]) -> pl.Expr:
@@ -60,7 +67,7 @@ def _scan(
     for large, group in groupby(parts, key=lambda part: part[1].startswith(PARQUET)):
         slots, blobs = zip(*group, strict=True)
         if large:
-            # A part of an earlier format lacks the columns that were declared since. They read as null.
+            # A part lacks its empty columns, and those that were declared since it was written.
             yield pl.scan_parquet(
                 list(blobs), schema={**stored, "slot": TIME}, missing_columns="insert", extra_columns="ignore"
             )

@@ -9,6 +9,7 @@ reads one bucket. A hash that matches by chance only costs the reading of one sl
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterable
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -25,8 +26,9 @@ CREATE TABLE IF NOT EXISTS graph_keys (
 """
 
 
-def hashes(values: Iterable[str]) -> NDArray[np.uint32]:
-    return np.unique(np.fromiter(map(zlib.crc32, map(str.encode, values)), "<u4"))
+def hashes(values: Iterable[bytes]) -> NDArray[np.uint32]:
+    keys = np.sort(np.fromiter(map(zlib.crc32, values), "<u4"))
+    return keys[np.diff(keys, prepend=-1) > 0]
 
 
 def replace_keys(connection: sqlite3.Connection, field: str, slot: int, keys: NDArray[np.uint32]) -> None:
@@ -34,15 +36,17 @@ def replace_keys(connection: sqlite3.Connection, field: str, slot: int, keys: ND
     connection.execute(
         f"DELETE FROM graph_keys WHERE field = ? AND bucket IN ({every}) AND slot = ?", (field, slot)
     )
-    buckets = keys % BUCKETS
+    buckets = (keys % BUCKETS).astype(np.uint8)
+    content = keys[np.argsort(buckets, kind="stable")].tobytes()
+    edges = [0, *(keys.itemsize * np.bincount(buckets).cumsum()).tolist()]
     connection.executemany(
         "INSERT INTO graph_keys VALUES (?, ?, ?, ?)",
-        ((field, bucket, slot, keys[buckets == bucket].tobytes()) for bucket in np.unique(buckets).tolist()),
+        ((field, bucket, slot, content[a:b]) for bucket, (a, b) in enumerate(pairwise(edges)) if a < b),
     )
 
 
 def slots_with(connection: sqlite3.Connection, field: str, values: Collection[str]) -> set[int]:
-    keys = hashes(values)
+    keys = hashes(map(str.encode, values))
     found: set[int] = set()
     for bucket in np.unique(keys % BUCKETS).tolist():
         query = "SELECT slot, hashes FROM graph_keys WHERE field = ? AND bucket = ?"

@@ -24,6 +24,7 @@ from graphstore.schema import TABLES
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.tables import TIME, Table
 from graphstore.store import Part
+from graphstore.word_graph import WORD_GRAPH
 
 # Bytes stand apart from their names, so that publishing a draft renames it without copying it.
 DEFINITION = """
@@ -71,7 +72,7 @@ class _Encoded:
 def _encode(part: Part) -> Iterator[_Encoded]:
     for table, rows in part.rows.items():
         keys = {
-            column: lookup.hashes(rows[column].drop_nulls().unique().to_list())
+            column: lookup.hashes(rows[column].drop_nulls().cast(pl.Binary).to_list())
             for column in table.indexed
             if not table.by_run and not _is_tweet_id(table, column)
         }
@@ -82,6 +83,8 @@ def _encode(part: Part) -> Iterator[_Encoded]:
 
 class EmbeddedStore:
     """The `GraphStore` of a workspace that has no server."""
+
+    derived: Collection[Table] = tuple(WORD_GRAPH)
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -105,6 +108,8 @@ class EmbeddedStore:
         where = where or {}
         chosen = None if slots is None or not table.by_slot else set(map(_micros, slots))
         with self._transaction("DEFERRED"):
+            if table in self.derived:
+                return self._derive(table, chosen, where).select(columns or table.schema.names())
             if chosen is None and table.by_slot and not table.by_run:
                 chosen = self._slots_holding(table, where)
             parts = self._blobs(table, run if run and table.by_run else "", chosen)
@@ -159,7 +164,14 @@ class EmbeddedStore:
         )
         with self._transaction("DEFERRED") as connection:
             rows = connection.execute(query).fetchall()
-        return pl.DataFrame(rows, INVENTORY | {"slot": pl.Int64}, orient="row").cast({"slot": TIME})
+        parts = pl.DataFrame(rows, INVENTORY | {"slot": pl.Int64}, orient="row").cast({"slot": TIME})
+        # A derived table changes when its slot's tweets do.
+        derived = (
+            parts.filter(table=TWEET.name).with_columns(table=pl.lit(own.name)) for own in self.derived
+        )
+        return pl.concat([parts, *derived]).unique(
+            ["run", "table", "slot"], keep="first", maintain_order=True
+        )
 
     def faults(self) -> list[str]:
         """Return what SQLite finds wrong with the file's own structure."""
@@ -174,6 +186,22 @@ class EmbeddedStore:
             self._connection = sqlite.connect(self.path)
         # The last connection to close removes the log, so this is also done when the program ends.
         self._close = weakref.finalize(self, self._connection.close)
+
+    def _derive(
+        self, table: Table, slots: set[int] | None, where: Mapping[str, Collection[str]]
+    ) -> pl.DataFrame:
+        """Read a table of the word graph. Only a slot without tweets, one of n-grams, needs stored rows."""
+        stored = dict(self._blobs(table, "", slots))
+        frames = [blobs.decode(table, list(stored.items()), table.schema.names(), where).lazy()]
+        of_tweets = {name: values for name, values in where.items() if name in TWEET.columns}
+        if slots is None:
+            slots = self._slots_holding(TWEET, of_tweets)
+        for slot, blob in self._blobs(TWEET, "", slots):
+            if slot not in stored:
+                tweets = blobs.decode(TWEET, [(slot, blob)], ["author", "words"], of_tweets)
+                rows = WORD_GRAPH[table](tweets).lazy().filter(True, *blobs.conditions(table, where))
+                frames.append(rows.select(pl.lit(slot, pl.Int64).cast(TIME).alias("slot"), pl.all()))
+        return pl.concat(frames).sort("slot", maintain_order=True).collect()
 
     def _slots_holding(self, table: Table, where: Mapping[str, Collection[str]]) -> set[int] | None:
         column = next((column for column in table.indexed if column in where), None)

@@ -25,6 +25,8 @@ INDEX_SECONDS = 3600
 class Neo4jStore:
     """The `GraphStore` of a workspace on servers. Opening it claims a database that has no owner yet."""
 
+    derived: Collection[Table] = ()
+
     def __init__(
         self, url: str, password: str | None, workspace_id: str, tables: Sequence[Table] = TABLES
     ) -> None:

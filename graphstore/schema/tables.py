@@ -43,8 +43,10 @@ class Table:
 
     def conform(self, rows: pl.DataFrame, *, ordered: bool = False) -> pl.DataFrame:
         """Put rows in the form in which they are written: declared columns, types and order."""
-        if rows.columns != list(self.columns) or rows.dtypes != list(self.columns.values()):
-            rows = rows.select(pl.col(name).cast(dtype) for name, dtype in self.columns.items())
+        if rows.columns != list(self.columns):
+            rows = rows[list(self.columns)]
+        if rows.dtypes != list(self.columns.values()):
+            rows = pl.DataFrame([rows[name].cast(dtype) for name, dtype in self.columns.items()])
         return rows if ordered else rows.sort(self.order)
 
     def empty(self) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
+from itertools import pairwise
 
 import polars as pl
 
@@ -29,8 +30,17 @@ def bundles(sizes: Mapping[datetime, int]) -> Iterator[list[datetime]]:
 
 def by_slot(rows: pl.DataFrame, slots: Iterable[datetime]) -> dict[datetime, pl.DataFrame]:
     """Part the rows that were read for a bundle. Every one of its slots gets a frame, if only an empty one."""
-    parts = rows.partition_by("slot", as_dict=True)
-    return {slot: parts[slot,] if (slot,) in parts else rows.clear() for slot in slots}
+    if not rows["slot"].is_sorted():
+        rows = rows.sort("slot", maintain_order=True)
+    spans = slot_spans(rows)
+    return {slot: rows.slice(*spans.get(slot, (0, 0))) for slot in slots}
+
+
+def slot_spans(rows: pl.DataFrame) -> dict[datetime, tuple[int, int]]:
+    """Return the first row and the number of rows of each `slot`, by which the rows are sorted."""
+    slots = rows["slot"].unique().sort()
+    edges = [*rows["slot"].search_sorted(slots, "left").to_list(), rows.height]
+    return {slot: (start, end - start) for slot, (start, end) in zip(slots, pairwise(edges), strict=True)}
 
 
 def read_parts(

@@ -24,6 +24,12 @@ T = TypeVar("T")
 ONE_THREAD = dict.fromkeys(
     ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"
 )
+KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:10000",
+}
+"""For glibc and polars. Each task would otherwise give its memory back, and the next fault every page in again."""
 IDLE_SECONDS = 20
 
 
@@ -73,7 +79,7 @@ def _processes(jobs: int | None) -> Iterator[tuple[Executor, int]]:
         timeout=IDLE_SECONDS,
         initializer=_serve,
         initargs=(os.getpid(), log.getEffectiveLevel()),
-        env=ONE_THREAD | _passwords(),
+        env=ONE_THREAD | KEEP_MEMORY | _passwords(),
     )
     try:
         yield executor, size

@@ -20,6 +20,7 @@ from topictide.corpus.suppression import Suppression
 from topictide.readers import Batch, ReadOptions, Source, expand, pieces
 from topictide.readers.batch import KINDS, Kind
 from topictide.readers.identity import FileIds
+from topictide.readers.survey import Survey
 
 FEW_PIECES = 8
 
@@ -40,6 +41,7 @@ class Account:
     reasons: Counter[str] = field(default_factory=Counter)
     first_lines: dict[str, int] = field(default_factory=dict)
     rejected_file: Path | None = None
+    survey: Survey = field(default_factory=Survey)
 
     @property
     def posts(self) -> int:
@@ -63,6 +65,7 @@ class Account:
             ignored=batch.ignored,
             authored=batch.tweets["author"].count(),
         )
+        self.survey.add(batch.survey or Survey())
         self.columns |= batch.columns
         self.kept = widest(self.kept, batch.kept)
         self.notes |= dict.fromkeys(batch.notes)
@@ -133,15 +136,20 @@ def read_all(
     workers: Workers,
     suppression: Suppression,
     rejected_in: Path | None,
+    take_back: Callable[[], None] | None = None,
 ) -> list[Account]:
-    """Hand every tweet of the files to `take`, and return their accounts."""
+    """Hand every tweet of the files to `take`, and return their accounts.
+
+    Where all that was taken can be taken back, files that begin plainly are read in one pass, on trust.
+    """
     owners: deque[tuple[Account, FileIds]] = deque()
     fresh = [account for account, file in files if not (file.ids and file.ids.mark)]
+    trusting = take_back is not None and not any(file.ids for _, file in files)
 
     def tasks() -> Iterator[Callable[[], Batch]]:
         for account, file in files:
             ids = file.ids or FileIds()
-            for piece in pieces(file, options):
+            for piece in pieces(file, options, trusting=trusting):
                 owners.append((account, ids))
                 yield piece
 
@@ -157,6 +165,15 @@ def read_all(
             take(tweets)
             advance(tweets.height)
     accounts = [account for account, _ in files]
+    if take_back and not all(account.survey.is_plain for account in accounts):
+        take_back()
+        for account in accounts:
+            if account.rejected_file:
+                account.rejected_file.unlink(missing_ok=True)
+        again = [(Account(account.name, account.argument), file) for account, file in files]
+        return read_all(
+            again, options, take, workers=workers, suppression=suppression, rejected_in=rejected_in
+        )
     _say_how_read([account for account in fresh if account.posts])
     for account in accounts:
         account.settle()

@@ -77,10 +77,10 @@ class _CheckSlots:
     lexicon_digest: str
 
     def __call__(self) -> list[Problem]:
-        from topictide.corpus.slot_graph import slot_graph
+        from topictide.corpus.slot_graph import slot_graphs
 
         with closing(self.config.open_graph()) as store:
-            parts = list(read_parts(store, corpus.TABLES, self.slots))
+            parts = list(read_parts(store, set(corpus.TABLES).difference(store.derived), self.slots))
         problems = []
         for (slot, row), stored in zip(self.slots.items(), parts, strict=True):
             tweets, name = stored.rows[TWEET], slot_id(slot)
@@ -90,8 +90,8 @@ class _CheckSlots:
                 )
                 problems.append((problem, "Ingest its files again, then run `topictide rebuild`."))
                 continue
-            for table, rows in slot_graph(slot, tweets).rows.items():
-                if table is not TWEET and not stored.rows[table].equals(rows):
+            for table, rows in slot_graphs(tweets.with_columns(slot=slot), store.derived)[slot].items():
+                if table not in (TWEET, *store.derived) and not stored.rows[table].equals(rows):
                     problems.append(
                         (f"{table.name} of slot {name} does not follow from its tweets.", REBUILD)
                     )

@@ -143,7 +143,11 @@ def _copy_slots(
     sizes = {slot: row["tweets"] or BUNDLE_TWEETS for slot, row in rows.items()}
     with progress("Copying", "slots", len(rows)) as advance:
         for slots in bundles(sizes):
-            target.store.write(list(_parts(source.store, slots)))
+            derived = target.store.derived if all(rows[slot]["tweets"] for slot in slots) else ()
+            tables = [table for table in _tables(by_slot=True, by_run=False) if table not in derived]
+            nothing = {table: table.empty() for table in derived}
+            parts = read_parts(source.store, tables, slots)
+            target.store.write([Part({**part.rows, **nothing}, part.slot) for part in parts])
             target.catalog.put(SLOTS, [rows[slot] for slot in slots])
             advance(len(slots))
     return rows.keys()
@@ -167,9 +171,8 @@ def _copy_run(source: GraphStore, target: GraphStore, run: str, sizes: Mapping[d
     target.drop_run(draft)
 
 
-def _parts(store: GraphStore, slots: Sequence[datetime], run: str | None = None) -> Iterator[Part]:
-    """Read the part of each slot: what ingest stored, or what a run did."""
-    return read_parts(store, _tables(by_slot=True, by_run=run is not None), slots, run)
+def _parts(store: GraphStore, slots: Sequence[datetime], run: str) -> Iterator[Part]:
+    return read_parts(store, _tables(by_slot=True, by_run=True), slots, run)
 
 
 def _tables(*, by_slot: bool, by_run: bool) -> list[Table]:

@@ -18,13 +18,13 @@ from topictide.core.stores import WRITING, Stores
 from topictide.core.workers import Workers
 from topictide.corpus import journal, ngrams
 from topictide.corpus.derived import refresh_derived
-from topictide.corpus.merging import RECORD
 from topictide.corpus.redaction import aliases, namesakes, to_redact
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import HANDLE, WORDING, Suppression, fingerprints
 from topictide.queries.mirror import discard_mirror
 from topictide.readers import ReadOptions
 from topictide.readers.ids import OWN_FILE
+from topictide.readers.raw import RECORD
 
 
 @dataclass(frozen=True)

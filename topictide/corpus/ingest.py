@@ -101,9 +101,10 @@ def store_files(
                 workers=workers,
                 suppression=suppression,
                 rejected_in=workspace.folder,
+                take_back=staging.clear,
             )
             staging.flush()
-            calendar = recorded or Calendar(width or choose_width(staging.minutes(), reading.tz), reading.tz)
+            calendar = recorded or Calendar(width or choose_width(staging.minutes, reading.tz), reading.tz)
             if not recorded and not width:
                 log.info("Chose slots of %s. `topictide rebuild --slot WIDTH` changes that.", calendar.width)
             journal.plan(workspace, staging, calendar)

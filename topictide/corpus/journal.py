@@ -23,9 +23,10 @@ from topictide.core.slots import Calendar
 from topictide.core.stores import CLEARING, REPLACING, WRITING, Stores
 from topictide.core.workers import Workers
 from topictide.corpus.linking.linking import handles_in, link_slots
-from topictide.corpus.merging import RECORD, merge
+from topictide.corpus.merging import merge
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import Suppression
+from topictide.readers.raw import RECORD
 from topictide.words import Lexicon
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def plan(
     staging.add(settled)
     staging.flush()
     staging.save("homes", settled.select("id", home=calendar.slots(settled["time"])))
-    minutes = staging.minutes()
+    minutes = staging.minutes
     sizes = dict(minutes.group_by(calendar.slots(minutes["time"])).agg(pl.sum("tweets")).iter_rows())
     touched = {*sizes, *also, *(() if versions is None else calendar.slots(versions["time"]).unique())}
     rows = [(slot, sizes.get(slot, 0) + stored.get(slot, 0)) for slot in touched]

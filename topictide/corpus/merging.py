@@ -9,13 +9,11 @@ from typing import Any
 
 import polars as pl
 
+from graphstore.frames import with_null_columns, without_null_columns
 from graphstore.schema.corpus import TWEET
 from topictide.core.digests import digest
 from topictide.readers import ids
-from topictide.readers.raw import COLUMNS, LISTS
-
-RECORD = pl.Schema({name: TWEET.columns[name] for name in COLUMNS})
-"""The columns of a tweet that come from the user's files."""
+from topictide.readers.raw import LISTS, RECORD
 
 # What collectors add to a text, or write in different ways: its addressees, links, spaces and a closing "…".
 _WRAPPING = r"^(RT @\S* )?(@\S+\s+)*|https?:\S*|pic\.twitter\.com/\S*|(\bh?t?t?p?s?…|\.\.\.)\s*($|https?:\S*)|…|\\n|\s"
@@ -24,20 +22,22 @@ _WORDING = pl.col("text").str.replace_all(_WRAPPING, "")
 
 def merge(records: pl.DataFrame) -> pl.DataFrame:
     """Return one row for each post, in canonical order."""
-    records = records.select(RECORD.names()).with_columns(
-        author=pl.coalesce("stated_author", "author"), stated_author=pl.lit(None, pl.String)
-    )
+    if "stated_author" in records:
+        records = records.with_columns(author=pl.coalesce("stated_author", "author")).drop("stated_author")
+    records = without_null_columns(records, TWEET.order)
     for step in (pl.DataFrame.unique, _parted, _settled):
         repeated = records["id"].is_duplicated()
         if not repeated.any():
             break
-        records = pl.concat([records.filter(~repeated), step(records.filter(repeated))])
-    return records.sort(TWEET.order)
+        merged = step(with_null_columns(records.filter(repeated), RECORD))
+        records = pl.concat([records.filter(~repeated), without_null_columns(merged)], how="diagonal")
+    return with_null_columns(records.sort(TWEET.order), RECORD)
 
 
 def slot_digest(tweets: pl.DataFrame, lexicon_digest: str) -> str:
     """Fingerprint all that decides a slot's graph."""
-    return digest([digest(tweets.select(RECORD.names())), lexicon_digest])
+    filled = without_null_columns(tweets[RECORD.names()])
+    return digest([digest(pl.DataFrame([column.to_physical() for column in filled])), lexicon_digest])
 
 
 def _parted(records: pl.DataFrame) -> pl.DataFrame:

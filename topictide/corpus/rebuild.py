@@ -11,9 +11,9 @@ from topictide.core.workers import Workers
 from topictide.core.zones import zone
 from topictide.corpus import journal, ngrams
 from topictide.corpus.derived import refresh_derived
-from topictide.corpus.merging import RECORD
 from topictide.corpus.staging import Staging
 from topictide.corpus.word_lists import adopt_word_lists
+from topictide.readers.raw import RECORD
 
 
 def rebuild(

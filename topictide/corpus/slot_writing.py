@@ -8,16 +8,19 @@ from typing import Any
 
 import polars as pl
 
+from graphstore.frames import with_null_columns, without_null_columns
 from graphstore.schema.corpus import TWEET
 from graphstore.store import Part
+from topictide.core.bundles import by_slot
 from topictide.core.config import Config
 from topictide.core.slots import Calendar
 from topictide.corpus.linking.rows import author_rows, in_slots
-from topictide.corpus.merging import RECORD, merge, slot_digest
+from topictide.corpus.merging import merge, slot_digest
 from topictide.corpus.old_ids import adopted
 from topictide.corpus.redaction import redacted
-from topictide.corpus.slot_graph import slot_graph
+from topictide.corpus.slot_graph import slot_graphs
 from topictide.corpus.suppression import Suppression
+from topictide.readers.raw import RECORD
 from topictide.words import Lexicon, tokenise
 
 
@@ -40,42 +43,37 @@ class WriteSlots:
         with closing(self.config.open_graph()) as store:
             stored = store.read(TWEET, slots=self.digests.keys(), columns=["slot", *RECORD])
             held = dict(stored["slot"].value_counts().iter_rows())
-            staged = adopted(self.staged, stored) if self.suppression.from_format_1 else self.staged
-            by_slot = self._by_slot(pl.concat([stored.drop("slot"), staged]))
+            staged = self.staged
+            if self.suppression.from_format_1:
+                staged = adopted(with_null_columns(staged, RECORD), stored)
+            tweets = self._merged(
+                pl.concat([without_null_columns(stored.drop("slot")), staged], how="diagonal")
+            )
             rows = {
-                slot: {
-                    "slot": slot,
-                    "tweets": tweets.height,
-                    "digest": slot_digest(tweets, self.lexicon.digest),
-                }
-                for slot, tweets in by_slot.items()
+                slot: {"slot": slot, "tweets": own.height, "digest": slot_digest(own, self.lexicon.digest)}
+                for slot, own in by_slot(tweets, tweets["slot"].unique().sort()).items()
             }
-            changed = {
-                slot: by_slot[slot]
+            changed = [
+                slot
                 for slot, row in rows.items()
                 if (row["digest"], row["tweets"]) != (self.digests[slot], held.get(slot))
-            }
+            ]
             if changed:
-                tweets = pl.concat(changed.values(), rechunk=True)
-                slots = self.calendar.slots(tweets["time"])
-                tweets = tweets.hstack(tokenise(tweets["text"], tweets["source_lang"], self.lexicon, slots))
-                authors = in_slots(author_rows(tweets.with_columns(slot=slots)), changed)
-                parts, start = [], 0
-                for slot, own in changed.items():
-                    graph = slot_graph(slot, tweets.slice(start, own.height))
-                    parts.append(Part({**graph.rows, **authors[slot]}, slot))
-                    start += own.height
-                store.write(parts)
+                tweets = tweets.filter(pl.col("slot").is_in(changed))
+                tweets = tweets.hstack(
+                    tokenise(tweets["text"], tweets["source_lang"], self.lexicon, tweets["slot"])
+                )
+                authors = in_slots(author_rows(tweets), changed)
+                graphs = slot_graphs(tweets, store.derived)
+                store.write([Part(graphs[slot] | authors[slot], slot) for slot in changed])
             if emptied := self.digests.keys() - rows.keys():
                 store.drop_slots(emptied)
         return [*rows.values(), *({"slot": slot, "tweets": 0} for slot in emptied)]
 
-    def _by_slot(self, records: pl.DataFrame) -> dict[datetime, pl.DataFrame]:
+    def _merged(self, records: pl.DataFrame) -> pl.DataFrame:
         tweets = redacted(self.suppression.allowed(merge(records)), self.suppression)
         tweets = tweets.with_columns(self.calendar.slots(tweets["time"]))
         if self.homes.height:
             tweets = tweets.join(self.homes, on="id", how="left", maintain_order="left")
             tweets = tweets.filter(pl.col("home").is_null() | (pl.col("home") == pl.col("slot"))).drop("home")
-        return {
-            slot: own for (slot,), own in tweets.partition_by("slot", as_dict=True, include_key=False).items()
-        }
+        return tweets

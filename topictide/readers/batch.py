@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import polars as pl
 
+from graphstore.frames import with_null_columns, without_null_columns
 from graphstore.schema.corpus import TWEET
 from topictide.readers import ids
 from topictide.readers.options import MAX_KEY_CHARACTERS, MAX_TEXT_CHARACTERS, ReadOptions
-from topictide.readers.raw import COLUMNS, COUNTS, KEPT, Raw
-from topictide.readers.survey import Settled
+from topictide.readers.raw import COUNTS, KEPT, RECORD, Raw
+from topictide.readers.survey import Settled, Survey
 from topictide.readers.texts import clean_texts, languages, titled
 from topictide.readers.times import NUMERIC_DATE, parse_times
 from topictide.words import language_code
@@ -52,6 +53,14 @@ class Batch:
     """The column chosen for each role, and the format's name under "format"."""
     kept: Mapping[str, Kind]
     notes: tuple[str, ...]
+    survey: Survey | None = None
+    """Of this piece, where it was read on trust."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"tweets": without_null_columns(self.tweets, TWEET.order)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, tweets=with_null_columns(state["tweets"], RECORD))
 
 
 def finish(raw: Raw, options: ReadOptions, settled: Settled) -> Batch:
@@ -90,6 +99,7 @@ def finish(raw: Raw, options: ReadOptions, settled: Settled) -> Batch:
         columns=raw.columns,
         kept={name: _kind(cells) for name, cells in kept.items()},
         notes=(*raw.notes, *settled.notes, *(note for note, applies in notes.items() if applies)),
+        survey=Survey.of(raw.posts) if settled.on_trust else None,
     )
 
 
@@ -180,8 +190,7 @@ def _tweets(
         own["kept"] = pl.DataFrame(kept).to_struct().struct.json_encode()
     if not platform.all():
         own["source_id"] = ids.mend(posts["source_id"].set(platform, None), ids.DIGITS)
-    absent = (pl.lit(None, TWEET.columns[name]).alias(name) for name in COLUMNS if name not in own)
-    tweets = pl.DataFrame(own).with_columns(absent)[COLUMNS]
+    tweets = with_null_columns(pl.DataFrame(own), RECORD)
     if posts["first_id"].count():
         # Twitter gives each version of a tweet an id of its own. The first one names the tweet.
         is_edit = pl.lit(posts["first_id"]) != pl.col("id")

@@ -12,6 +12,7 @@ from graphstore.schema.tables import WORDS
 _STORED = list(TWEET.columns)
 COLUMNS = _STORED[: _STORED.index("lang")]
 """The columns of a tweet that come from the user's files."""
+RECORD = pl.Schema({name: TWEET.columns[name] for name in COLUMNS})
 LISTS = ("mentions", "mention_names", "links")
 COUNTS = ("retweet_count", "like_count", "follower_count")
 FLAGS = (

@@ -37,13 +37,16 @@ _OTHER_FILES = {
 }
 
 
-def pieces(source: Source, options: ReadOptions, size: int = PIECE_BYTES) -> Iterator[Callable[[], Batch]]:
+def pieces(
+    source: Source, options: ReadOptions, size: int = PIECE_BYTES, *, trusting: bool = False
+) -> Iterator[Callable[[], Batch]]:
     """Yield picklable calls that each read about `size` bytes of the source, in any process and order.
 
-    A `FileIds` must then settle the ids of their tweets, in order.
+    A `FileIds` must then settle the ids of their tweets, in order. A `trusting` caller saves a pass over the source,
+    but must read it again if the batches' surveys, taken together, are not plain.
     """
     try:
-        settled = _settle(source, options)
+        settled = _settle(source, options, trusting)
         for read in _cut(source, options, size):
             yield partial(_batch, read, options, settled, source.archive)
     except MissingColumnError as error:
@@ -86,7 +89,7 @@ def _cut(source: Source, options: ReadOptions, size: int) -> Iterator[Callable[[
     return csv_files.cut(text, options, size)
 
 
-def _settle(source: Source, options: ReadOptions) -> Settled:
+def _settle(source: Source, options: ReadOptions, trusting: bool) -> Settled:
     """Look at the start of a source, and go through all of it if that raises a question."""
     read = next(_cut(source, options, _FIRST_LOOK_BYTES), None)
     if read is None:
@@ -94,13 +97,14 @@ def _settle(source: Source, options: ReadOptions) -> Settled:
     first = read()
     if first.fault and not first.notices and finish(first, options, Settled("dmy")).tweets.is_empty():
         raise MissingColumnError(first.fault)
-    survey = Survey()
-    survey.add(first.posts)
-    if survey.is_needed:
+    survey = Survey.of(first.posts)
+    on_trust = trusting and survey.is_needed and survey.is_plain
+    if survey.is_needed and not on_trust:
         survey = Survey()
         for read in _cut(source, replace(options, keep=("",)), PIECE_BYTES):
-            survey.add(read().posts)
-    return replace(survey.settle(source.name, options.date_order), notes=_unused(first.posts, options))
+            survey.add(Survey.of(read().posts))
+    settled = survey.settle(source.name, options.date_order)
+    return replace(settled, notes=_unused(first.posts, options), on_trust=on_trust)
 
 
 def _unused(posts: pl.DataFrame, options: ReadOptions) -> tuple[str, ...]:

@@ -21,6 +21,8 @@ class Settled:
     zeros: int | None = None
     """How many final zeros mark a long id as rounded; None if the file's ids are exact."""
     notes: tuple[str, ...] = ()
+    on_trust: bool = False
+    """The start of the file was plain, and the rest is taken to be so until the pieces' own surveys are in."""
 
 
 @dataclass
@@ -30,11 +32,18 @@ class Survey:
     long_ids: Counter[int] = field(default_factory=Counter)
     """How many long ids end in at least so many zeros."""
 
-    def add(self, posts: pl.DataFrame) -> None:
+    @classmethod
+    def of(cls, posts: pl.DataFrame) -> "Survey":
+        survey = cls()
         long_ids = ids.tweet_ids(posts["id"].filter(~posts["from_platform"]))
         long_ids = long_ids.filter(long_ids.str.contains(ids.LONG_ID))
-        self.long_ids.update({zeros: int(long_ids.str.ends_with("0" * zeros).sum()) for zeros in (0, 2, 3)})
-        self.add_times(posts["time"])
+        survey.long_ids.update({zeros: int(long_ids.str.ends_with("0" * zeros).sum()) for zeros in (0, 2, 3)})
+        survey.add_times(posts["time"])
+        return survey
+
+    def add(self, later: "Survey") -> None:
+        self.dates = self.dates | later.dates | self.dates
+        self.long_ids.update(later.long_ids)
 
     def add_times(self, times: pl.Series) -> None:
         # A dotted clock after a date that starts with its year is no date.
@@ -50,6 +59,10 @@ class Survey:
     @property
     def is_needed(self) -> bool:
         return bool(self.dates or self.long_ids[0])
+
+    @property
+    def is_plain(self) -> bool:
+        return not self.dates and self._zeros() is None
 
     def settle(self, name: str, date_order: DateOrder | None) -> Settled:
         return Settled(date_order or self._date_order(name), self._zeros())

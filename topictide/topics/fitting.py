@@ -18,7 +18,7 @@ from topictide.core.config import Config
 from topictide.core.runs import draft_of
 from topictide.core.settings import RunSettings
 from topictide.queries.search import Query
-from topictide.topics.describing import describe
+from topictide.topics.describing import cue_words, describe
 from topictide.topics.methods import METHODS
 from topictide.topics.selection import SlotData, pull
 from topictide.topics.stability import stabilities
@@ -67,8 +67,9 @@ class FitSlots:
             steady = stabilities(slots, found.topics, self.settings, lambda other: _find(slots, other).topics)
             nothing = {table: table.empty() for table in TABLES if table.by_run and table.by_slot}
             rows = {slot: nothing | dict(found.by_slot.get(slot, {})) for slot in self.slots}
+            cues = cue_words(slots)
             for slot, topics, stability in zip(slots, found.topics, steady, strict=True):
-                rows[slot.slot] |= describe(self.run, slot, topics, stability)
+                rows[slot.slot] |= describe(self.run, slot, topics, cues, stability)
                 if self.settings.thesaurus:
                     rows[slot.slot][MENTIONS] = _mentions(slot.tweets)
             store.write([Part(tables, slot, draft_of(self.run)) for slot, tables in rows.items()])

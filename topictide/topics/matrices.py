@@ -1,6 +1,8 @@
-"""From a slot's tokenised tweets to the sparse matrices that the mathematics works on."""
+"""From tokenised tweets to the sparse matrices that the mathematics works on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import polars as pl
@@ -8,6 +10,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from analytics.topics import Tweets
+from graphstore.frames import SEPARATOR, firsts, flattened, numbered
+from topictide.core.bundles import slot_spans
 
 
 @dataclass(frozen=True)
@@ -17,8 +21,17 @@ class SlotMatrices:
     """The word of each column, sorted."""
     authors: pl.Series
     """The id of each author number, sorted."""
-    tokens: NDArray[np.int32]
-    """The columns of the distinct texts' words in text order, one text after another."""
+
+    def slice(self, start: int, length: int) -> "SlotMatrices":
+        """Return what `to_matrices` would make of some of the tweets."""
+        if length == len(self.tweets.text):
+            return self
+        text, texts = _renumbered(self.tweets.text[start : start + length])
+        author, authors = _renumbered(self.tweets.author[start : start + length])
+        rows = self.tweets.counts[texts]
+        columns, words = _renumbered(rows.indices)
+        counts = csr_array((rows.data, columns, rows.indptr), (len(texts), len(words)))
+        return SlotMatrices(Tweets(counts, text, author), self.vocabulary[words], self.authors[authors])
 
 
 def to_matrices(tweets: pl.DataFrame, counted: str = "words") -> SlotMatrices:
@@ -26,22 +39,32 @@ def to_matrices(tweets: pl.DataFrame, counted: str = "words") -> SlotMatrices:
 
     Another column of lists may be `counted`, such as concepts. Only texts with the same words are then copies.
     """
-    words, spelled = tweets[counted], tweets["words"].list.join("\x1f")
+    words, spelled = tweets[counted], tweets["words"].list.join(SEPARATOR)
     if counted != "words":
-        spelled += "\x1e" + words.list.join("\x1f")
-    _, first, text = np.unique(_numbered(spelled)[0], return_index=True, return_inverse=True)
-    distinct = words.gather(first)
-    lengths = distinct.list.len().to_numpy().astype(np.int64)
-    tokens, vocabulary = _numbered(distinct.filter(lengths > 0).explode())
-    starts = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
-    counts = csr_array((np.ones(len(tokens), np.int32), tokens.copy(), starts), (len(first), len(vocabulary)))
+        spelled += "\x1e" + words.list.join(SEPARATOR)
+    text, texts = numbered(spelled)
+    rows, tokens = flattened(words.gather(firsts(text, len(texts))))
+    columns, vocabulary = numbered(tokens)
+    starts = rows.searchsorted(np.arange(len(texts) + 1)).astype(np.int32)
+    counts = csr_array((np.ones(len(columns), np.int32), columns, starts), (len(texts), len(vocabulary)))
     counts.sum_duplicates()
-    author, authors = _numbered(tweets["author"])
-    return SlotMatrices(Tweets(counts, text.astype(np.int32), author), vocabulary, authors, tokens)
+    author, authors = numbered(tweets["author"])
+    return SlotMatrices(Tweets(counts, text, author), vocabulary, authors)
 
 
-def _numbered(values: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
-    """Return each value's place among the sorted distinct values, or −1 for a null, and those values."""
-    distinct = values.drop_nulls().unique().sort()
-    places = values.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1)
-    return places.to_numpy(writable=True), distinct
+def each_slot(
+    tweets: pl.DataFrame, whole: SlotMatrices
+) -> Iterator[tuple[datetime, pl.DataFrame, SlotMatrices]]:
+    """Yield each `slot` with its tweets and matrices. Slots share texts and words, so those are numbered once."""
+    for slot, span in slot_spans(tweets).items():
+        yield slot, tweets.slice(*span), whole.slice(*span)
+
+
+def _renumbered(numbers: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """Close the gaps between numbers, leaving −1 as it is. Also return the numbers that occur."""
+    places = np.full(numbers.max(initial=-1) + 2, -1, np.int32)
+    places[numbers] = 0
+    places[-1] = -1
+    present = np.flatnonzero(places == 0)
+    places[present] = np.arange(len(present))
+    return places[numbers], present

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -43,11 +44,11 @@ def pull(
     lexicon: Lexicon,
     matching: Query | None,
 ) -> Iterator[SlotData]:
-    """Yield the slots in which any tweet passes the run's filters."""
-    for (slot,), own in (
-        select(store, slots, settings, lexicon, matching).partition_by("slot", as_dict=True).items()
-    ):
-        yield SlotData(slot, own, matrices_of(own))
+    """Give the slots in which any tweet passes the run's filters."""
+    from topictide.topics.matrices import each_slot
+
+    tweets = select(store, slots, settings, lexicon, matching)
+    return starmap(SlotData, each_slot(tweets, matrices_of(tweets)))
 
 
 def matrices_of(tweets: pl.DataFrame) -> SlotMatrices:

@@ -116,7 +116,7 @@ def _graphs(stores: Stores, tweets: pl.DataFrame, slots: Collection[datetime]) -
 
     The catalog goes first, since after a crash the slots' old rows still show that they are outdated.
     """
-    from topictide.corpus.slot_graph import slot_graph
+    from topictide.corpus.slot_graph import slot_graphs
 
     parts = {slot: own.drop("slot") for slot, own in by_slot(tweets, slots).items()}
     words = Lexicon.stored(stores).digest
@@ -124,4 +124,4 @@ def _graphs(stores: Stores, tweets: pl.DataFrame, slots: Collection[datetime]) -
         {"slot": slot, "tweets": own.height, "digest": slot_digest(own, words)} for slot, own in parts.items()
     ]
     stores.catalog.put(SLOTS, rows)
-    return {slot: dict(slot_graph(slot, own).rows) for slot, own in parts.items()}
+    return slot_graphs(tweets, stores.store.derived)

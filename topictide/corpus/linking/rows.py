@@ -40,11 +40,12 @@ def with_sums(refers: pl.DataFrame) -> Tables:
 
 def in_slots(tables: Mapping[Table, pl.DataFrame], slots: Collection[datetime]) -> dict[datetime, Tables]:
     """Part rows by slot, in the form in which they are written."""
-    parted = {
-        table: by_slot(rows.select(table.schema.names()).cast(table.schema).sort("slot", *table.order), slots)
-        for table, rows in tables.items()
-    }
-    return {slot: {table: rows[slot].drop("slot") for table, rows in parted.items()} for slot in slots}
+    parts: dict[datetime, Tables] = {slot: {} for slot in slots}
+    for table, rows in tables.items():
+        rows = rows.select(table.schema.names()).cast(table.schema).sort("slot", *table.order)
+        for slot, own in by_slot(rows, slots).items():
+            parts[slot][table] = own[list(table.columns)]
+    return parts
 
 
 def _appears(tweets: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:

@@ -19,6 +19,7 @@ from analytics.embedding.umap import lay_out
 from analytics.embedding.vectors import Vectors, text_vectors
 from analytics.features import ranked
 from analytics.topics import Topics
+from graphstore.frames import flattened, numbered
 from graphstore.schema.clusters import CLUSTER, POINT, VECTOR, WORD_VECTOR
 from graphstore.schema.tables import Table
 from topictide.core.progress import log, progress
@@ -39,7 +40,7 @@ def find_all(slots: Sequence[SlotData], settings: RunSettings) -> CorpusTopics:
     corpus = matrices_of(tweets)
     text = corpus.tweets.text
     originals = tweets[np.unique(text, return_index=True)[1]]
-    vectors, model = _embed(corpus, originals["text"], settings, chosen)
+    vectors, model = _embed(corpus, originals, settings, chosen)
     if not (placed := np.linalg.norm(vectors, axis=1) > 0).any():
         return CorpusTopics([Topics.none(slot.matrices.tweets) for slot in slots])
     # Sums come out the same only on a fixed number of threads.
@@ -65,14 +66,17 @@ def find_all(slots: Sequence[SlotData], settings: RunSettings) -> CorpusTopics:
 
 
 def _embed(
-    corpus: SlotMatrices, texts: pl.Series, settings: RunSettings, chosen: EmbeddingSettings
+    corpus: SlotMatrices, texts: pl.DataFrame, settings: RunSettings, chosen: EmbeddingSettings
 ) -> tuple[Vectors, pl.DataFrame]:
     """Return a vector for each distinct text, which is zero if it has no known word, and the words' vectors."""
     counts = corpus.tweets.counts
     if settings.model:
-        return encode(settings.model, texts) * (np.diff(counts.indptr) > 0)[:, None], WORD_VECTOR.empty()
+        return encode(settings.model, texts["text"]) * (np.diff(counts.indptr) > 0)[
+            :, None
+        ], WORD_VECTOR.empty()
     log.info("Training FastText on %s distinct texts.", f"{len(texts):,}")
-    words = word_vectors(counts, corpus.tokens, corpus.vocabulary.to_list(), chosen, settings.seed)
+    tokens, _ = numbered(flattened(texts["units"])[1])
+    words = word_vectors(counts, tokens, corpus.vocabulary.to_list(), chosen, settings.seed)
     model = pl.DataFrame({"id": corpus.vocabulary, "vector": pl.Series(words).cast(VECTOR)})
     return text_vectors(counts, words), model.filter(np.linalg.norm(words, axis=1) > 0)
 

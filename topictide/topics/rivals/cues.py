@@ -82,7 +82,14 @@ def built_in_cues() -> Cues:
 def denies(word: pl.Expr) -> pl.Expr:
     """Whether a stored word is, or holds, a built-in cue of denial."""
     cues = built_in_cues()
-    return cues.found(word).list.eval(cues.kind(pl.element()) == DENIAL).list.any()
+
+    def among(words: pl.Series) -> pl.Series:
+        # Few words hold any cue, and one search tells which.
+        suspects = words.filter(words.str.contains(cues._pattern)).unique()
+        denial = cues.found(pl.lit(suspects)).list.eval(cues.kind(pl.element()) == DENIAL).list.any()
+        return words.is_in(suspects.filter(pl.select(denial).to_series()).implode())
+
+    return word.map_batches(among, pl.Boolean, is_elementwise=True)
 
 
 def contradicts(word: pl.Expr) -> pl.Expr:
