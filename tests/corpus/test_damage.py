@@ -40,7 +40,7 @@ def test_the_migrations_make_the_declared_tables(demo_en):
         assert compare_metadata(MigrationContext.configure(connection, opts=options), METADATA) == []
 
 
-@pytest.mark.parametrize("table", ["USED", "Slot", "ABOUT", "Topic", "PART_OF"])
+@pytest.mark.parametrize("table", ["OCCURS", "Slot", "ABOUT", "Topic", "PART_OF"])
 def test_check_finds_lost_rows_and_its_fix_mends_them(victim, demo_en, table):
     execute(
         victim, f"DELETE FROM graph_parts WHERE id = (SELECT min(id) FROM graph_parts WHERE name = '{table}')"

@@ -1,5 +1,7 @@
 import json
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from dataclasses import astuple
 from itertools import combinations, permutations
 
@@ -28,6 +30,36 @@ def test_the_slot_graph_equals_a_plain_count(fresh, told):
     assert {row[:3]: row[3] for row in read(USED).rows()} == used
     assert {row[:3]: row[3] for row in read(COOCCURS).rows()} == pairs
     assert {row[:2]: row[2] for row in read(OCCURS).select("slot", "word", "tweets").rows()} == occurs
+
+
+def test_the_word_graph_takes_no_room_and_answers_any_question(fresh, told):
+    workspace = fresh()
+    workspace.ingest(told.head(300), slot="1h")
+    with closing(sqlite3.connect(workspace.config.store_file)) as connection:
+        stored = {name for (name,) in connection.execute("SELECT name FROM graph_parts")}
+    assert "OCCURS" in stored and stored.isdisjoint({"USED", "COOCCURS"})
+    for table, column in ((USED, "author"), (USED, "word"), (COOCCURS, "other")):
+        every = workspace.store.read(table)
+        slot, value = every.select("slot", column).row(-1)
+        wanted = every.filter(pl.col(column) == value)
+        assert workspace.store.read(table, where={column: [value]}).equals(wanted)
+        assert workspace.store.read(table, slots=[slot], where={column: [value]}).equals(
+            wanted.filter(slot=slot)
+        )
+
+
+def test_ids_that_are_rounded_only_late_in_a_file_merge_nothing(fresh, tmp_path):
+    """The start of the file is plain, so it is first read on trust."""
+    sound = [f"{platform_id(n)[:-1]}7,2021-10-12T12:00Z,a{n},Harbour fire {'x' * 200}" for n in range(1000)]
+    rounded = [f"1447894000000000000,2021-10-12T12:{n % 60:02}Z,b{n},Ferry delay {n}" for n in range(200)]
+    path = tmp_path / "joined.csv"
+    path.write_text(
+        "\n".join(["id,time,author,text", *sound, "1,never,c,No time", *rounded]), encoding="utf-8"
+    )
+    workspace = fresh()
+    counts = workspace.ingest(path, slot="1h")
+    assert (counts.read, counts.stored, counts.rejected) == (1201, 1200, 1)
+    assert "1447894000000000000" not in workspace.table("tweets")["key"]
 
 
 def test_words_of_a_long_document_co_occur_only_nearby(fresh):
