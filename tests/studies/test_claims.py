@@ -110,6 +110,18 @@ def test_a_bare_negation_counts_only_if_it_is_news(ingested, order, challenged):
     assert ingested(posts).claims().height == challenged
 
 
+@pytest.mark.parametrize(
+    ("cues", "challenges"), [(["fake"], 0), (["fake", "fake"], 0), (["fake", "hoax"], 2)]
+)
+def test_a_loose_repeat_counts_only_beside_another_cue(ingested, cues, challenges):
+    claim = "Harwick bridge collapsed river storm night traffic"
+    loose = "Harwick bridge river lovely sunset photo postcard market"
+    posts = [("a", "ann", claim, {}), ("b", "bob", claim, {}), ("c", "cat", f"{claim} today", {})]
+    posts += [("d", "dan", loose, {})]
+    posts += [(f"x{n}", f"user{n}", f"{loose} {cue} item{n}", {}) for n, cue in enumerate(cues)]
+    assert ingested(posts).claim("a").claim["challenges"].item() == challenges
+
+
 def test_the_users_cues_apply_at_once(ingested):
     workspace = ingested()
     workspace.claims()

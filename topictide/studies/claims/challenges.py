@@ -14,6 +14,8 @@ REPEAT_WINDOW = timedelta(days=7)
 FEWEST_SHARED_WORDS = 3
 LEAST_SHARED = 0.33
 """A repeat has this cosine with its claim, where each word that a text holds adds √idf to its squared length."""
+CLOSE = 0.5
+"""From this cosine, one repeat with a cue is a challenge even if no other tweet bears it out."""
 BACKGROUND_TEXTS = 10_000
 """Added to the corpus in each idf, so that the subject of a small collection does not count as a common word."""
 COMMON = 0.1
@@ -92,9 +94,12 @@ def find_challenges(
             kind=pl.when(denial.is_not_null()).then(pl.lit(DENIAL)).otherwise(pl.lit(QUESTION)),
             cue=pl.coalesce(denial, new_cue(QUESTION)),
             outright=new_cue(DENIAL).is_not_null(),
+            convincing=~repeat | (pl.col("cosine") >= CLOSE) | pl.col("negation").is_not_null(),
         )
         .drop_nulls("cue")
     )
+    # In a large corpus some tweet always shares a few words and has a cue. A real dispute has several cues.
+    found = found.filter(pl.col("convincing") | (pl.n_unique("cue").over("claim") > 1)).drop("convincing")
     # News hedges with words of doubt, so one questioning repeat is not enough.
     found = found.filter(~repeat | (pl.col("kind") == DENIAL) | (pl.len().over("claim") > 1))
     corrections = found.filter(repeat, kind=DENIAL)["row"]
@@ -123,7 +128,7 @@ def _negations(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _repeats(claims: pl.DataFrame, marked: pl.DataFrame, texts: pl.DataFrame, total: int) -> pl.DataFrame:
-    """Return the `claim` and `row` of each marked text that says much of what a claim does, before or after it."""
+    """Return `claim`, `row` and `cosine` for each marked text that resembles a claim, before or after it."""
     shared = texts.filter(pl.col("texts").is_between(2, COMMON * total), ~pl.col("word").is_in(NEGATIONS))
     weights = np.sqrt(np.log(total / shared["texts"].to_numpy())).astype(np.float32)
     stated, said = (_holds(side["words"], shared["word"]) for side in (claims, marked))
@@ -141,7 +146,12 @@ def _repeats(claims: pl.DataFrame, marked: pl.DataFrame, texts: pl.DataFrame, to
         enough = said[text].multiply(stated[claim]).sum(axis=1) >= FEWEST_SHARED_WORDS
         found.append(np.stack([claim, text])[:, enough & (start[claim] <= text) & (text < stop[claim])])
     claim, text = np.hstack(found)
-    return pl.DataFrame({"claim": claims["row"].gather(claim), "row": marked["row"].gather(text)})
+    cosine = (
+        LEAST_SHARED * (said[text].multiply(stated[claim]) @ weights) / (said_mass[text] * stated_mass[claim])
+    )
+    return pl.DataFrame(
+        {"claim": claims["row"].gather(claim), "row": marked["row"].gather(text), "cosine": cosine}
+    )
 
 
 def _holds(words: pl.Series, vocabulary: pl.Series) -> csr_array:
