@@ -177,3 +177,29 @@ def test_a_dry_run_shows_the_reading_and_creates_nothing(fresh, told):
     assert shown["files"]["posts"].item() == told.height
     assert shown["languages"]["lang"][0] == "en" and shown["tweets"]["words"].list.len().min() > 0
     assert not workspace.folder.exists()
+
+
+def test_a_trial_on_a_sample_does_not_decide_the_width(fresh, told):
+    workspace, at_once = fresh(), fresh()
+    rows = told.select("time", "author", "text")
+    workspace.run(rows.gather_every(rows.height // 20), jobs=1)
+    first = workspace.calendar.width
+    for own in (workspace, at_once):
+        own.ingest(rows, jobs=1)
+    at_once.analyze(jobs=1)
+    assert first != workspace.calendar.width == at_once.calendar.width
+    assert_same(workspace, at_once)
+    assert workspace.check().is_empty()
+
+
+@pytest.mark.parametrize("settled_by", ["ingest", "rebuild", "edit"])
+def test_a_width_that_the_user_has_settled_stays(fresh, told, settled_by):
+    workspace, rows = fresh(), told.select("time", "author", "text")
+    workspace.run(rows.gather_every(rows.height // 20), slot="1d" if settled_by == "ingest" else None, jobs=1)
+    if settled_by == "rebuild":
+        workspace.rebuild(slot="1d", jobs=1)
+    if settled_by == "edit":
+        workspace.label(workspace.lineages()["lineage"][0], "Mine")
+    width = workspace.calendar.width
+    workspace.ingest(rows, jobs=1)
+    assert workspace.calendar.width == width

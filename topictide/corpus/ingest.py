@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from graphstore.catalog import Catalog
 from graphstore.catalog.tables import SOURCES
-from graphstore.schema.change import BREAKPOINT
-from graphstore.store import Part
 from topictide.core.errors import TopictideError
 from topictide.core.options import IngestOptions, listed
 from topictide.core.progress import log
 from topictide.core.slots import Calendar, choose_width, ladder_width
-from topictide.core.stores import WRITING, Stores
+from topictide.core.stores import CLEARING, WRITING, Stores
 from topictide.core.workers import Workers
 from topictide.corpus import journal, ngrams
 from topictide.corpus.create import created
+from topictide.corpus.derived import refresh_derived
+from topictide.corpus.outdated import drop_outdated, fitting_calendar
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import Suppression
 from topictide.corpus.word_lists import adopt_word_lists
@@ -91,7 +91,7 @@ def store_files(
         listed = Lexicon.load(workspace.folder) if recorded else adopt_word_lists(workspace.folder)
         if recorded and listed != Lexicon.stored(workspace):
             log.warning("The word lists have changed. `topictide rebuild` applies them.")
-        before = sum(workspace.slot_sizes().values())
+        before = workspace.slot_sizes()
         try:
             suppression = Suppression.load(catalog)
             accounts = read_all(
@@ -104,22 +104,31 @@ def store_files(
                 take_back=staging.clear,
             )
             staging.flush()
-            calendar = recorded or Calendar(width or choose_width(staging.minutes, reading.tz), reading.tz)
-            if not recorded and not width:
+            if not recorded:
+                calendar = Calendar(width or choose_width(staging.minutes, reading.tz), reading.tz)
+            else:
+                calendar = recorded if width else fitting_calendar(workspace, staging)
+            if calendar != recorded and not width:
                 log.info("Chose slots of %s. `topictide rebuild --slot WIDTH` changes that.", calendar.width)
-            journal.plan(workspace, staging, calendar)
+            if afresh := bool(recorded and calendar != recorded):
+                journal.plan_afresh(workspace, staging, calendar, before)
+            else:
+                journal.plan(workspace, staging, calendar)
         except BaseException:
             staging.clear()
             raise
         with catalog.transaction():
-            catalog.record(job=WRITING, calendar=asdict(calendar))
+            catalog.record(job=CLEARING if afresh else WRITING, calendar=asdict(calendar))
             if not recorded:
-                catalog.record(lexicon=asdict(listed))
+                catalog.record(lexicon=asdict(listed), width_chosen=not width)
             _record_files(catalog, accounts)
         journal.complete(workspace, staging, workers)
-        stored = sum(workspace.slot_sizes().values()) - before
-        if stored:
-            workspace.store.write([Part({BREAKPOINT: BREAKPOINT.empty()})])
+        after = workspace.slot_sizes()
+        stored = sum(after.values()) - sum(before.values())
+        if afresh:
+            refresh_derived(workspace, workers)
+        elif stored:
+            drop_outdated(workspace, [slot for slot, _ in after.items() - before.items()])
         _report_outliers(workspace, stored)
     total = sum((account.counts for account in accounts), Counter[str]())
     return Ingested(

@@ -47,7 +47,7 @@ def plan(
     """List the slots that the staged tweets touch, and `also` these. `fresh` tweets replace all stored ones."""
     staging.flush()
     stored = {} if fresh else workspace.slot_sizes()
-    versions = _disputed(workspace, staging, calendar, with_stored=bool(stored)) if not fresh else None
+    versions = _disputed(workspace, staging, calendar, with_stored=bool(stored))
     settled = pl.DataFrame(schema=RECORD) if versions is None else merge(versions)
     staging.add(settled)
     staging.flush()
@@ -57,6 +57,13 @@ def plan(
     touched = {*sizes, *also, *(() if versions is None else calendar.slots(versions["time"]).unique())}
     rows = [(slot, sizes.get(slot, 0) + stored.get(slot, 0)) for slot in touched]
     staging.save("plan", pl.DataFrame(rows, {"slot": TIME, "tweets": pl.Int64}, orient="row"))
+
+
+def plan_afresh(workspace: Stores, staging: Staging, calendar: Calendar, sizes: dict[datetime, int]) -> None:
+    """Stage the tweets of these stored slots too, and plan all the slots of a new calendar."""
+    for slots in bundles(sizes):
+        staging.add(workspace.store.read(TWEET, slots=slots, columns=RECORD.names()))
+    plan(workspace, staging, calendar, fresh=True)
 
 
 def _disputed(

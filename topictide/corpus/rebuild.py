@@ -3,8 +3,7 @@
 from dataclasses import asdict
 
 from graphstore.catalog.tables import RUN_SLOTS, SLOTS
-from graphstore.schema.corpus import SLOT, TWEET
-from topictide.core.bundles import bundles
+from graphstore.schema.corpus import SLOT
 from topictide.core.slots import Calendar, ladder_width
 from topictide.core.stores import CLEARING, WRITING, Stores
 from topictide.core.workers import Workers
@@ -13,7 +12,6 @@ from topictide.corpus import journal, ngrams
 from topictide.corpus.derived import refresh_derived
 from topictide.corpus.staging import Staging
 from topictide.corpus.word_lists import adopt_word_lists
-from topictide.readers.raw import RECORD
 
 
 def rebuild(
@@ -36,9 +34,7 @@ def rebuild(
         if calendar == old:
             journal.plan(workspace, staging, calendar, also=sizes)
         else:
-            for slots in bundles(sizes):
-                staging.add(workspace.store.read(TWEET, slots=slots, columns=RECORD.names()))
-            journal.plan(workspace, staging, calendar, fresh=True)
+            journal.plan_afresh(workspace, staging, calendar, sizes)
         with workspace.catalog.transaction():
             # No slot is taken on trust, so that a rebuild also mends what `check` finds.
             for table in (SLOTS, RUN_SLOTS):
@@ -48,6 +44,7 @@ def rebuild(
                 job=WRITING if calendar == old else CLEARING,
                 calendar=asdict(calendar),
                 lexicon=asdict(lexicon),
+                width_chosen=not slot and workspace.catalog.fact("width_chosen"),
             )
         journal.complete(workspace, staging, workers)
         refresh_derived(workspace, workers)

@@ -50,6 +50,9 @@ def test_a_hashtag_is_fitted_stored_and_linked(planted, workspace_copy):
             (id, "comet") for id in workspace.stored_fits()["id"].sort()
         ]
         assert workspace.stored_fits().height == 2
+        for time, left in ((workspace.stored_fits()["end"].max() + timedelta(days=2), 2), (row["peak"], 0)):
+            workspace.ingest(pl.DataFrame({"time": [time], "text": ["A late comet"]}), jobs=1)
+            assert workspace.stored_fits().height == workspace.store.read(FITS_WORD).height == left
 
 
 def test_a_fit_is_given_while_another_command_writes(planted, caplog):
