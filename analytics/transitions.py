@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
 
 from analytics.compiling import kernel
 
@@ -38,59 +37,88 @@ class Links(NamedTuple):
     author_overlap: NDArray[np.float64]
 
 
-def keyed(topics: int, topic: NDArray[np.int64], key: NDArray[np.uint64], value: NDArray) -> coo_array:
-    """Return topics × hashed words or authors, sorted by column. Slots then need no shared vocabulary."""
-    column = (key % 2**62).astype(np.int64)
-    order = np.argsort(column, kind="stable")
-    return coo_array((value[order], (topic[order], column[order])), (topics, 2**62))
+class Entries(NamedTuple):
+    """Topics × hashed words or authors, sorted by hash. Slots then need no shared vocabulary."""
+
+    topics: int
+    topic: NDArray[np.int64]
+    key: NDArray[np.uint64]
+    value: NDArray[np.float64]
+
+    @property
+    def distinct(self) -> int:
+        return int(np.count_nonzero(self.key[1:] != self.key[:-1])) + bool(len(self.key))
+
+    def emptied(self) -> "Entries":
+        return Entries(self.topics, self.topic[:0], self.key[:0], self.value[:0])
 
 
-def directions(words: coo_array) -> coo_array:
+def keyed(topics: int, topic: NDArray[np.int64], key: NDArray[np.uint64], value: NDArray) -> Entries:
+    order = key.argsort()
+    return Entries(topics, topic[order], key[order], value[order])
+
+
+def directions(words: Entries) -> Entries:
     """Turn word weights into the unit vectors that are compared: p_k(w)^1.25 / √Σ_j p_j(w), at length 1.
 
     As in the χ² metric, a word that n topics share counts 1/n as much as a topic's own word. The power above
     1 lowers the weight of words seen once, which would hide the similarity of two small topics.
     """
-    share = words.data / np.bincount(words.row, words.data)[words.row]
-    word = np.unique(words.col, return_inverse=True)[1]
+    share = words.value / np.bincount(words.topic, words.value)[words.topic]
+    word = np.append(0, (words.key[1:] != words.key[:-1]).cumsum())[: len(share)]
     value = share**1.25 / np.sqrt(np.bincount(word, share)[word])
-    value /= np.sqrt(np.bincount(words.row, value**2))[words.row]
-    return coo_array((value, words.coords), words.shape)
+    return words._replace(value=value / np.sqrt(np.bincount(words.topic, value**2))[words.topic])
 
 
-def word_overlap(before: coo_array, after: coo_array) -> NDArray[np.float64]:
+def word_overlap(before: Entries, after: Entries) -> NDArray[np.float64]:
     """Return the cosines, earlier topics × later topics, of two slots' `directions`."""
     # Rounding keeps ties exact, whatever the order of summation.
-    return _product(before, after)[0].round(10)
+    return _product(*before, *after)[0].round(10)
 
 
-def author_overlap(before: coo_array, after: coo_array) -> NDArray[np.float64]:
+def author_overlap(before: Entries, after: Entries) -> NDArray[np.float64]:
     """Correlate being in an earlier topic with being in a later one, over the authors of both slots.
 
     This is the φ coefficient, so 0 is the overlap that chance gives. One is added to its denominator, so that
     two or three authors cannot make it large. It is NaN when either slot has no authors.
     """
-    if not before.nnz or not after.nnz:
-        return np.full((before.shape[0], after.shape[0]), np.nan)
-    shared, here, there = _product(before, after)
-    authors = 1 + np.count_nonzero(np.diff(before.col[here]))
-    earlier, later = (
-        np.bincount(side.row[met], minlength=side.shape[0]) for side, met in ((before, here), (after, there))
-    )
+    if not len(before.key) or not len(after.key):
+        return np.full((before.topics, after.topics), np.nan)
+    shared, earlier, later, authors = _product(*before, *after)
+    authors = max(authors, 1)
     spread = np.sqrt(np.outer(earlier * (1 - earlier / authors), later * (1 - later / authors)))
     return (shared - np.outer(earlier, later) / authors) / (spread + 1)
 
 
-def _product(before: coo_array, after: coo_array) -> tuple[NDArray, NDArray[np.bool_], NDArray[np.bool_]]:
-    """Return before·afterᵀ, and which entries of each lie in a column that the other has too."""
-    first = after.col.searchsorted(before.col)
-    matches = after.col.searchsorted(before.col, "right") - first
-    here = np.arange(len(matches)).repeat(matches)
-    there = np.arange(len(here)) + (first - matches.cumsum() + matches).repeat(matches)
-    rows, columns = before.shape[0], after.shape[0]
-    cells, products = before.row[here] * columns + after.row[there], before.data[here] * after.data[there]
-    product = np.bincount(cells, products, rows * columns).reshape(rows, columns).astype(np.float64)
-    return product, matches > 0, np.bincount(there, minlength=after.nnz) > 0
+@kernel
+def _product(
+    rows: int,
+    row: NDArray,
+    keys: NDArray,
+    values: NDArray,
+    columns: int,
+    column: NDArray,
+    other_keys: NDArray,
+    other_values: NDArray,
+) -> tuple[NDArray, NDArray, NDArray, int]:
+    """Return before·afterᵀ, how many of each one's topics' keys the other has too, and how many keys both have."""
+    product, earlier, later = np.zeros((rows, columns)), np.zeros(rows), np.zeros(columns)
+    here = there = shared = 0
+    while here < len(keys) and there < len(other_keys):
+        key, other = keys[here], other_keys[there]
+        if key != other:
+            here, there = here + (key < other), there + (key > other)
+            continue
+        first, shared = there, shared + 1
+        while there < len(other_keys) and other_keys[there] == key:
+            later[column[there]] += 1
+            there += 1
+        while here < len(keys) and keys[here] == key:
+            earlier[row[here]] += 1
+            for entry in range(first, there):
+                product[row[here], column[entry]] += values[here] * other_values[entry]
+            here += 1
+    return product, earlier, later, shared
 
 
 def fit_transitions(gram: NDArray[np.float64], overlap: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -131,12 +159,12 @@ def affinity(words: NDArray[np.float64], authors: NDArray[np.float64]) -> NDArra
 class Slot:
     """One slot's topics, ready to be compared with other slots."""
 
-    words: coo_array
-    authors: coo_array
+    words: Entries
+    authors: Entries
     gram: NDArray[np.float64]
 
     @classmethod
-    def prepare(cls, words: coo_array, authors: coo_array) -> "Slot":
+    def prepare(cls, words: Entries, authors: Entries) -> "Slot":
         words = directions(words)
         return cls(words, authors, word_overlap(words, words))
 
@@ -148,7 +176,7 @@ def find_links(earlier: Sequence[Slot], current: Slot, settings: LinkSettings = 
     topic are each other's best match, and no newer topic matches nearly as well.
     """
     found = []
-    taken = np.zeros(current.words.shape[0])
+    taken = np.zeros(current.words.topics)
     for index, before in reversed(list(enumerate(earlier))):
         latest = index == len(earlier) - 1
         words = word_overlap(before.words, current.words)

@@ -56,33 +56,38 @@ def _sample(texts: Texts) -> int:
 
 
 @kernel
-def _count(
-    word: int, holders: Lists, words: Lists, sample: int, counts: NDArray, seen: NDArray
-) -> tuple[int, int]:
-    """Add up the words of an even sample of a word's texts. Return the texts read and the words `seen`."""
+def _context(word: int, holders: Lists, words: Lists, sample: int, spans: NDArray) -> int:
+    """Put in `spans` where the words of an even sample of a word's texts begin and end. Return how many texts.
+
+    A loop of its own lets the processor fetch many scattered texts at once.
+    """
     first, total = holders[0][word], holders[0][word + 1] - holders[0][word]
-    read, found = min(total, sample), 0
+    read, columns = min(total, sample), words[1]
     for step in range(read):
-        text = holders[1][first + step * total // read]
-        for entry in range(words[0][text], words[0][text + 1]):
-            other = words[1][entry]
-            if counts[other] == 0:
-                seen[found] = other
-                found += 1
-            counts[other] += 1
-    return read, found
+        text = holders[1][first + (step if read == total else step * total // read)]
+        spans[step, 0], spans[step, 1] = words[0][text], words[0][text + 1]
+        spans[step, 2] = columns[words[0][text]]
+    return read
 
 
 @kernel
 def _divergence(holders: Lists, words: Lists, share: NDArray, sample: int) -> NDArray[np.float64]:
-    total, counts, seen = np.zeros(len(share)), np.zeros(len(share)), np.empty(len(share), np.int64)
+    total, counts = np.zeros(len(share)), np.zeros(len(share), np.int32)
+    seen, spans, columns = np.empty(len(share) + 1, np.uint32), np.empty((sample, 3), np.uint32), words[1]
     for word in range(len(share)):
-        read, found = _count(word, holders, words, sample, counts, seen)
+        read, found = _context(word, holders, words, sample, spans), 0
+        for step in range(read):
+            for entry in range(spans[step, 0], spans[step, 1]):
+                other = np.uint32(columns[entry])
+                seen[found] = other
+                found += counts[other] == 0
+                counts[other] += 1
         for place in range(found):
             other = seen[place]
-            held = (counts[other] - 1) / read
-            if other != word and held > share[other]:
-                total[word] += held * np.log(held / share[other]) - held + share[other]
+            if counts[other] > 1 and other != word:
+                held = (counts[other] - 1) / read
+                if held > share[other]:
+                    total[word] += held * np.log(held / share[other]) - held + share[other]
             counts[other] = 0
     return total
 
@@ -99,11 +104,19 @@ def _agreement(
     stories: Lists,
     entries: NDArray,
 ) -> NDArray[np.float64]:
-    agreed, counts, seen = np.ones(len(weights)), np.zeros(len(share)), np.empty(len(share), np.int64)
+    agreed, counts = np.ones(len(weights)), np.zeros(len(share), np.int32)
+    spans, columns = np.empty((sample, 3), np.uint32), words[1]
     for word in range(len(share)):
         if stories[0][word] == stories[0][word + 1]:
             continue
-        read, found = _count(word, holders, words, sample, counts, seen)
+        # Only the counts of these stories' key words are read, so only they are cleared.
+        for place in range(stories[0][word], stories[0][word + 1]):
+            for entry in range(keys[0][stories[1][place]], keys[0][stories[1][place] + 1]):
+                counts[keys[1][entry]] = 0
+        read = _context(word, holders, words, sample, spans)
+        for step in range(read):
+            for entry in range(spans[step, 0], spans[step, 1]):
+                counts[np.uint32(columns[entry])] += 1
         for place in range(stories[0][word], stories[0][word + 1]):
             story, held, usual = stories[1][place], 0.0, 0.0
             for entry in range(keys[0][story], keys[0][story + 1]):
@@ -113,6 +126,4 @@ def _agreement(
                     usual += weights[entry] * (shares[entry] - share[other])
             if usual > 0:
                 agreed[entries[place]] = min(max(held / usual, 0.0), 1.0)
-        for place in range(found):
-            counts[seen[place]] = 0
     return agreed

@@ -1,7 +1,6 @@
 """Joining groups of texts that are on one subject, by agglomerative clustering of their centroids."""
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +8,7 @@ from scipy.sparse import csr_array
 
 from analytics.compiling import kernel
 from analytics.stories.settings import StorySettings
-from analytics.stories.texts import Texts, indicator, largest, renumbered, row_of
+from analytics.stories.texts import Texts, indicator, largest, renumbered
 
 START, STEP, LOWEST = 3.0, 0.8, 0.002
 """The threshold of similarity falls by STEP in each round, so that the closest groups are joined first."""
@@ -25,20 +24,11 @@ COVERED = 0.9
 """When a number of stories is asked for, joining stops once that many groups hold this share of the texts."""
 
 
-@dataclass(frozen=True)
-class _Groups:
-    counts: csr_array
-    """Groups × words."""
-    sums: NDArray[np.float64]
-    """For each group, the sums of weight, time, time squared, log lift and denial."""
+class _Vectors(NamedTuple):
+    """Each group's best words as a unit vector, the heaviest first. A row is filled up with weights of 0."""
 
-    @property
-    def size(self) -> NDArray[np.float64]:
-        return self.sums[:, 0]
-
-    def joined(self, group: NDArray[np.int64]) -> Self:
-        adding = indicator(group)
-        return type(self)(adding @ self.counts, adding @ self.sums)
+    words: NDArray[np.uint32]
+    weights: NDArray[np.float64]
 
 
 def join(
@@ -50,21 +40,20 @@ def join(
 ) -> NDArray[np.int64]:
     """Return each text's group once similar groups are one. Every group must have weight."""
     members, time = texts.members(group), texts.slot.astype(np.float64)
-    groups = _Groups(
-        members @ texts.words,
-        members @ np.column_stack([np.ones(len(time)), time, time**2, np.log(lift), texts.denies]),
-    )
+    counts = members @ texts.words
+    sums = members @ np.column_stack([np.ones(len(time)), time, time**2, np.log(lift), texts.denies])
+    vectors = _vectors(counts, sums[:, 0], texts.share, topicality, settings.words)
     becomes = np.arange(members.shape[0])
     last = LOWEST if settings.count else settings.similarity
     falling = START * STEP ** np.arange(np.log(last / START) / np.log(STEP))
     partners = None
     for threshold in [*falling, *[last] * LAST_ROUNDS]:
-        size, own = groups.size, np.arange(len(groups.size))
+        size, own = sums[:, 0], np.arange(len(sums))
         if len(size) < 2 or (
             settings.count and np.sort(size)[-settings.count :].sum() >= COVERED * size.sum()
         ):
             break
-        partner, similarity = partners = partners or _partners(groups, texts.share, topicality, settings)
+        partner, similarity = partners = partners or _partners(vectors, sums, len(topicality), settings)
         # A group joins a larger one that stays where it is, so that no chain forms within a round.
         willing = (similarity >= threshold) & (
             (size[partner] > size) | (size[partner] == size) & (partner < own)
@@ -73,88 +62,126 @@ def join(
         moving = moving[np.argsort(-similarity[moving], kind="stable")][: len(size) - (settings.count or 1)]
         if len(moving):
             own[moving] = partner[moving]
+            vectors = _Vectors(*(np.delete(rows, moving, axis=0) for rows in vectors))
             own = renumbered(own)
-            groups, becomes, partners = groups.joined(own), own[becomes], None
+            sums, becomes, partners = indicator(own) @ sums, own[becomes], None
+            grown = np.bincount(own) > 1
+            added = indicator(renumbered(np.where(grown[becomes], becomes, -1))) @ counts
+            vectors.words[grown], vectors.weights[grown] = _vectors(
+                added, sums[grown, 0], texts.share, topicality, settings.words
+            )
     return np.append(becomes, -1)[group]
 
 
+def _vectors(
+    counts: csr_array, size: NDArray, share: NDArray, topicality: NDArray[np.float64], most: int
+) -> _Vectors:
+    held = counts.data / size.repeat(np.diff(counts.indptr))
+    weights = held * np.log(held / share[counts.indices]) * topicality[counts.indices]
+    best = largest(weights, csr_array((weights, counts.indices, counts.indptr), counts.shape), most)
+    filled = np.arange(most) < np.diff(best.indptr)[:, None]
+    vectors = _Vectors(np.zeros(filled.shape, np.uint32), np.zeros(filled.shape))
+    vectors.words[filled], vectors.weights[filled] = best.indices, best.data
+    vectors.weights[:] /= np.linalg.norm(vectors.weights, axis=1, keepdims=True).clip(1e-300)
+    return vectors
+
+
 def _partners(
-    groups: _Groups, share: NDArray[np.float64], topicality: NDArray[np.float64], settings: StorySettings
+    vectors: _Vectors, sums: NDArray[np.float64], words: int, settings: StorySettings
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """Return each group's most similar group, and that similarity.
 
-    It is the cosine of their words, times the lift of their period as far as they overlap in time.
+    `sums` holds each group's sums of weight, time, time squared, log lift and denial.
     """
-    counts, size = groups.counts, groups.size
-    held = counts.data / size[row_of(counts)]
-    weights = held * np.log(held / share[counts.indices]) * topicality[counts.indices]
-    vectors = largest(
-        weights, csr_array((weights, counts.indices, counts.indptr), counts.shape), settings.words
+    size = sums[:, 0]
+    time, squares, log_lift, denial = np.ascontiguousarray((sums[:, 1:] / size[:, None]).T)
+    variance = np.maximum(squares - time**2, 0) + LEAST_VARIANCE
+    starts, others = _candidates(vectors, time, size, words)
+    return _most_similar(
+        *vectors, words, starts, others, (time, variance, np.exp(log_lift), denial), settings.apart
     )
-    vectors.data /= np.sqrt(vectors.power(2).sum(axis=1))[row_of(vectors)]
-    time, squares, log_lift, denial = (groups.sums[:, 1:] / size[:, None]).T
-    one, other = _candidates(largest(vectors.data, vectors, LEADING), time, size)
-    cosine = _products(
-        vectors.indptr.astype(np.int64),
-        vectors.indices.astype(np.int64),
-        vectors.data,
-        len(share),
-        one,
-        other,
-    )
-    overlap = _overlap(time, np.maximum(squares - time**2, 0) + LEAST_VARIANCE, one, other)
-    lift = np.exp(np.minimum(log_lift[one], log_lift[other]))
-    similar = cosine * (overlap * lift + (1 - overlap) * settings.apart)
-    similar[np.abs(denial[one] - denial[other]) > OPPOSED] = 0
-    one, other, similar = np.append(one, other), np.append(other, one), np.tile(similar, 2)
-    partner, similarity = np.arange(len(size)), np.zeros(len(size))
-    np.maximum.at(similarity, one, similar)
-    best = similar == similarity[one]
-    partner[one[best]] = other[best]
-    return partner, similarity
 
 
-def _overlap(mean: NDArray, variance: NDArray, one: NDArray, other: NDArray) -> NDArray[np.float64]:
-    """Return from 0 to 1 how alike pairs of groups are in time. A burst within a steady theme overlaps it little."""
-    total = variance[one] + variance[other]
-    alike = 2 * np.sqrt(variance[one] * variance[other]) / total
-    return np.sqrt(alike) * np.exp(-((mean[one] - mean[other]) ** 2) / (2 * total))
+def _candidates(vectors: _Vectors, time: NDArray, size: NDArray, words: int) -> tuple[NDArray, NDArray]:
+    """Return where each group's entries start, and for each entry the groups to compare it with, or −1.
 
-
-def _candidates(
-    leading: csr_array, time: NDArray[np.float64], size: NDArray[np.float64]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return the pairs of groups to compare, in order. They are at most a fixed number for each group."""
-    group, word = row_of(leading), leading.indices
-    orders = (np.argsort(key, kind="stable") for key in (time[group], -size[group] * leading.data))
-    by_time, by_size = (group[order[np.argsort(word[order], kind="stable")]] for order in orders)
-    word = np.sort(word)
-    place, first = np.arange(len(word)), np.searchsorted(word, word)
-    pairs = []
-    for step in range(1, NEAREST + 1):
-        later = place[place - step >= first]
-        pairs.append((by_time[later], by_time[later - step]))
-    for rank in range(LARGEST):
-        smaller = place[place > first + rank]
-        pairs.append((by_size[smaller], by_size[first[smaller] + rank]))
-    one, other = np.concatenate(pairs, axis=1)
-    codes = np.sort(np.minimum(one, other) * len(size) + np.maximum(one, other))
-    return np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(size))
+    An entry is one of a group's LEADING words.
+    """
+    weights = vectors.weights[:, :LEADING]
+    held = weights > 0
+    group, word = held.nonzero()[0], vectors.words[:, :LEADING][held]
+    order = np.argsort(time, kind="stable")
+    by_time = (held.cumsum().reshape(held.shape) - 1)[order][held[order]]
+    by_size = np.argsort(-size[group] * weights[held], kind="stable")
+    return np.append(0, held.sum(axis=1).cumsum()), _neighbours(group, word, by_time, by_size, words)
 
 
 @kernel
-def _products(
-    starts: NDArray, words: NDArray, weights: NDArray, columns: int, one: NDArray, other: NDArray
-) -> NDArray[np.float64]:
-    """Return the inner products of pairs of sparse rows, which are sorted by `one`."""
-    products, dense = np.zeros(len(one)), np.zeros(columns)
-    for pair in range(len(one)):
-        if pair == 0 or one[pair] != one[pair - 1]:
-            if pair:
-                for entry in range(starts[one[pair - 1]], starts[one[pair - 1] + 1]):
-                    dense[words[entry]] = 0
-            for entry in range(starts[one[pair]], starts[one[pair] + 1]):
-                dense[words[entry]] = weights[entry]
-        for entry in range(starts[other[pair]], starts[other[pair] + 1]):
-            products[pair] += dense[words[entry]] * weights[entry]
-    return products
+def _neighbours(group: NDArray, word: NDArray, by_time: NDArray, by_size: NDArray, words: int) -> NDArray:
+    others = np.full((len(group), NEAREST + LARGEST), -1, np.int32)
+    latest = np.full(words, -1)
+    for entry in by_time:
+        before = latest[word[entry]]
+        if before >= 0:
+            others[entry, 0] = group[before]
+            for step in range(1, NEAREST):
+                others[entry, step] = others[before, step - 1]
+        latest[word[entry]] = entry
+    latest[:] = -1
+    for entry in by_size:
+        before = latest[word[entry]]
+        if before >= 0:
+            for place in range(NEAREST, NEAREST + LARGEST):
+                others[entry, place] = others[before, place]
+                if others[before, place] < 0:
+                    others[entry, place] = group[before]
+                    break
+        latest[word[entry]] = entry
+    return others
+
+
+@kernel
+def _most_similar(
+    words: NDArray,
+    weights: NDArray,
+    columns: int,
+    starts: NDArray,
+    others: NDArray,
+    traits: tuple,
+    apart: float,
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """The similarity is the cosine of two groups' words, times the lift of their period as far as they overlap."""
+    time, variance, lift, denial = traits
+    partner, similarity = np.arange(len(time)), np.zeros(len(time))
+    dense, compared = np.zeros(columns), np.full(len(time), -1)
+    for one in range(len(time)):
+        for place in range(words.shape[1]):
+            dense[words[one, place]] += weights[one, place]
+        for entry in range(starts[one], starts[one + 1]):
+            for other in others[entry]:
+                if other < 0 or compared[other] == one or abs(denial[one] - denial[other]) > OPPOSED:
+                    continue
+                compared[other], cosine = one, _product(dense, words[other], weights[other])
+                least_lift = min(lift[one], lift[other])
+                if cosine * max(least_lift, apart) <= min(similarity[one], similarity[other]):
+                    continue
+                # A burst within a steady theme overlaps it little.
+                total = variance[one] + variance[other]
+                alike = 2 * np.sqrt(variance[one] * variance[other]) / total
+                overlap = np.sqrt(alike) * np.exp(-((time[one] - time[other]) ** 2) / (2 * total))
+                similar = cosine * (overlap * least_lift + (1 - overlap) * apart)
+                if similar > similarity[one]:
+                    partner[one], similarity[one] = other, similar
+                if similar > similarity[other]:
+                    partner[other], similarity[other] = one, similar
+        for place in range(words.shape[1]):
+            dense[words[one, place]] = 0
+    return partner, similarity
+
+
+@kernel(fastmath={"reassoc"})
+def _product(dense: NDArray, words: NDArray, weights: NDArray) -> float:
+    total = 0.0
+    for place in range(len(words)):
+        total += dense[words[place]] * weights[place]
+    return total

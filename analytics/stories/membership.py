@@ -41,7 +41,7 @@ def assign(
     members = texts.members(group)
     size = members.sum(axis=1, dtype=np.float64)
     keys, usual = key_words(texts, members, topicality, settings)
-    slots, place = np.unique(texts.slot, return_inverse=True)
+    slots, place = texts.places
     nearby = smoother(slots)
     volume = nearby @ np.bincount(place, texts.weight)
     priors = nearby @ (indicator(place) @ members.T)
@@ -83,11 +83,11 @@ def key_words(
     return keys, usual
 
 
-Parts = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
+Parts = tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.float64]]
 
 
 def _parts(matrix: csr_array, values: NDArray) -> Parts:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), values.astype(np.float64)
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), values.astype(np.float64)
 
 
 @kernel
@@ -102,28 +102,31 @@ def _choose(
     preference: NDArray,
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     chosen, weight = np.full(slots[-1], -1), np.zeros(slots[-1])
-    held, prior, seen = np.zeros(len(floor)), np.zeros(len(floor)), np.empty(len(floor), np.int64)
-    log_floor = np.log(floor)
+    held, seen = np.zeros(len(floor)), np.empty(len(floor) + 1, np.uint32)
+    key_starts, key_stories, key_weights = keys
+    # The weight that a text must exceed, and what each unit of weight scores, away from the story's time.
+    far_bar, far_worth = -np.log(floor) / evidence, floor**timely * preference
+    bar, worth = far_bar.copy(), far_worth.copy()
     for slot in range(len(slots) - 1):
         for entry in range(priors[0][slot], priors[0][slot + 1]):
-            prior[priors[1][entry]] = np.log1p(priors[2][entry] / floor[priors[1][entry]])
+            story = priors[1][entry]
+            prior = floor[story] + priors[2][entry]
+            bar[story], worth[story] = -np.log(prior) / evidence[story], prior**timely * preference[story]
         for text in range(slots[slot], slots[slot + 1]):
-            found, best = 0, 0.0
+            found, best = np.uint64(0), 0.0
             for place in range(words[0][text], words[0][text + 1]):
-                for entry in range(keys[0][words[1][place]], keys[0][words[1][place] + 1]):
-                    story = keys[1][entry]
-                    if held[story] == 0:
-                        seen[found] = story
-                        found += 1
-                    held[story] += keys[2][entry]
+                word = words[1][place]
+                for entry in range(np.uint64(key_starts[word]), np.uint64(key_starts[word + 1])):
+                    story = key_stories[entry]
+                    seen[found] = story
+                    found += np.uint64(held[story] == 0)
+                    held[story] += key_weights[entry]
             for place in range(found):
                 story = seen[place]
-                log_prior = log_floor[story] + prior[story]
-                if evidence[story] * held[story] + log_prior > 0:
-                    score = held[story] * np.exp(timely * log_prior) * preference[story]
-                    if score > best:
-                        best, chosen[text], weight[text] = score, story, held[story]
+                if held[story] > bar[story] and held[story] * worth[story] > best:
+                    best, chosen[text], weight[text] = held[story] * worth[story], story, held[story]
                 held[story] = 0
         for entry in range(priors[0][slot], priors[0][slot + 1]):
-            prior[priors[1][entry]] = 0
+            story = priors[1][entry]
+            bar[story], worth[story] = far_bar[story], far_worth[story]
     return chosen, weight

@@ -33,11 +33,13 @@ def lift(texts: Texts, topicality: NDArray[np.float64]) -> NDArray[np.float64]:
     Shared words count by their topicality and inverse document frequency. The lift is about 1 in a steady stream,
     and 10 or more where one crisis has the corpus to itself.
     """
-    slots, place = np.unique(texts.slot, return_inverse=True)
+    slots, place = texts.places
     value = -np.log(texts.share) * topicality
     once, twice = indicator(place, texts.weight), indicator(place, texts.weight**2)
     counts, size = once @ texts.words, once.sum(axis=1, dtype=np.float64)
-    within = counts.power(2) @ value - twice @ (texts.words @ value)
+    within = csr_array((counts.data**2, counts.indices, counts.indptr), counts.shape) @ value - twice @ (
+        texts.words @ value
+    )
     pairs = size**2 - twice.sum(axis=1)
     period = smoother(slots, (1 - SHRINKAGE) * np.exp(-((np.arange(REACH + 1) / WINDOW) ** 2) / 2))
     outside = counts @ (value * counts.sum(axis=0)) - counts.multiply(period @ counts) @ value

@@ -38,6 +38,12 @@ class Texts:
         return float(self.weight.sum()) + OTHER_TEXTS
 
     @cached_property
+    def places(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The distinct slots, and each text's place among them."""
+        begins = np.diff(self.slot, prepend=-1) != 0
+        return self.slot[begins], begins.cumsum() - 1
+
+    @cached_property
     def holders(self) -> csr_array:
         """Words × texts, for a systematic sample of the texts by weight, in which copies count about once."""
         counted = np.flatnonzero(np.diff(np.floor(self.weight.cumsum() + 1e-6), prepend=0))
@@ -70,26 +76,28 @@ def row_of(matrix: csr_array) -> NDArray[np.int64]:
 
 
 def largest(scores: NDArray[np.float64], matrix: csr_array, count: int) -> csr_array:
-    """Keep the values of a matrix that have the `count` highest positive scores of their row."""
-    kept = _largest(matrix.indptr.astype(np.int64), scores.astype(np.float64), count)
-    starts = np.append(0, kept.cumsum())[matrix.indptr]
+    """Keep the values of a matrix that have the `count` highest positive scores of their row, the highest first."""
+    starts, kept = _largest(matrix.indptr.astype(np.int64), scores.astype(np.float64, copy=False), count)
     return csr_array((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
 
 
 @kernel
-def _largest(starts: NDArray[np.int64], scores: NDArray[np.float64], count: int) -> NDArray[np.bool_]:
-    kept = np.zeros(len(scores), np.bool_)
-    best = np.empty(count + 1, np.int64)
+def _largest(starts: NDArray[np.int64], scores: NDArray[np.float64], count: int) -> tuple[NDArray, NDArray]:
+    ends, kept = np.zeros(len(starts), np.int64), np.empty(len(scores), np.int64)
+    best, values = np.empty(count + 1, np.int64), np.empty(count + 1)
     for row in range(len(starts) - 1):
-        held = 0
+        held, least = 0, 0.0
         for entry in range(starts[row], starts[row + 1]):
-            if scores[entry] > 0:
+            score = scores[entry]
+            if score > least:
                 place = held
-                while place and scores[best[place - 1]] < scores[entry]:
-                    best[place] = best[place - 1]
+                while place and values[place - 1] < score:
+                    best[place], values[place] = best[place - 1], values[place - 1]
                     place -= 1
-                best[place] = entry
+                best[place], values[place] = entry, score
                 held = min(held + 1, count)
+                least = values[count - 1] if held == count else 0.0
         for place in range(held):
-            kept[best[place]] = True
-    return kept
+            kept[ends[row] + place] = best[place]
+        ends[row + 1] = ends[row] + held
+    return ends, kept[: ends[-1]]

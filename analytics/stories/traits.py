@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analytics.stories.texts import Texts, indicator, largest, row_of
+from analytics.stories.texts import Texts, largest, row_of
 
 WORDS = 20
 LOUDEST = 3
@@ -20,33 +20,37 @@ CHATTER, COHERENT = 0.4, 2.0
 TIMELY = 0.4
 
 
-@dataclass(frozen=True)
-class Traits:
-    values: csr_array
-    """Stories × words: how much each of its main words says about a story."""
-    timeliness: NDArray[np.float64]
-    """0 for a story with the same share of every slot, and nearly 1 for one that fills only a few."""
-    coherence: NDArray[np.float64]
-    """What two of its texts share, in nats: Σ c² ln(c/q) × topicality, where c of them and q of all hold a word."""
+def describe(
+    texts: Texts, story: NDArray[np.int64], count: int, topicality: NDArray[np.float64]
+) -> tuple[csr_array, NDArray[np.float64]]:
+    """Return how much its main words say about each of `count` stories, the best first, and its coherence.
 
-
-def describe(texts: Texts, story: NDArray[np.int64], count: int, topicality: NDArray[np.float64]) -> Traits:
-    """Measure each of `count` stories, given each text's story."""
-    once, twice = texts.members(story), indicator(story, texts.weight**2)
-    for members in (once, twice):
-        members.resize(count, len(story))
-    size = np.maximum(once.sum(axis=1, dtype=np.float64), 1e-9)
-    pairs = np.maximum(size**2 - twice.sum(axis=1), 1e-9)
-    counts = once @ texts.words
+    Coherence is what two of its texts share, in nats: Σ c² ln(c/q) × topicality, where c of them and q of all
+    hold a word.
+    """
+    members = texts.members(story)
+    members.resize(count, len(story))
+    counts, size = members @ texts.words, np.maximum(members.sum(axis=1, dtype=np.float64), 1e-9)
     held, words = counts.data / size[row_of(counts)], counts.indices
-    worth = held * (1 + np.maximum(np.log(held / texts.share[words]), 0)) * np.sqrt(topicality[words])
-    values = largest(worth, csr_array((worth, words, counts.indptr), counts.shape), WORDS)
-    slots = indicator(np.unique(texts.slot, return_inverse=True)[1]).T
-    rarity = texts.weight.sum() / np.maximum(texts.weight @ slots, 1e-9)
-    lift = ((once @ slots).power(2) @ rarity - twice @ (slots @ rarity)) / pairs
-    shared = held**2 * np.maximum(np.log(held / texts.share[words]), 0)
-    coherence = np.bincount(row_of(counts), shared * topicality[words], count).astype(np.float64)
-    return Traits(values, 1 - 1 / np.maximum(lift, 1), coherence)
+    surprise = np.maximum(np.log(held / texts.share[words]), 0)
+    worth = held * (1 + surprise) * np.sqrt(topicality[words])
+    coherence = np.bincount(row_of(counts), held**2 * surprise * topicality[words], count).astype(np.float64)
+    return largest(worth, csr_array((worth, words, counts.indptr), counts.shape), WORDS), coherence
+
+
+def timeliness(
+    story: NDArray[np.int64], slot: NDArray, weight: NDArray, squares: NDArray
+) -> NDArray[np.float64]:
+    """Return 0 for a story with the same share of every slot, and nearly 1 for one that fills only a few.
+
+    The arrays hold, for each story or −1 in each slot, the sums of its texts' weights and of their squares.
+    """
+    rarity = weight.sum() / np.maximum(np.bincount(slot, weight), 1e-9)[slot]
+    together, size, own = (
+        np.bincount(story + 1, sums)[1:] for sums in ((weight**2 - squares) * rarity, weight, squares)
+    )
+    pairs = size**2 - own
+    return 1 - 1 / np.maximum(together / np.where(pairs > 1e-6, pairs, np.inf), 1)
 
 
 @dataclass(frozen=True)
@@ -63,17 +67,17 @@ class Authorship:
     """Distinct texts for each tweet that names no original."""
 
 
-def kinds(traits: Traits, own: Authorship, corpus: Authorship) -> NDArray[np.str_]:
+def kinds(timely: NDArray, coherence: NDArray, own: Authorship, corpus: Authorship) -> NDArray[np.str_]:
     """Tell each story's kind. Signs of a campaign are measured against the corpus, which may be all news accounts."""
     few_accounts = own.loudest > (1 + corpus.loudest) / 2 + LOUDEST / own.texts
     feed = own.automated > AUTOMATED + (1 - AUTOMATED) * corpus.automated
     template = own.distinct < np.minimum(DISTINCT, COPIED * corpus.distinct)
-    chatter = traits.coherence * (1 + traits.timeliness) < CHATTER
-    tests = [few_accounts | feed | template, chatter, traits.timeliness >= TIMELY]
+    chatter = coherence * (1 + timely) < CHATTER
+    tests = [few_accounts | feed | template, chatter, timely >= TIMELY]
     return np.select(tests, ["campaign", "chatter", "event"], "theme")
 
 
-def salience(traits: Traits, voices: NDArray[np.float64]) -> NDArray[np.float64]:
+def salience(timely: NDArray, coherence: NDArray, voices: NDArray[np.float64]) -> NDArray[np.float64]:
     """Score each story by the people who put it in their own words. In a steady story they count as their root."""
-    heard = voices * traits.timeliness**2 + np.sqrt(voices)
-    return heard * np.sqrt(np.minimum(traits.coherence / COHERENT, 1))
+    heard = voices * timely**2 + np.sqrt(voices)
+    return heard * np.sqrt(np.minimum(coherence / COHERENT, 1))

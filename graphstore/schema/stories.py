@@ -32,6 +32,7 @@ STORY = Node(
     by_run=True,
 )
 
+# A part holds a block of slots, and is named by the first. It is written when the run is published, never as a draft.
 TELLS = Edge(
     name="TELLS",
     # The tweet's time and author are copied, so that a story can be counted without reading its tweets.
@@ -39,6 +40,7 @@ TELLS = Edge(
     order=("story", "time", "tweet"),
     source=End(TWEET, "tweet"),
     target=End(STORY, "story"),
+    by_slot=True,
     by_run=True,
 )
 

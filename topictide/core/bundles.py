@@ -1,5 +1,6 @@
 """Grouping slots into pieces of work of a sensible size."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import pairwise
@@ -12,6 +13,8 @@ from graphstore.store import GraphStore, Part
 BUNDLE_TWEETS = 40_000
 SLOT_COST = 100
 """Any slot takes about as long as this many more tweets."""
+WHOLE_TWEETS, BLOCK_TWEETS = 2_000_000, 300_000
+"""Up to WHOLE_TWEETS are one block. More are cut into blocks of about BLOCK_TWEETS."""
 
 
 def bundles(sizes: Mapping[datetime, int]) -> Iterator[list[datetime]]:
@@ -26,6 +29,20 @@ def bundles(sizes: Mapping[datetime, int]) -> Iterator[list[datetime]]:
         total += sizes[slot] + SLOT_COST
     if bundle:
         yield bundle
+
+
+def blocks(sizes: Mapping[datetime, int]) -> list[list[datetime]]:
+    """Cut slots into the runs that are summarised together, given their tweets. A later slot changes only the last."""
+    least = BLOCK_TWEETS if sum(sizes.values()) > WHOLE_TWEETS else math.inf
+    found: list[list[datetime]] = []
+    total = 0
+    for slot in sorted(sizes):
+        if not found or total >= least:
+            found.append([])
+            total = 0
+        found[-1].append(slot)
+        total += sizes[slot]
+    return found
 
 
 def by_slot(rows: pl.DataFrame, slots: Iterable[datetime]) -> dict[datetime, pl.DataFrame]:

@@ -87,7 +87,7 @@ def tweet_stories(workspace: Stores, run: str, ids: Collection[str] | None = Non
     `tweet` is the stored key. A tweet has at most one story.
     """
     rows = workspace.store.read(TELLS, run=run, where=None if ids is None else {"story": ids})
-    return rows.select(workspace.calendar.slots(rows["time"]), pl.all())
+    return rows.select(workspace.calendar.slots(rows["time"]), pl.exclude("slot"))
 
 
 def story_tweets(workspace: Stores, id: str, columns: Sequence[str] | None = None) -> pl.DataFrame:

@@ -115,12 +115,12 @@ def update_run(
     started, catalog, store = time.perf_counter(), workspace.catalog, workspace.store
     method = METHODS[settings.method]
     method.load()
-    store_profiles(workspace)
     slots = [row for row in catalog.rows(SLOTS) if only is None or row["slot"] in only]
     digests = slots_in_range(slots, workspace.calendar, settings.since, settings.until)
     rests_on = parent_details(workspace, run, settings)
     recipe = digest([settings.recipe, rests_on]) if rests_on else settings.recipe
     if settings.exclude_automated:
+        store_profiles(workspace)
         recipe = digest([recipe, marked_authors(workspace).to_list()])
     recipe = recipe if method.scope == "slot" else digest([recipe, list(digests.values())])
 
@@ -151,7 +151,8 @@ def update_run(
     outdated = (
         {table: table.empty() for table in TABLES if table.by_run and not table.by_slot} if changed else {}
     )
-    whole = outdated | tables | finish(workspace, draft, settings, workers)
+    finished = finish(workspace, draft, settings, workers)
+    whole = outdated | tables | finished.rows
     with catalog.transaction():
         # Until the catalog is switched, nothing says what these slots hold, so a crash makes them be redone.
         catalog.remove(RUN_SLOTS, [{"run": draft_of(run)}])
@@ -164,6 +165,7 @@ def update_run(
         run,
         changed,
         Part({table: table.conform(own) for table, own in whole.items()}, run=run),
+        finished.parts,
     )
     store.drop_run(draft_of(run))
     seconds = time.perf_counter() - started

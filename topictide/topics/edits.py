@@ -5,24 +5,23 @@ An edit is anchored to tweets, so that it finds its place again after any analys
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import partial
 
 import polars as pl
 
-from graphstore.catalog.tables import LABELS, RUNS
+from graphstore.catalog.tables import LABELS
 from graphstore.schema.edits import EDIT
 from graphstore.schema.stories import LINEAGE_PART_OF, STORY
 from graphstore.schema.tables import TIME
-from graphstore.schema.topics import BECOMES, LINEAGE, TOPIC
-from graphstore.store import Part
+from graphstore.schema.topics import LINEAGE
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
-from topictide.core.runs import consistent, draft_of, is_story, parse_id, run_name
+from topictide.core.runs import consistent, is_story, parse_id, run_name
 from topictide.core.stores import Stores
 from topictide.queries.stories import story_row
-from topictide.queries.topics import members, topic_clusters
-from topictide.topics.anchors import Anchor, anchor, locate, stored_about
-from topictide.topics.placing import edited_lineages, hidden_with_stories, recorded_edits
+from topictide.queries.topics import members
+from topictide.topics.anchors import Anchor, anchor, locate
+from topictide.topics.placing import recorded_edits
+from topictide.topics.republishing import republish
 
 EDITS = pl.Schema(
     {
@@ -159,14 +158,6 @@ def forget_erased(workspace: Stores) -> None:
                 log.info("Removed edit %s, which was made on the erased tweets.", edit["id"])
 
 
-def found_lineages(workspace: Stores, run: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return a published run's LINEAGE and PART_OF rows as they were before any edit."""
-    from topictide.topics.lineages import build_lineages
-
-    read = partial(workspace.store.read, run=run)
-    return build_lineages(read(TOPIC), read(BECOMES), topic_clusters(read))
-
-
 def _target(workspace: Stores, id: str) -> str:
     return story_row(workspace, id)["story"][0] if is_story(id) else members(workspace, id)["lineage"][0]
 
@@ -211,25 +202,10 @@ def _edit(workspace: Stores, kind: str, ids: Sequence[str], text: str = "") -> N
     with catalog.transaction():
         catalog.remove(LABELS, [{"id": edit} for edit in replaced])
         catalog.put(LABELS, [row])
-    _republish(workspace)
+    republish(workspace)
 
 
 def _take_back(workspace: Stores, ids: Sequence[str]) -> None:
+    merges = {edit["id"] for edit in workspace.catalog.rows(LABELS, kind="merge")}
     workspace.catalog.remove(LABELS, [{"id": id} for id in ids])
-    _republish(workspace)
-
-
-def _republish(workspace: Stores) -> None:
-    """Apply the edits to every run again. No slot is analysed, so this is quick even if a run is stale."""
-    from topictide.topics.stories.building import edited_stories
-
-    for run in (row["run"] for row in workspace.catalog.rows(RUNS)):
-        topics = workspace.store.read(TOPIC, run=run)
-        rows = edited_lineages(
-            workspace, stored_about(workspace, run), topics, *found_lineages(workspace, run)
-        )
-        rows |= edited_stories(workspace, run, rows)
-        if (parts := rows.get(LINEAGE_PART_OF)) is None:
-            parts = workspace.store.read(LINEAGE_PART_OF, run=run)
-        rows[LINEAGE] = hidden_with_stories(rows[LINEAGE], rows[STORY], parts)
-        workspace.store.publish(draft_of(run), run, [], Part(rows, run=run))
+    republish(workspace, unmerging=not merges.isdisjoint(ids))

@@ -1,63 +1,15 @@
-"""Follow topics over time: transitions between slots, and the lineages that they form."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""The lineages that a run's topics and transitions form."""
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
 from analytics.lineages import Transitions, chain, find_events
 from analytics.salience import burstiness, is_stable, own_words, salience
-from analytics.transitions import Slot, find_links, keyed
-from graphstore.schema.topics import BECOMES, LINEAGE, PART_OF
+from graphstore.schema.topics import LINEAGE, PART_OF
 from topictide.topics.labels import label
 
-REACH = 8
-"""How many earlier slots with topics a topic may link back to."""
 LINEAGE_WORDS = 10
-
-
-@dataclass(frozen=True)
-class Profile:
-    """One slot's topics, ready to be linked."""
-
-    ids: list[str]
-    slot: Slot
-
-
-def profile(topics: pl.DataFrame, words: pl.DataFrame, authors: pl.DataFrame) -> Profile:
-    """Prepare one slot's TOPIC, HAS_WORD and HAS_AUTHOR rows."""
-    ids = sorted(topics["id"].to_list())
-    numbered = pl.Series(ids, dtype=pl.String)
-
-    def entries(rows: pl.DataFrame, key: str, value: np.ndarray) -> coo_array:
-        topic = numbered.search_sorted(rows["topic"]).to_numpy().astype(np.int64)
-        kept = value > 0
-        return keyed(len(ids), topic[kept], rows[key].hash().to_numpy()[kept], value[kept])
-
-    weights = words["weight"].to_numpy()
-    return Profile(
-        ids, Slot.prepare(entries(words, "word", weights), entries(authors, "author", np.ones(len(authors))))
-    )
-
-
-def link(earlier: Sequence[Profile], current: Profile) -> pl.DataFrame:
-    """Return the BECOMES rows that lead to `current` from the slots before it, given oldest first."""
-    earlier = [before for before in earlier if before.ids][-REACH:]
-    found = find_links([before.slot for before in earlier], current.slot)
-    if not found:
-        return BECOMES.empty()
-    columns = {
-        "source": [earlier[links.slot].ids[topic] for links in found for topic in links.source],
-        "target": [current.ids[topic] for links in found for topic in links.target],
-    }
-    # Rounding hides the last digits, which depend on the order of summation.
-    measures = {
-        name: np.concatenate([getattr(links, name) for links in found]).round(6)
-        for name in ("weight", "word_overlap", "author_overlap")
-    }
-    return pl.DataFrame(columns | measures, nan_to_null=True).sort(BECOMES.order)
 
 
 def build_lineages(

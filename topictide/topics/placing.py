@@ -14,6 +14,8 @@ from graphstore.schema.topics import LINEAGE, PART_OF
 from topictide.core.stores import Stores
 from topictide.topics.anchors import Anchor, Grouping, Level, Overlap, ReadAbout, overlaps, topic_grouping
 
+Rows = dict[Table, pl.DataFrame]
+
 
 @dataclass(frozen=True)
 class Placement:

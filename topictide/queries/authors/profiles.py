@@ -1,10 +1,14 @@
 """What is known of each author across the corpus. It is stored, and worked out again once the tweets change."""
 
+import threading
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+from datetime import datetime
 
 import polars as pl
 
 from graphstore.catalog.tables import SLOTS
+from graphstore.errors import BusyError
 from graphstore.schema.authors import APPEARS, COPOSTING_GROUP, PROFILE
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.tables import Table
@@ -16,6 +20,8 @@ from topictide.queries.authors.standing import with_standing
 
 AUTOMATED = 0.5
 """An account with at least this score is marked."""
+DEFERRED = "deferred"
+_SETTLING = threading.RLock()
 
 
 def profiles(
@@ -23,7 +29,7 @@ def profiles(
 ) -> pl.DataFrame:
     """Return the columns of PROFILE, with `author` for `id`, for all authors or some."""
     names = ["id" if name == "author" else name for name in columns or PROFILE.columns]
-    if _is_stored(stores):
+    if _is_ready(stores):
         rows = stores.store.read(PROFILE, columns=names, where=None if authors is None else {"id": authors})
     else:
         rows = _worked_out(stores)[PROFILE]
@@ -32,7 +38,7 @@ def profiles(
 
 
 def stored_groups(stores: Stores) -> pl.DataFrame:
-    rows = stores.store.read(COPOSTING_GROUP) if _is_stored(stores) else _worked_out(stores)[COPOSTING_GROUP]
+    rows = stores.store.read(COPOSTING_GROUP) if _is_ready(stores) else _worked_out(stores)[COPOSTING_GROUP]
     return rows.drop("id")
 
 
@@ -48,11 +54,36 @@ def marked_among(store: GraphStore, authors: pl.Series) -> pl.Series:
     )["id"]
 
 
+def marked_in(store: GraphStore, slots: Collection[datetime]) -> pl.Series:
+    """Return the authors whom their posts in some slots alone would mark."""
+    from topictide.queries.authors.automation import COLUMNS, automation
+
+    scores = automation(store.read(APPEARS, slots=slots, columns=COLUMNS))[0]
+    return scores.filter(pl.col("automated") >= AUTOMATED)["author"]
+
+
 def store_profiles(stores: Stores) -> None:
     """Keep the profiles for later commands. The caller is the workspace's writer."""
     if not _is_stored(stores):
         stores.store.write([Part(_worked_out(stores))])
         stores.catalog.record(profiles=_corpus_digest(stores))
+
+
+def defer_profiles(stores: Stores) -> bool:
+    """Leave storing them to their first use, and tell whether that can be. Others may query a server at any time."""
+    if stores.config.graph:
+        return False
+    if not _is_stored(stores):
+        stores.catalog.record(profiles=DEFERRED)
+        stores.store.write([Part({table: table.empty() for table in (PROFILE, COPOSTING_GROUP)})])
+    return True
+
+
+def settle_profiles(stores: Stores) -> None:
+    """Store the profiles if that was deferred, unless the workspace cannot be written now."""
+    if stores.catalog.fact("profiles") == DEFERRED and not stores.read_only:
+        with _SETTLING, suppress(BusyError), stores.writing():
+            store_profiles(stores)
 
 
 def forget_profiles(stores: Stores) -> None:
@@ -65,6 +96,11 @@ def _corpus_digest(stores: Stores) -> str:
 
 def _is_stored(stores: Stores) -> bool:
     return bool(stores.catalog.fact("profiles") == _corpus_digest(stores))
+
+
+def _is_ready(stores: Stores) -> bool:
+    settle_profiles(stores)
+    return _is_stored(stores)
 
 
 def _worked_out(stores: Stores) -> dict[Table, pl.DataFrame]:

@@ -1,7 +1,8 @@
 """From tweets to the evidence on each author: words, hashtags, links, and whom they retweet."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import polars as pl
@@ -10,21 +11,24 @@ from scipy.sparse import csr_array, eye_array
 
 from analytics.camps.find import Evidence
 from analytics.camps.sides import AuthoredTexts
+from analytics.numbering import factorize
 from graphstore.schema.authors import REFERS_TO, SHARES
 from graphstore.schema.corpus import TWEET
+from graphstore.store import GraphStore
+from topictide.core.bundles import WHOLE_TWEETS
 from topictide.core.stores import Stores
 from topictide.queries.authors.profiles import marked_authors
 from topictide.queries.authors.references import IS_RETWEET, RETWEET_COLUMNS
-from topictide.words.emoji import without_emoji
+from topictide.topics.wordings import KINDS, MENTION, WORD, Wordings, feature, wordings
 
-COLUMNS = ("id", "author", "author_name", "lang", "words", "hashtags", *RETWEET_COLUMNS)
+COLUMNS = ("slot", "id", "author", "author_name", "lang", "words", "hashtags", *RETWEET_COLUMNS)
 MOST_TEXTS = 25
 """Of one author, drawn at random. The busiest authors would otherwise decide the camps."""
-WORD, HASHTAG, MENTION, ACCOUNT, LINK = range(5)
+SAMPLE_TWEETS = 300_000
+"""A large run is first searched among the authors of about this many tweets."""
+HASHTAG, ACCOUNT, LINK = 1, 3, 4
 WEIGHTS = np.array([1.0, 1.0, 2.0, 3.0, 1.0])
 """How many words a feature of each kind counts for. A hashtag counts as a word too."""
-KINDS = 8
-"""A feature is a hash, with its kind as the remainder by this."""
 
 
 @dataclass(frozen=True)
@@ -33,67 +37,71 @@ class AuthorEvidence:
     authors: pl.Series
     """The id of each author number."""
     texts: pl.DataFrame
-    """Each text's tweet `id` and `author`, and its `story` if it came with one."""
-
-    def rows_of(self, stories: pl.Series) -> NDArray[np.intp]:
-        return np.flatnonzero(self.texts["story"].is_in(stories.implode()).fill_null(False).to_numpy())
+    """Each text's tweet `id`, `author` and `topic`, and its `story` if it came with one."""
 
 
 def read_texts(workspace: Stores, bundles: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    """Read the tweets of some ABOUT rows, a bundle at a time. Automated accounts are left out."""
-    store, automated, texts = workspace.store, marked_authors(workspace).implode(), []
+    """Read the `authors_texts` of some ABOUT rows, a bundle at a time. Automated accounts are left out."""
+    texts = []
     for about in bundles:
         slots = about["slot"].unique().to_list()
-        relayed = store.read(REFERS_TO, slots=slots, columns=["tweet", "target", "kind"])
-        accounts = (
-            relayed.filter(pl.col("kind").is_in(["retweet", "quote"]))
-            .group_by(id="tweet")
-            .agg(accounts="target")
-        )
-        links = store.read(SHARES, slots=slots, columns=["tweet", "url", "domain"])
-        urls = links.group_by(id="tweet").agg(urls=pl.col("url").append(pl.col("domain")))
-        tweets = (
-            store.read(TWEET, slots=slots, columns=COLUMNS)
-            .filter(~pl.col("author").is_in(automated))
-            .join(about.select("topic", id="tweet"), on="id", maintain_order="left")
-            .join(accounts, on="id", how="left", maintain_order="left")
-            .join(urls, on="id", how="left", maintain_order="left")
-        )
-        texts.append(_reduced(tweets))
-    return pl.concat(texts)
+        tweets = workspace.store.read(TWEET, slots=slots, columns=COLUMNS)
+        tweets = tweets.join(about.select("topic", id="tweet"), on="id", maintain_order="left")
+        texts.append(authors_texts(workspace.store, slots, wordings(tweets)))
+    return without_authors(pl.concat(texts), marked_authors(workspace))
 
 
-def _reduced(tweets: pl.DataFrame) -> pl.DataFrame:
-    """Reduce tweets to a few numbers each, so that a whole corpus fits in memory."""
-    words, text, element = pl.col("words"), pl.col("text"), pl.element()
-    tweets = (
-        tweets.filter(pl.col("author").is_not_null(), words.list.len() > 0)
-        .with_columns(wording=words.list.join(" ").hash())
-        .unique(["author", "wording"], keep="first", maintain_order=True)
+def without_authors(texts: pl.DataFrame, authors: pl.Series) -> pl.DataFrame:
+    return texts.filter(~pl.col("writer").is_in(authors.hash().implode()))
+
+
+def sampled(tweets: int) -> pl.Expr:
+    """Keep the texts of a sample of the authors of so many tweets. The sample for more tweets is a part of it."""
+    return pl.col("writer") < pl.lit(
+        (2**64 - 1) * SAMPLE_TWEETS // max(tweets, WHOLE_TWEETS, SAMPLE_TWEETS), pl.UInt64
     )
-    is_mention = element.str.starts_with("@")
+
+
+def authors_texts(store: GraphStore, slots: Collection[datetime], read: Wordings) -> pl.DataFrame:
+    """Reduce each author's distinct texts that have a `topic` to a few numbers, so that a corpus fits in memory."""
+    words, text = pl.col("words"), pl.col("written")
+    tweets = read.tweets.filter(
+        pl.col("author", "topic").is_not_null().pipe(pl.all_horizontal), words.list.len() > 0
+    )
+    tweets = tweets[factorize(tweets["writer"].to_numpy(), tweets["wording"].to_numpy()).first]
+    relayed = store.read(REFERS_TO, slots=slots, columns=["tweet", "target", "kind"])
+    links = store.read(SHARES, slots=slots, columns=["tweet", "url", "domain"])
+    others = pl.concat(
+        [
+            relayed.filter(pl.col("kind").is_in(["retweet", "quote"])).select(
+                id="tweet", others=feature(pl.col("target"), ACCOUNT), linked=False
+            ),
+            *(
+                links.select(id="tweet", others=feature(pl.col(part), LINK), linked=True)
+                for part in ("url", "domain")
+            ),
+        ]
+    )
+    others = others.group_by("id").agg("others", pl.any("linked"))
+    tweets = tweets.join(others, on="id", how="left", maintain_order="left")
+    retweet = tweets.with_columns(text=text).select(IS_RETWEET).to_series()
     spaced = text.str.count_matches(" ", literal=True) + 1
     return tweets.select(
         "id",
         "author",
+        "writer",
         "lang",
         "topic",
         "wording",
-        handle=_feature("@" + pl.col("author_name").fill_null(pl.col("author")).str.to_lowercase(), MENTION),
-        features=pl.concat_list(
-            without_emoji(words).list.eval(
-                _feature(element, pl.when(is_mention).then(MENTION).otherwise(WORD))
-            ),
-            *(
-                pl.col(column).fill_null([]).list.eval(_feature(element, kind))
-                for column, kind in (("hashtags", HASHTAG), ("accounts", ACCOUNT), ("urls", LINK))
-            ),
-        ),
+        pl.col("others").fill_null([]),
+        pl.col("hashtags").fill_null([]).list.eval(feature(pl.element(), HASHTAG)),
+        name=pl.coalesce("author_name", "author"),
+        words=read.texts["words"].gather(tweets["text"]),
         forms=pl.concat_arr(
             measure.cast(pl.Float32)
             for measure in (
-                pl.col("urls").list.len().fill_null(0) > 0,
-                IS_RETWEET,
+                pl.col("linked").fill_null(False),
+                pl.lit(retweet),
                 pl.col("hashtags").list.len() > 0,
                 text.str.contains(r"(?:^|[ (\[$])[0-9]"),
                 (1 - words.list.len() / spaced).clip(0, 1),
@@ -104,57 +112,69 @@ def _reduced(tweets: pl.DataFrame) -> pl.DataFrame:
 
 def gather_evidence(texts: pl.DataFrame, alike: pl.DataFrame) -> AuthorEvidence | None:
     """Number the `texts` of the authors who have two or more. `alike` pairs each `topic` with an `other`."""
-    author = pl.col("author")
-    texts = (
-        texts.unique(["author", "wording"], keep="first", maintain_order=True)
-        .filter(author.is_duplicated())
-        .sort(author.hash(), "author", pl.struct("author", "wording").hash())
-        .with_columns(number=author.rle_id())
-        .with_columns(place=pl.int_range(pl.len()).over("number"))
-        .filter(pl.col("place") < MOST_TEXTS)
-    )
-    if texts.is_empty():
+    texts = texts.rechunk()
+    rows, number = _drawn(texts)
+    if not len(rows):
         return None
+    texts, starts = texts[rows], np.flatnonzero(np.diff(number, prepend=-1))
+    firsts = texts.select("author", "name")[starts]
     # An author stands with those who mention or retweet them.
-    firsts = texts.with_row_index("row").filter(place=0)
-    cells = pl.concat(
-        [
-            texts.select("features").with_row_index("row").explode("features"),
-            firsts.select("row", features="handle"),
-            firsts.select("row", features=_feature(author, ACCOUNT)),
-        ]
+    own = firsts.select(
+        feature("@" + pl.col("name").str.to_lowercase(), MENTION), feature(pl.col("author"), ACCOUNT)
     )
-    features = cells["features"].unique().sort()
-    column = cells["features"].replace_strict(
-        features, pl.int_range(len(features), dtype=pl.Int32, eager=True)
+    lists = texts.select("words", "hashtags", "others")
+    hashes = np.concatenate([*(column.explode().drop_nulls() for column in lists), *own])
+    lengths = (column.list.len().to_numpy() for column in lists)
+    row = np.concatenate(
+        [*(np.arange(len(rows), dtype=np.int32).repeat(own) for own in lengths), starts, starts]
     )
-    places = cells["row"].to_numpy().astype(np.int32), column.to_numpy()
-    holds = csr_array((np.ones(cells.height, np.float32), places)).sign()
-    kinds = (features % KINDS).to_numpy().astype(np.intp)
+    column, first = factorize(hashes)
+    holds = csr_array(
+        (np.ones(len(row), np.float32), (row.astype(np.int32), column)), (len(rows), len(first))
+    )
+    holds.data[:] = 1
+    kinds = (hashes[first] % KINDS).astype(np.intp)
     topics = texts["topic"].unique().sort()
     evidence = Evidence(
-        AuthoredTexts(holds, texts["number"].to_numpy().astype(np.int64), WEIGHTS[kinds]),
+        AuthoredTexts(holds, number, WEIGHTS[kinds]),
         kinds == WORD,
-        _languages(texts),
+        _languages(texts["lang"], number),
         texts["wording"].reinterpret(signed=True).to_numpy(),
         texts["forms"].to_numpy(),
-        topics.search_sorted(texts["topic"]).to_numpy().astype(np.int64),
+        texts["topic"].replace_strict(topics, np.arange(len(topics))).to_numpy(),
         _adjacency(topics, alike),
     )
-    return AuthorEvidence(evidence, firsts["author"], texts.select("id", "author", "^story$"))
+    return AuthorEvidence(evidence, firsts["author"], texts.select("id", "author", "topic", "^story$"))
 
 
-def _feature(name: pl.Expr, kind: int | pl.Expr) -> pl.Expr:
-    return name.hash() // KINDS * KINDS + (pl.lit(kind) if isinstance(kind, int) else kind).cast(pl.UInt64)
+def _drawn(texts: pl.DataFrame) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """Return the rows to use, with authors and each one's texts in random order, and each row's author number."""
+    writer = texts["writer"].to_numpy()
+    rows = factorize(writer, texts["wording"].to_numpy()).first
+    author = factorize(writer[rows]).number
+    rows = rows[np.bincount(author)[author] > 1]
+    keys = texts.select("author", "writer", "wording")[rows]
+    rows = rows[keys.select(pl.arg_sort_by("writer", pl.struct("author", "wording").hash())).to_series()]
+    number, first = factorize(writer[rows])
+    kept = np.arange(len(rows)) - first[number] < MOST_TEXTS
+    return rows[kept], number[kept].astype(np.int64)
 
 
-def _languages(texts: pl.DataFrame) -> NDArray[np.int64]:
+def _languages(lang: pl.Series, author: NDArray[np.int64]) -> NDArray[np.int64]:
     """Number each text by its author's main language. An author of no known language has the corpus's."""
-    known = texts.filter(pl.col("lang") != "und").group_by("number", "lang").len()
-    ranked = known.with_columns(overall=pl.sum("len").over("lang")).sort("len", "overall", "lang")
-    main = ranked.unique("number", keep="last").select("number", "lang")
-    spoken = texts.select("number").join(main, on="number", how="left", maintain_order="left")["lang"]
-    return spoken.fill_null(main["lang"].mode().min() or "und").rank("dense").to_numpy().astype(np.int64)
+    counts = lang.filter(lang != "und").value_counts().sort("count", "lang")
+    if counts.is_empty():
+        return np.zeros(len(author), np.int64)
+    # Between an author's languages, the commoner in the corpus wins a tie.
+    code = (
+        lang.cast(pl.Enum(counts["lang"]), strict=False).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+    )
+    pair = factorize(author, code).number
+    best = np.full(author[-1] + 1, -1)
+    np.maximum.at(best, author, np.where(code < 0, -1, np.bincount(pair)[pair] * counts.height + code))
+    main = best % counts.height
+    main[best < 0] = np.bincount(main[best >= 0]).argmax()
+    return counts["lang"].rank("dense").to_numpy().astype(np.int64)[main[author]]
 
 
 def _adjacency(topics: pl.Series, alike: pl.DataFrame) -> csr_array:

@@ -1,7 +1,8 @@
 """The user's names, hidings and merges, applied to stories."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import cache
 
 import polars as pl
 
@@ -13,14 +14,22 @@ from topictide.topics.anchors import Grouping
 from topictide.topics.placing import Placement, place, recorded_edits
 
 
-def place_edits(workspace: Stores, tells: pl.DataFrame) -> Placement:
-    """Match the edits of stories to a run's, given each `tweet` with its `story` and `time`."""
+def place_edits(workspace: Stores, read: Callable[[], pl.LazyFrame]) -> Placement:
+    """Match the edits of stories to a run's, given a way to `read` each `tweet` with its `story` and `time`."""
+    tells = cache(read)
 
     def holders(tweets: pl.DataFrame) -> pl.DataFrame:
-        return tells.filter(pl.col("tweet").is_in(tweets["id"].implode())).select("tweet", group="story")
+        return (
+            tells()
+            .filter(pl.col("tweet").is_in(tweets["id"].implode()))
+            .select("tweet", group="story")
+            .collect()
+        )
 
     def sizes(first: datetime, last: datetime) -> dict[str, int]:
-        return dict(tells.filter(pl.col("time").is_between(first, last))["story"].value_counts().iter_rows())
+        return dict(
+            tells().filter(pl.col("time").is_between(first, last)).group_by("story").len().collect().rows()
+        )
 
     return place(workspace, "story", Grouping(holders, sizes))
 

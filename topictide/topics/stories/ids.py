@@ -12,30 +12,28 @@ FIRST_SPARE = 1_000
 """Stories that have no lineage of their own are numbered from here, above the ranks of topics."""
 
 
-def story_ids(run: str, told: pl.DataFrame, parts: pl.DataFrame, earlier: pl.DataFrame) -> pl.Series:
-    """Return the id of each story, by its number.
+def story_ids(run: str, volumes: pl.DataFrame, parts: pl.DataFrame, shared: pl.DataFrame) -> pl.Series:
+    """Return the id of each story, by its number. A new story is named after its first lineage.
 
-    `told` has the `id`, `slot` and `story` number of each tweet that has one, `parts` each `lineage` with its `story`,
-    and `earlier` the TELLS rows of the run that is being updated. A new story is named after its first lineage.
+    `volumes` is a tally's, and `parts` has each `lineage` with its `story`. `shared` counts the `tweets` that have
+    gone to each `story`, or to null, from each id that one `was` in the run that is being updated.
     """
-    shared = (
-        earlier.select(id="tweet", was="story")
-        .join(told.select("id", "story"), on="id", how="left")
-        .group_by("was", "story")
-        .len()
-        .filter(pl.col("len") > LEAST_SHARED * pl.sum("len").over("was"), pl.col("story").is_not_null())
-        .sort("len", "was")
+    size = pl.col("tweets")
+    heirs = (
+        shared.group_by("was", "story")
+        .agg(size.sum())
+        .filter(size > LEAST_SHARED * size.sum().over("was"), pl.col("story").is_not_null())
+        .sort("tweets", "was")
     )
     # Where several earlier stories have become one, the largest comes last and gives its id.
-    ids: dict[int, str] = dict(shared.select("story", "was").iter_rows())
-    taken = {*earlier["story"].unique()}
-    for lineage, story in (
-        parts.sort("lineage").select(pl.col("lineage").cast(pl.String), "story").iter_rows()
-    ):
+    ids: dict[int, str] = dict(heirs.select("story", "was").iter_rows())
+    taken = {*shared["was"].unique()}
+    for lineage, story in parts.sort("lineage").select("lineage", "story").iter_rows():
         if story not in ids and (id := "/S".join(lineage.rsplit("/L", 1))) not in taken:
             ids[story] = id
     taken |= {*ids.values()}
-    for story, slot in told.group_by("story", maintain_order=True).agg(pl.first("slot")).iter_rows():
+    nameless = volumes.filter(pl.col("story") >= 0, size > 0, ~pl.col("story").is_in(list(ids)))
+    for story, slot in nameless.sort("first", "story").select("story", "slot").iter_rows():
         if story not in ids:
             spare = (story_id(run, slot, number) for number in count(FIRST_SPARE))
             ids[story] = next(id for id in spare if id not in taken)

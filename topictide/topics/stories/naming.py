@@ -1,65 +1,95 @@
 """Each story's label and headline, from a sample of its tweets."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
+import numpy as np
 import polars as pl
 
-from graphstore.schema.corpus import TWEET
-from topictide.core.bundles import bundles
-from topictide.core.stores import Stores
+from analytics.numbering import factorize
 from topictide.topics.rivals.cues import denies
-from topictide.topics.stories.phrases import Sample, phrase, word_forms
-from topictide.words import Lexicon
+from topictide.topics.stories.phrases import Sample, ranked_phrases
+from topictide.topics.wordings import word_hash
+from topictide.words import Lexicon, tokenise
 from topictide.words.cleaning import clean
 
 MAIN, MAIN_SAMPLE, SAMPLE = 60, 150, 10
 """The first MAIN stories are named from a larger sample than the rest."""
 OPENING = 300
 """Only so many characters of a long text are read."""
+CHOICES = 12
+"""A story whose best phrases are all taken by others is named by its words."""
 
 
 def name_stories(
-    workspace: Stores, told: pl.DataFrame, values: Sequence[Mapping[str, float]], kinds: Sequence[str]
+    stories: pl.DataFrame,
+    values: Sequence[Mapping[str, float]],
+    told: pl.DataFrame,
+    texts: pl.DataFrame,
+    lexicon: Lexicon,
+    taken: Mapping[str, int],
 ) -> pl.DataFrame:
-    """Return the `phrase` and `headline` of each story, given its words' `values` and its kind. Main ones come first.
+    """Return the `phrase` and `headline` of each `story`, given its `kind` and its words' `values`, main ones first.
 
-    `told` has each tweet's `id`, `slot`, `author`, `wording`, `follows` and `fit`, and its story's `place`.
+    `told` has each tweet's `story`, `id`, `writer`, `wording`, `follows`, `fit`, and its `text` as a row of `texts`.
+    `taken` holds the phrases that stories have already, in lower case, each with its story.
     """
-    sampled = _with_texts(workspace, _sampled(told))
+    sampled = _sampled(told, stories["story"].to_numpy())
+    read = texts[sampled["text"]]
+    sampled = sampled.with_columns(clean(read["written"].fill_null(""))["text"].str.head(OPENING))
     words = pl.DataFrame({"word": sorted({word for own in values for word in own})}, {"word": pl.String})
     denials = set(words.filter(denies(pl.col("word")))["word"])
-    forms, rows = word_forms(sampled, Lexicon.stored(workspace)), []
-    taken: set[str] = set()
-    for place, ids, texts, fits in (
-        sampled.group_by("place").agg("id", "text", "fit").sort("place").iter_rows()
-    ):
-        name = phrase(Sample(texts, values[place], kinds[place] == "event"), forms, taken, denials)
-        taken.add(name.lower())
-        # A list of hashtags holds many key words, so a text with the phrase, and a short one, goes first.
-        scores = [
-            (name.lower() in text.lower(), fit / (len(text) + OPENING / 2) / (1 + text.count("#") / 4))
-            for text, fit in zip(texts, fits, strict=True)
-        ]
-        rows.append((name, ids[scores.index(max(scores))]))
-    return pl.DataFrame(rows, {"phrase": pl.String, "headline": pl.String}, orient="row")
-
-
-def _sampled(told: pl.DataFrame) -> pl.DataFrame:
-    """Draw distinct texts at random, but those that follow no tweet, and each author's first, before others."""
-    distinct = told.unique(["place", "wording"], keep="first").sort("wording", "place")
-    again = pl.col("author").is_not_null() & ~pl.struct("place", "author").is_first_distinct()
-    ordered = distinct.sort("place", again, pl.col("follows") >= 0, maintain_order=True)
-    size = pl.when(pl.col("place") < MAIN).then(MAIN_SAMPLE).otherwise(SAMPLE)
-    return ordered.filter(pl.int_range(pl.len()).over("place") < size).select("place", "id", "slot", "fit")
-
-
-def _with_texts(workspace: Stores, sampled: pl.DataFrame) -> pl.DataFrame:
-    sizes = workspace.slot_sizes()
-    texts = pl.concat(
-        workspace.store.read(TWEET, slots=slots, columns=["id", "text", "lang"]).join(
-            sampled, on="id", how="semi"
+    lists = sampled.group_by("place").agg("text").sort("place")["text"].to_list()
+    samples = [Sample(*own) for own in zip(lists, values, stories["kind"] == "event", strict=True)]
+    ranked = ranked_phrases(samples, partial(_forms, read, lexicon), denials, CHOICES)
+    names, owners = [], dict(taken)
+    for story, choices in zip(stories["story"], ranked, strict=True):
+        names.append(
+            next((name for name in choices if owners.get(name.lower(), story) == story), choices[-1])
         )
-        for slots in bundles({slot: sizes[slot] for slot in sampled["slot"].unique()})
+        owners[names[-1].lower()] = story
+    phrases = pl.Series("phrase", names, pl.String)
+    return pl.DataFrame([phrases, _headlines(sampled, phrases)])
+
+
+def _sampled(told: pl.DataFrame, stories: np.ndarray) -> pl.DataFrame:
+    """Draw distinct texts at random, but those that follow no tweet, and each author's first, before others."""
+    story, wording = told["story"].to_numpy(), told["wording"].to_numpy()
+    rows = factorize(story, wording).first
+    rows = rows[wording[rows].argsort()]
+    places = np.zeros(stories.max() + 1, np.int64)
+    places[stories] = np.arange(len(stories))
+    place, writer = places[story[rows]], told["writer"].to_numpy()[rows]
+    again = writer != 0
+    again[factorize(place, writer).first] = False
+    # One sort orders the texts by all three keys, and then by their places in `rows`.
+    keys = (4 * place + 2 * again + (told["follows"].to_numpy()[rows] >= 0)) * len(rows) + np.arange(
+        len(rows)
     )
-    texts = texts.with_columns(clean(texts["text"].fill_null(""))["text"].str.head(OPENING))
-    return sampled.join(texts, on="id", maintain_order="left")
+    order = np.sort(keys) % len(rows)
+    place, sizes = place[order], np.bincount(place)
+    drawn = np.arange(len(rows)) - (sizes.cumsum() - sizes)[place] < np.where(
+        place < MAIN, MAIN_SAMPLE, SAMPLE
+    )
+    return told.select("id", "text", "fit")[rows[order[drawn]]].with_columns(place=place[drawn])
+
+
+def _forms(texts: pl.DataFrame, lexicon: Lexicon, used: pl.DataFrame) -> dict[str, str]:
+    """Return the stored word of each spelling that some texts have `used`, where the two differ."""
+    stored = texts["words"].explode().value_counts(name="stored")
+    used = used.with_columns(words=word_hash(pl.col("spelled"))).join(stored, on="words", how="left")
+    # A spelling that is stored as often as it is written is its own word.
+    spelled = used.filter(pl.col("count") > pl.col("stored").fill_null(0))["spelled"].sort()
+    langs = texts["lang"].drop_nulls().value_counts().sort("count", "lang")["lang"]
+    lang = pl.repeat(langs[-1] if len(langs) else None, len(spelled), dtype=pl.String, eager=True)
+    words = tokenise(spelled, lang, lexicon)["words"].list.last()
+    return {form: word for form, word in zip(spelled, words, strict=True) if word and word != form}
+
+
+def _headlines(sampled: pl.DataFrame, phrases: pl.Series) -> pl.Series:
+    """A list of hashtags holds many key words, so a text with the phrase, and a short one, goes first."""
+    text, names = pl.col("text"), phrases.str.to_lowercase().gather(sampled["place"])
+    holds = [name in own for name, own in zip(names, sampled["text"].str.to_lowercase(), strict=True)]
+    brief = pl.col("fit") / (text.str.len_chars() + OPENING / 2) / (1 + text.str.count_matches("#") / 4)
+    ranked = sampled.sort("place", ~pl.Series(holds), -brief, maintain_order=True)
+    return ranked.filter(pl.col("place").is_first_distinct())["id"].alias("headline")
