@@ -49,8 +49,10 @@ class GraphStore(Protocol):
         A node that is in both the old and the new rows keeps its edges from other tables.
         """
 
-    def publish(self, draft: str, run: str, slots: Collection[datetime], whole: Part) -> None:
-        """In one step, let the draft's rows replace the run's in `slots`, and write `whole`.
+    def publish(
+        self, draft: str, run: str, slots: Collection[datetime], whole: Part, parts: Sequence[Part] = ()
+    ) -> None:
+        """In one step, let the draft's rows replace the run's in `slots`, and write `whole` and then `parts`.
 
         A slot that the draft lacks becomes empty. `whole` holds tables of the run that are not kept by
         slot; the run's other tables of that kind stay, apart from any edges to the replaced nodes.

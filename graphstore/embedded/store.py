@@ -126,8 +126,10 @@ class EmbeddedStore:
             for table in encoded:
                 self._replace(table)
 
-    def publish(self, draft: str, run: str, slots: Collection[datetime], whole: Part) -> None:
-        encoded = list(_encode(whole))
+    def publish(
+        self, draft: str, run: str, slots: Collection[datetime], whole: Part, parts: Sequence[Part] = ()
+    ) -> None:
+        encoded = [table for part in (whole, *parts) for table in _encode(part)]
         names = [table.name for table in TABLES if table.by_run and table.by_slot]
         chosen = f"run = ? AND name {AMONG} AND slot {AMONG}"
         among = json.dumps(names), json.dumps([_micros(slot) for slot in slots])

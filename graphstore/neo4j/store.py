@@ -66,8 +66,10 @@ class Neo4jStore:
             # A write is undone if it is cut short, since the server may never accept the new rows.
             self.transactions.apply(Change(batch), partial(self._as_stored, batch))
 
-    def publish(self, draft: str, run: str, slots: Collection[datetime], whole: Part) -> None:
-        self._replace_run(Change([whole], run, sorted(slots), draft))
+    def publish(
+        self, draft: str, run: str, slots: Collection[datetime], whole: Part, parts: Sequence[Part] = ()
+    ) -> None:
+        self._replace_run(Change([whole, *parts], run, sorted(slots), draft))
 
     def drop_slots(self, slots: Collection[datetime]) -> None:
         nothing = {table: table.empty() for table in self._tables if table.by_slot and not table.by_run}

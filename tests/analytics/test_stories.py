@@ -12,7 +12,7 @@ from analytics.stories.membership import Members
 from analytics.stories.settings import StorySettings
 from analytics.stories.texts import Texts, largest
 from analytics.stories.threads import follow, sources, without_forums
-from analytics.stories.traits import Authorship, describe, kinds
+from analytics.stories.traits import Authorship, describe, kinds, timeliness
 
 WORDS, SLOTS, EVERYDAY = 400, 30, 200
 SUBJECTS = {"flood": (range(0, 8), [3, 4, 5, 20, 21]), "match": (range(10, 18), [4, 5, 6])}
@@ -110,12 +110,14 @@ def test_kinds():
     steady = {"weather": (range(20, 28), range(SLOTS))}
     texts, _, truth = planted(SUBJECTS | steady)
     story = np.select([truth == name for name in ("flood", "weather", "")], range(3), 3)
-    traits = describe(texts, story, 4, np.full(WORDS, 0.5))
+    coherence = describe(texts, story, 4, np.full(WORDS, 0.5))[1]
+    cells, counts = np.unique([story, texts.slot], axis=1, return_counts=True)
+    timely = timeliness(*cells, counts, counts)
     corpus = Authorship(*np.array([[3000], [0.02], [0.05], [0.9]]))
 
     def told(loudest=0.1, automated=0.0, distinct=0.9):
         last = [[100] * 4, [0.1] * 3 + [loudest], [0] * 3 + [automated], [0.9] * 3 + [distinct]]
-        return kinds(traits, Authorship(*np.array(last)), corpus).tolist()
+        return kinds(timely, coherence, Authorship(*np.array(last)), corpus).tolist()
 
     assert told() == ["event", "theme", "chatter", "event"]
     assert {told(loudest=0.9)[3], told(automated=0.8)[3], told(distinct=0.02)[3]} == {"campaign"}

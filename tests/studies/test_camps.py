@@ -52,7 +52,7 @@ def test_a_story_without_camps_has_none(demo_en):
 
 
 def test_a_story_beyond_the_largest_subjects_is_searched_when_asked(analysed, monkeypatch):
-    monkeypatch.setattr("topictide.topics.camps.finding.MOST_SUBJECTS", 0)
+    monkeypatch.setattr("topictide.topics.camps.scanning.MOST_SUBJECTS", 0)
     posts = generate(Scene(0.8, authors=100, others=3), seed=1)
     workspace = analysed(posts, topics=4)
     assert workspace.camps().camps.is_empty()

@@ -6,7 +6,8 @@ from polars.testing import assert_frame_equal
 
 from graphstore.schema.topics import BECOMES, HAS_AUTHOR, HAS_WORD, LINEAGE, PART_OF, TOPIC
 from topictide.demo import Plan, Rivalry, planted
-from topictide.topics.lineages import REACH, build_lineages, link, profile
+from topictide.topics.lineages import build_lineages
+from topictide.topics.linking import REACH, link
 
 START = datetime(2021, 1, 1, tzinfo=UTC)
 
@@ -34,13 +35,13 @@ def tables(number, topics):
 
 def follow(*slots):
     """Return the LINEAGE, PART_OF and BECOMES rows of slots of topics."""
-    profiles, topics, transitions = [], [], []
-    for number, given in enumerate(slots):
-        rows = tables(number, given)
-        profiles.append(profile(*rows))
-        transitions.append(link(profiles[:-1], profiles[-1]))
-        topics.append(rows[0].with_columns(slot=pl.lit(START + timedelta(hours=number))))
-    return (*build_lineages(pl.concat(topics), pl.concat(transitions)), pl.concat(transitions))
+    parts = [
+        [rows.with_columns(slot=pl.lit(START + timedelta(hours=number))) for rows in tables(number, given)]
+        for number, given in enumerate(slots)
+    ]
+    topics, words, authors = map(pl.concat, zip(*parts, strict=True))
+    transitions = link(topics, words, authors, fewest=0)
+    return (*build_lineages(topics, transitions), transitions)
 
 
 def events(parts):
@@ -138,9 +139,14 @@ def test_labels_lead_with_the_words_that_tell_lineages_apart():
 def test_row_order_changes_nothing():
     before = tables(0, [topic("rain cloud goal", range(9)), topic("goal match", range(9, 20))])
     after = tables(1, [topic("rain goal", range(5, 15)), topic("match team goal", range(15, 30))])
-    expected = link([profile(*before)], profile(*after))
-    backwards = [profile(*(rows.reverse() for rows in slot)) for slot in (before, after)]
-    assert_frame_equal(link(backwards[:1], backwards[1]), expected, check_exact=True)
+    both = [
+        pl.concat([one.with_columns(slot=0), two.with_columns(slot=1)])
+        for one, two in zip(before, after, strict=True)
+    ]
+    reordered = (rows.reverse().sort("slot", maintain_order=True) for rows in both)
+    expected = link(*both, fewest=0)
+    assert expected.height
+    assert_frame_equal(link(*reordered, fewest=0), expected, check_exact=True)
 
 
 @pytest.mark.parametrize("common", [0.7, 0.9])

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from cli.main import app
 from topictide import TopictideError, Workspace
 from topictide.queries.stories import main_stories, tweet_stories
-from topictide.topics.stories.phrases import Sample, phrase
+from topictide.topics.stories.phrases import Sample, ranked_phrases
 
 CASES = Path(__file__).parent.parent / "cases"
 START = datetime(2024, 5, 1, tzinfo=UTC)
@@ -156,4 +156,4 @@ def test_leftovers_are_no_story(tmp_path):
     ],
 )
 def test_a_label_is_a_phrase_that_authors_used(texts, values, expected):
-    assert phrase(Sample(texts, values), {}, set()) == expected
+    assert ranked_phrases([Sample(texts, values)], lambda _: {}, set(), 1)[0][0] == expected

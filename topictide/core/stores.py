@@ -172,7 +172,7 @@ class Stores:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Be the only writer, and first complete any job that an earlier one left."""
-        if self._writer == threading.get_ident():
+        if self.is_writer:
             yield
             return
         self.require_writable()
@@ -183,6 +183,10 @@ class Stores:
                 yield
             finally:
                 self._writer = None
+
+    @property
+    def is_writer(self) -> bool:
+        return self._writer == threading.get_ident()
 
     @property
     def unfinished(self) -> bool:

@@ -9,9 +9,10 @@ from typing import Any
 
 from graphstore.catalog.tables import ERASURES, FACTS, METADATA, RUN_SLOTS, RUNS, SLOTS, SOURCES
 from graphstore.schema import TABLES
+from graphstore.schema.stories import TELLS
 from graphstore.schema.tables import Node, Table
 from graphstore.store import GraphStore, Part
-from topictide.core.bundles import BUNDLE_TWEETS, bundles, read_parts
+from topictide.core.bundles import BUNDLE_TWEETS, bundles, by_slot, read_parts
 from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
 from topictide.core.progress import progress
@@ -20,6 +21,7 @@ from topictide.core.stores import Stores
 from topictide.corpus.create import init
 from topictide.corpus.erase import scrub
 from topictide.corpus.word_lists import copy_word_lists, refuse_other_word_lists
+from topictide.queries.authors.profiles import settle_profiles
 
 OWN_FACTS = ("id", "claimed", "job", "erasing", "upgrade", "copied")
 """Facts about one workspace rather than its data. `copied` is a digest of what the last copy left in it."""
@@ -66,6 +68,7 @@ def copy(
             refuse_other_word_lists(workspace, target)
         if graph or catalog or not target.exists:
             init(target, graph=graph, catalog=catalog)
+        settle_profiles(workspace)
         with target.writing():
             wanted, held = _contents(workspace), _contents(target)
             if not replace and not _loses_nothing(workspace, target, wanted, held):
@@ -167,12 +170,18 @@ def _copy_run(source: GraphStore, target: GraphStore, run: str, sizes: Mapping[d
             changed += [part.slot for part in differing if part.slot]
             advance(len(slots))
     whole = {table: source.read(table, run=run) for table in _tables(by_slot=False, by_run=True)}
-    target.publish(draft, run, changed, Part(whole, run=run))
+    told = source.read(TELLS, run=run)
+    starts = {*told["slot"].unique(), *target.read(TELLS, run=run, columns=["slot"])["slot"].unique()}
+    parts = [
+        Part({TELLS: rows.drop("slot")}, slot, run) for slot, rows in by_slot(told, sorted(starts)).items()
+    ]
+    target.publish(draft, run, changed, Part(whole, run=run), parts)
     target.drop_run(draft)
 
 
 def _parts(store: GraphStore, slots: Sequence[datetime], run: str) -> Iterator[Part]:
-    return read_parts(store, _tables(by_slot=True, by_run=True), slots, run)
+    tables = (table for table in _tables(by_slot=True, by_run=True) if table is not TELLS)
+    return read_parts(store, tables, slots, run)
 
 
 def _tables(*, by_slot: bool, by_run: bool) -> list[Table]:

@@ -6,6 +6,7 @@ from graphstore.catalog.tables import RUN_SLOTS, RUNS
 from graphstore.schema import TABLES
 from graphstore.schema.concepts import THESAURUS_TABLES
 from graphstore.store import Part
+from topictide.core.cache import clear_cache
 from topictide.core.progress import log
 from topictide.core.runs import draft_of
 from topictide.core.settings import RunSettings
@@ -19,6 +20,7 @@ from topictide.topics.parents import LostRunError, ancestors, current_settings
 
 def refresh_derived(workspace: Stores, workers: Workers) -> None:
     """Bring every run up to date, and drop the stored results that belong to no run, such as breakpoints."""
+    clear_cache(workspace)
     forget_profiles(workspace)
     loose = (table for table in TABLES if not (table.by_slot or table.by_run or table in THESAURUS_TABLES))
     workspace.store.write([Part({table: table.empty() for table in loose})])

@@ -148,9 +148,9 @@ def _add_tables(workspace: Stores, run: str, settings: RunSettings) -> None:
         alike = resemblances(store, _Published(run, slots, frozenset(slots)), topics)
         store.write([Part({table: table.empty() for table in (RESEMBLES, RIVALS, TURNS)}, run=run)])
         store.write([Part({RESEMBLES: alike}, run=run)])
-        whole = finish(workspace, Draft(run, slots, frozenset()), settings, Workers(), stored=True)
+        whole, parts = finish(workspace, Draft(run, slots, frozenset()), settings, Workers(), stored=True)
         added = {table: table.conform(rows) for table, rows in whole.items() if table not in KEPT}
-        store.publish(draft_of(run), run, [], Part(added, run=run))
+        store.publish(draft_of(run), run, [], Part(added, run=run), parts)
 
 
 STAGES = {

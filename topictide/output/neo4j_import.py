@@ -8,6 +8,7 @@ from topictide.core.errors import TopictideError
 from topictide.core.files import needing_room, partial_of
 from topictide.core.progress import log, progress
 from topictide.core.stores import Stores
+from topictide.queries.authors.profiles import settle_profiles
 
 
 def write_import_files(workspace: Stores, folder: Path, *, partial: bool) -> None:
@@ -25,6 +26,7 @@ def write_import_files(workspace: Stores, folder: Path, *, partial: bool) -> Non
         )
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise TopictideError(f"{folder} exists, so it is left as it is.\nName a new folder.")
+    settle_profiles(workspace)
     shutil.rmtree(unfinished := partial_of(folder.absolute()), ignore_errors=True)
     try:
         with needing_room(folder), store.snapshot() as source:

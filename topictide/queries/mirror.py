@@ -12,6 +12,7 @@ from topictide.core.config import MIRROR_FOLDER
 from topictide.core.errors import TopictideError
 from topictide.core.progress import progress
 from topictide.core.stores import Stores
+from topictide.queries.authors.profiles import settle_profiles
 
 if TYPE_CHECKING:
     from graphstore.mirror.mirror import Mirror
@@ -40,6 +41,7 @@ def neo4j_start(workspace: Stores) -> Neo4jStatus:
     mirror = _mirror(workspace)
     workspace.require_writable()
     workspace.require_readable()
+    settle_profiles(workspace)
     with mirror.current():
         return neo4j_status(workspace)
 
@@ -78,6 +80,7 @@ def neo4j_graph(workspace: Stores) -> Iterator[Neo4jStore]:
     if isinstance(workspace.store, Neo4jStore):
         yield workspace.store
     elif has_neo4j(workspace):
+        settle_profiles(workspace)
         with _mirror(workspace).current() as graph:
             yield graph
     else:

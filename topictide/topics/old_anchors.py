@@ -18,8 +18,8 @@ from topictide.topics.anchors import (
     stored_about,
     topic_grouping,
 )
-from topictide.topics.edits import found_lineages
 from topictide.topics.placing import recorded_edits
+from topictide.topics.republishing import found_lineages
 
 
 @dataclass
