@@ -14,20 +14,25 @@ from analytics.compiling import kernel
 
 # gensim's smoothing, so that figures can be compared with published ones.
 EPSILON = 1e-12
+# Tables are padded to this many words, so that a topic's sums round alike whichever topics are beside it.
+LEAST_WIDTH = 10
 
 
 def coherence(
-    counts: csr_array, top_words: Sequence[NDArray]
+    counts: csr_array, top_words: Sequence[NDArray], texts: NDArray | None = None
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return each topic's Mimno coherence and its mean NPMI over pairs of words.
 
-    Mimno's is Σ_{m>l} ln[(D(v_m, v_l) + 1) / D(v_l)], where v_l is the higher-ranked word.
+    Mimno's is Σ_{m>l} ln[(D(v_m, v_l) + 1) / D(v_l)], where v_l is the higher-ranked word. Where
+    `counts` stacks several slots, `texts` gives the size of each topic's own.
     """
     together, present = _count_pairs(counts, top_words)
     pairs = np.tril(present, -1)
     higher = np.maximum(np.einsum("kii->ki", together), 1)[:, None, :]
     mimno = (np.log((together + 1) / higher) * pairs).sum(axis=(1, 2))
-    npmi = (_npmi(together, counts.shape[0]) * pairs).sum(axis=(1, 2))
+    npmi = (_npmi(together, counts.shape[0] if texts is None else texts[:, None, None]) * pairs).sum(
+        axis=(1, 2)
+    )
     return mimno, npmi / np.maximum(pairs.sum(axis=(1, 2)), 1)
 
 
@@ -51,18 +56,19 @@ def paired_share(counts: csr_array, top_words: Sequence[NDArray]) -> float:
     return np.count_nonzero(np.tril(together, -1)) / max(np.tril(present, -1).sum(), 1)
 
 
-def _npmi(together: NDArray, texts: int) -> NDArray[np.float64]:
-    joint = together / max(texts, 1) + EPSILON
-    alone = np.maximum(np.einsum("kii->ki", together), 1) / max(texts, 1)
-    npmi = np.log(joint / (alone[:, :, None] * alone[:, None, :])) / -np.log(joint)
+def _npmi(together: NDArray, texts: int | NDArray) -> NDArray[np.float64]:
+    texts = np.maximum(texts, 1)
+    joint = together / texts + EPSILON
+    alone = np.maximum(np.einsum("kii->ki", together), 1)[:, :, None] / texts
+    npmi = np.log(joint / (alone * alone.mT)) / -np.log(joint)
     # The formula is 0/0 for two words that are in every text. They never occur apart, which is NPMI 1.
-    return np.where(together == max(texts, 1), 1.0, npmi)
+    return np.where(together == texts, 1.0, npmi)
 
 
 def _count_pairs(counts: csr_array, top_words: Sequence[NDArray]) -> tuple[NDArray, NDArray[np.bool_]]:
     """Return D as topics × rank × rank, and which of its cells stand for words that the topic has."""
     sizes = np.array([len(words) for words in top_words], np.int64)
-    filled = np.arange(sizes.max(initial=0)) < sizes[:, None]
+    filled = np.arange(sizes.max(initial=LEAST_WIDTH)) < sizes[:, None]
     ranked = np.full(filled.shape, -1, np.int64)
     ranked[filled] = np.concatenate([np.empty(0, np.int64), *top_words])
     by_word = counts.tocsc()

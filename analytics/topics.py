@@ -37,3 +37,10 @@ class Topics:
     def none(cls, tweets: Tweets) -> "Topics":
         size = len(tweets.text)
         return cls(csr_array((0, tweets.counts.shape[1])), np.full(size, -1, np.int32), np.zeros(size))
+
+    @classmethod
+    def one(cls, tweets: Tweets) -> "Topics":
+        """The topic of a slot that has a single text."""
+        size, counts = len(tweets.text), tweets.counts
+        words = csr_array((np.full(counts.nnz, 1 / counts.nnz), counts.indices, counts.indptr), counts.shape)
+        return cls(words, np.zeros(size, np.int32), np.ones(size))

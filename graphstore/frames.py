@@ -37,6 +37,12 @@ def flattened(lists: pl.Series) -> tuple[NDArray[np.int64], pl.Series]:
     return np.repeat(np.arange(len(lists)), lengths), lists.explode(empty_as_null=False, keep_nulls=False)
 
 
+def distinct_lists(words: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
+    """Return each list's place among the distinct lists of words, and those lists in any order."""
+    places, distinct = coded(words.list.join(SEPARATOR).fill_null(""))
+    return places, words.gather(firsts(places, len(distinct)))
+
+
 def as_lists(rows: NDArray, elements: pl.Series, count: int) -> pl.Series:
     """Undo `flattened`, for `count` rows."""
     pairs = pl.DataFrame({"row": pl.Series(rows).set_sorted(), "element": elements})

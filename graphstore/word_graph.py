@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from graphstore.frames import SEPARATOR, coded, firsts, flattened, numbered
+from graphstore.frames import distinct_lists, flattened, numbered
 from graphstore.schema.corpus import COOCCURS, LONG_TEXT, PASSAGE, USED
 from graphstore.schema.tables import Table
 
@@ -23,8 +23,8 @@ def cooccurs(tweets: pl.DataFrame) -> pl.DataFrame:
     """Count the tweets, and the distinct texts, that hold each pair of words."""
     from scipy.sparse import csr_array, diags_array, triu
 
-    wording, wordings = coded(tweets["words"].list.join(SEPARATOR).fill_null(""))
-    text, tokens = flattened(tweets["words"].gather(firsts(wording, len(wordings))))
+    wording, wordings = distinct_lists(tweets["words"])
+    text, tokens = flattened(wordings)
     columns, words = numbered(tokens)
     lengths = np.bincount(text)
     place = np.arange(len(text)) - (np.cumsum(lengths) - lengths)[text]

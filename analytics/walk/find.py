@@ -26,6 +26,8 @@ def find_topics(tweets: Tweets, settings: WalkSettings, seed: int) -> Topics:
     """Find one slot's topics, largest first. The result depends on nothing but the arguments."""
     if not tweets.counts.nnz:
         return Topics.none(tweets)
+    if tweets.counts.shape[0] == 1:
+        return Topics.one(tweets)
     rng = np.random.default_rng(seed)
     texts = weighted_texts(tweets, settings.copies, rng)
     return (_from_random if settings.start == "random" else _from_groups)(tweets, texts, settings, rng)

@@ -6,7 +6,7 @@ parse in one call, while each Parquet file has a fixed cost in time and space.
 
 import io
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 import polars as pl
@@ -21,14 +21,23 @@ PARQUET = b"PAR1"
 _JSON = json.Encoder()
 
 
-def encode(rows: pl.DataFrame, slot: int) -> bytes:
-    if not rows.height:
-        return b""
-    if rows.height <= SMALL:
-        # polars takes longer to start writing than msgspec takes to finish.
-        columns = [(column.to_physical() if column.dtype == TIME else column).to_list() for column in rows]
-        names = rows.columns
-        return _JSON.encode_lines([dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)])
+def encode(parts: Sequence[tuple[int, pl.DataFrame]]) -> list[bytes]:
+    """Return the bytes of parts of one table, each a slot in microseconds and its rows."""
+    small = [rows for _, rows in parts if 0 < rows.height <= SMALL]
+    records = _records(pl.concat(small)) if small else iter(())
+    return [
+        _JSON.encode_lines(islice(records, rows.height)) if rows.height <= SMALL else _parquet(rows, slot)
+        for slot, rows in parts
+    ]
+
+
+def _records(rows: pl.DataFrame) -> Iterator[dict[str, object]]:
+    columns = [(column.to_physical() if column.dtype == TIME else column).to_list() for column in rows]
+    names = rows.columns
+    return (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+
+
+def _parquet(rows: pl.DataFrame, slot: int) -> bytes:
     buffer = io.BytesIO()
     # With its slot inside, each file needs no step of its own when many are read.
     rows = without_null_columns(rows).hstack([pl.Series("slot", np.full(rows.height, slot)).cast(TIME)])

@@ -8,7 +8,7 @@ reads one bucket. A hash that matches by chance only costs the reading of one sl
 
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -27,21 +27,35 @@ CREATE TABLE IF NOT EXISTS graph_keys (
 
 
 def hashes(values: Iterable[bytes]) -> NDArray[np.uint32]:
-    keys = np.sort(np.fromiter(map(zlib.crc32, values), "<u4"))
-    return keys[np.diff(keys, prepend=-1) > 0]
+    return np.fromiter(map(zlib.crc32, values), "<u4")
 
 
-def replace_keys(connection: sqlite3.Connection, field: str, slot: int, keys: NDArray[np.uint32]) -> None:
-    every = ",".join(map(str, range(BUCKETS)))
-    connection.execute(
-        f"DELETE FROM graph_keys WHERE field = ? AND bucket IN ({every}) AND slot = ?", (field, slot)
+def bucketed(values: pl.Series, slots: Sequence[int], sizes: Sequence[int]) -> list[tuple[int, int, bytes]]:
+    """Return the bucket, slot and distinct hashes of each row of the index, given one slot's values after another."""
+    keys = hashes(values.drop_nulls().cast(pl.Binary).to_list())
+    place = np.arange(len(slots)).repeat(sizes)[values.is_not_null().to_numpy()]
+    entries = np.sort((place * BUCKETS + keys % BUCKETS) << 32 | keys)
+    entries = entries[np.diff(entries, prepend=-1) > 0]
+    starts = np.flatnonzero(np.diff(entries >> 32, prepend=-1))
+    content, edges = (
+        entries.astype("<u4").tobytes(),
+        (keys.itemsize * np.append(starts, len(entries))).tolist(),
     )
-    buckets = (keys % BUCKETS).astype(np.uint8)
-    content = keys[np.argsort(buckets, kind="stable")].tobytes()
-    edges = [0, *(keys.itemsize * np.bincount(buckets).cumsum()).tolist()]
+    return [
+        (row % BUCKETS, slots[row // BUCKETS], content[start:end])
+        for row, (start, end) in zip((entries[starts] >> 32).tolist(), pairwise(edges), strict=True)
+    ]
+
+
+def replace_keys(
+    connection: sqlite3.Connection, field: str, old: Collection[int], new: Iterable[tuple[int, int, bytes]]
+) -> None:
+    """Take the `old` slots out of a field's index, and put in rows from `bucketed`."""
+    every = ",".join(map(str, range(BUCKETS)))
+    query = f"DELETE FROM graph_keys WHERE field = ? AND bucket IN ({every}) AND slot = ?"
+    connection.executemany(query, ((field, slot) for slot in old))
     connection.executemany(
-        "INSERT INTO graph_keys VALUES (?, ?, ?, ?)",
-        ((field, bucket, slot, content[a:b]) for bucket, (a, b) in enumerate(pairwise(edges)) if a < b),
+        "INSERT OR REPLACE INTO graph_keys VALUES (?, ?, ?, ?)", ((field, *row) for row in new)
     )
 
 
@@ -57,8 +71,8 @@ def slots_with(connection: sqlite3.Connection, field: str, values: Collection[st
     return found
 
 
-def replace_tweets(connection: sqlite3.Connection, slot: int, old: pl.Series, new: pl.Series) -> None:
-    if len(old):
+def replace_tweets(connection: sqlite3.Connection, slot: int, old: Sequence[str], new: Sequence[str]) -> None:
+    if old:
         query = "DELETE FROM graph_tweets WHERE id IN (SELECT value FROM json_each(?)) AND +slot = ?"
         connection.execute(query, (_array(old), slot))
     query = "INSERT OR REPLACE INTO graph_tweets SELECT value, ? FROM json_each(?)"
@@ -67,9 +81,9 @@ def replace_tweets(connection: sqlite3.Connection, slot: int, old: pl.Series, ne
 
 def tweet_slots(connection: sqlite3.Connection, ids: pl.Series) -> list[tuple[str, int]]:
     query = "SELECT id, slot FROM graph_tweets WHERE id IN (SELECT value FROM json_each(?))"
-    return connection.execute(query, (_array(ids),)).fetchall()
+    return connection.execute(query, (_array(ids.to_list()),)).fetchall()
 
 
-def _array(ids: pl.Series) -> str:
+def _array(ids: Sequence[str]) -> str:
     """One JSON parameter carries any number of ids, far faster than a statement for each."""
-    return json.encode(ids.to_list()).decode()
+    return json.encode(ids).decode()

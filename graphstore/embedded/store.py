@@ -7,15 +7,14 @@ import sqlite3
 import threading
 import weakref
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from polars._typing import PolarsDataType
 
 from graphstore import sqlite
@@ -59,26 +58,33 @@ def _is_tweet_id(table: Table, column: str) -> bool:
 
 @dataclass(frozen=True)
 class _Encoded:
-    """One table of a part, made ready before the file is locked for writing."""
+    """Some slots of one table and run, made ready before the file is locked for writing."""
 
     table: Table
     run: str
-    slot: int
-    blob: bytes
-    ids: pl.Series | None
-    keys: Mapping[str, NDArray[np.uint32]]
+    blobs: Mapping[int, bytes]
+    ids: Mapping[int, list[str]]
+    keys: Mapping[str, list[tuple[int, int, bytes]]]
 
 
-def _encode(part: Part) -> Iterator[_Encoded]:
-    for table, rows in part.rows.items():
+def _encode(parts: Iterable[Part]) -> Iterator[_Encoded]:
+    """Take each table's parts together, since a thin slot by itself is all overhead."""
+    grouped: defaultdict[tuple[Table, str], dict[int, pl.DataFrame]] = defaultdict(dict)
+    for part in parts:
+        slot = _micros(part.slot)
+        for table, rows in part.rows.items():
+            grouped[table, (table.by_run and part.run) or ""][slot if table.by_slot else 0] = rows
+    for (table, run), own in grouped.items():
+        sizes = [rows.height for rows in own.values()]
         keys = {
-            column: lookup.hashes(rows[column].drop_nulls().cast(pl.Binary).to_list())
+            column: lookup.bucketed(
+                pl.concat(rows.get_column(column) for rows in own.values()), list(own), sizes
+            )
             for column in table.indexed
             if not table.by_run and not _is_tweet_id(table, column)
         }
-        run, slot = part.run if table.by_run else None, _micros(part.slot if table.by_slot else None)
-        ids = rows["id"] if table is TWEET else None
-        yield _Encoded(table, run or "", slot, blobs.encode(rows, slot), ids, keys)
+        ids = {slot: rows["id"].to_list() for slot, rows in own.items() if table is TWEET}
+        yield _Encoded(table, run, dict(zip(own, blobs.encode(list(own.items())), strict=True)), ids, keys)
 
 
 class EmbeddedStore:
@@ -121,7 +127,7 @@ class EmbeddedStore:
         return pl.DataFrame(found, {"id": pl.String, "slot": pl.Int64}, orient="row").cast({"slot": TIME})
 
     def write(self, parts: Sequence[Part]) -> None:
-        encoded = [table for part in parts for table in _encode(part)]
+        encoded = list(_encode(parts))
         with self._transaction("IMMEDIATE"):
             for table in encoded:
                 self._replace(table)
@@ -129,7 +135,7 @@ class EmbeddedStore:
     def publish(
         self, draft: str, run: str, slots: Collection[datetime], whole: Part, parts: Sequence[Part] = ()
     ) -> None:
-        encoded = [table for part in (whole, *parts) for table in _encode(part)]
+        encoded = list(_encode([whole, *parts]))
         names = [table.name for table in TABLES if table.by_run and table.by_slot]
         chosen = f"run = ? AND name {AMONG} AND slot {AMONG}"
         among = json.dumps(names), json.dumps([_micros(slot) for slot in slots])
@@ -225,19 +231,23 @@ class EmbeddedStore:
         return [(slot, blob) for slot, _, blob in parts]
 
     def _replace(self, new: _Encoded) -> None:
-        connection, name = self._connection, (new.run, new.table.name, new.slot)
-        if new.ids is not None:
-            old = self._blobs(TWEET, "", [new.slot])
-            old_ids = blobs.decode(TWEET, old, ["id"], {})["id"] if old else new.ids.clear()
-            lookup.replace_tweets(connection, new.slot, old_ids, new.ids)
-        for column, keys in new.keys.items():
-            lookup.replace_keys(connection, f"{new.table.name}.{column}", new.slot, keys)
-        connection.execute("DELETE FROM graph_parts WHERE run = ? AND name = ? AND slot = ?", name)
-        if new.blob:
-            part = connection.execute("INSERT INTO graph_parts VALUES (NULL, ?, ?, ?)", name).lastrowid
-            connection.execute(
-                "INSERT INTO graph_blobs VALUES (?, ?, ?)", (part, zlib.crc32(new.blob), new.blob)
+        connection, name = self._connection, (new.run, new.table.name)
+        old = dict(self._blobs(TWEET, "", new.ids)) if new.ids else {}
+        for slot, ids in new.ids.items():
+            old_ids = (
+                blobs.decode(TWEET, [(slot, old[slot])], ["id"], {})["id"].to_list() if slot in old else []
             )
+            lookup.replace_tweets(connection, slot, old_ids, ids)
+        query = f"DELETE FROM graph_parts WHERE run = ? AND name = ? AND slot {AMONG} RETURNING slot"
+        replaced = [slot for (slot,) in connection.execute(query, (*name, json.dumps(list(new.blobs))))]
+        for column, rows in new.keys.items():
+            lookup.replace_keys(connection, f"{new.table.name}.{column}", replaced, rows)
+        for slot, blob in new.blobs.items():
+            if blob:
+                part = connection.execute(
+                    "INSERT INTO graph_parts VALUES (NULL, ?, ?, ?)", (*name, slot)
+                ).lastrowid
+                connection.execute("INSERT INTO graph_blobs VALUES (?, ?, ?)", (part, zlib.crc32(blob), blob))
 
     @contextmanager
     def _transaction(self, mode: str) -> Iterator[sqlite3.Connection]:

@@ -8,9 +8,10 @@ import polars as pl
 
 
 def digest(value: object) -> str:
-    """Fingerprint a frame's rows, or anything that JSON can hold."""
+    """Fingerprint a frame's rows, bytes, or anything that JSON can hold."""
     if isinstance(value, pl.DataFrame):
         buffer = io.BytesIO()
         value.write_ndjson(buffer)
-        return hashlib.sha256(buffer.getbuffer()).hexdigest()[:32]
-    return hashlib.sha256(msgspec.json.encode(value, order="deterministic")).hexdigest()[:32]
+        value = buffer.getvalue()
+    content = value if isinstance(value, bytes) else msgspec.json.encode(value, order="deterministic")
+    return hashlib.sha256(content).hexdigest()[:32]

@@ -20,7 +20,7 @@ from topictide.core.slots import slot_id
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.corpus import ngrams
-from topictide.corpus.merging import slot_digest
+from topictide.corpus.merging import slot_rows
 from topictide.words import Lexicon
 
 REBUILD = "Run `topictide rebuild`."
@@ -80,21 +80,23 @@ class _CheckSlots:
         from topictide.corpus.slot_graph import slot_graphs
 
         with closing(self.config.open_graph()) as store:
-            parts = list(read_parts(store, set(corpus.TABLES).difference(store.derived), self.slots))
+            tweets = store.read(TWEET, slots=self.slots.keys())
+            parts = list(read_parts(store, set(corpus.TABLES) - {TWEET, *store.derived}, self.slots))
+        found, graphs = slot_rows(tweets, self.lexicon_digest), slot_graphs(tweets, store.derived)
         problems = []
         for (slot, row), stored in zip(self.slots.items(), parts, strict=True):
-            tweets, name = stored.rows[TWEET], slot_id(slot)
-            if (tweets.height, slot_digest(tweets, self.lexicon_digest)) != (row["tweets"], row["digest"]):
+            own, name = found.get(slot, {"tweets": 0}), slot_id(slot)
+            if own != row:
                 problem = (
-                    f"Slot {name} has {tweets.height:,} tweets, not the {row['tweets']:,} that were stored."
+                    f"Slot {name} has {own['tweets']:,} tweets, not the {row['tweets']:,} that were stored."
                 )
                 problems.append((problem, "Ingest its files again, then run `topictide rebuild`."))
                 continue
-            for table, rows in slot_graphs(tweets.with_columns(slot=slot), store.derived)[slot].items():
-                if table not in (TWEET, *store.derived) and not stored.rows[table].equals(rows):
-                    problems.append(
-                        (f"{table.name} of slot {name} does not follow from its tweets.", REBUILD)
-                    )
+            problems += [
+                (f"{table.name} of slot {name} does not follow from its tweets.", REBUILD)
+                for table in corpus.TABLES
+                if table in stored.rows and not stored.rows[table].equals(graphs[slot][table])
+            ]
         return problems
 
 

@@ -5,12 +5,14 @@ records arrive, and however many ingests bring them.
 """
 
 import json
+from datetime import datetime
 from typing import Any
 
 import polars as pl
 
-from graphstore.frames import with_null_columns, without_null_columns
+from graphstore.frames import SEPARATOR, with_null_columns, without_null_columns
 from graphstore.schema.corpus import TWEET
+from graphstore.schema.tables import WORDS
 from topictide.core.digests import digest
 from topictide.readers import ids
 from topictide.readers.raw import LISTS, RECORD
@@ -34,10 +36,25 @@ def merge(records: pl.DataFrame) -> pl.DataFrame:
     return with_null_columns(records.sort(TWEET.order), RECORD)
 
 
-def slot_digest(tweets: pl.DataFrame, lexicon_digest: str) -> str:
-    """Fingerprint all that decides a slot's graph."""
-    filled = without_null_columns(tweets[RECORD.names()])
-    return digest([digest(pl.DataFrame([column.to_physical() for column in filled])), lexicon_digest])
+def slot_rows(tweets: pl.DataFrame, lexicon_digest: str) -> dict[datetime, dict[str, Any]]:
+    """Return each `slot`'s row of the catalog, with a digest of all that decides its graph."""
+    fields = (
+        pl.lit(f"\0{name}=") + _as_text(pl.col(name), RECORD[name])
+        for name in without_null_columns(tweets[RECORD.names()], ("id",)).columns
+    )
+    records = tweets.select("slot", text=pl.concat_str(fields, ignore_nulls=True))
+    slots = records.group_by("slot", maintain_order=True).agg("text")
+    contents = slots.select(
+        "slot", pl.col("text").list.len(), content=pl.col("text").list.join("").cast(pl.Binary)
+    )
+    return {
+        slot: {"slot": slot, "tweets": size, "digest": digest([digest(content), lexicon_digest])}
+        for slot, size, content in contents.iter_rows()
+    }
+
+
+def _as_text(field: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    return field.list.join(SEPARATOR) if dtype == WORDS else field.to_physical().cast(pl.String)
 
 
 def _parted(records: pl.DataFrame) -> pl.DataFrame:

@@ -11,11 +11,10 @@ import polars as pl
 from graphstore.frames import with_null_columns, without_null_columns
 from graphstore.schema.corpus import TWEET
 from graphstore.store import Part
-from topictide.core.bundles import by_slot
 from topictide.core.config import Config
 from topictide.core.slots import Calendar
 from topictide.corpus.linking.rows import author_rows, in_slots
-from topictide.corpus.merging import merge, slot_digest
+from topictide.corpus.merging import merge, slot_rows
 from topictide.corpus.old_ids import adopted
 from topictide.corpus.redaction import redacted
 from topictide.corpus.slot_graph import slot_graphs
@@ -49,10 +48,7 @@ class WriteSlots:
             tweets = self._merged(
                 pl.concat([without_null_columns(stored.drop("slot")), staged], how="diagonal")
             )
-            rows = {
-                slot: {"slot": slot, "tweets": own.height, "digest": slot_digest(own, self.lexicon.digest)}
-                for slot, own in by_slot(tweets, tweets["slot"].unique().sort()).items()
-            }
+            rows = slot_rows(tweets, self.lexicon.digest)
             changed = [
                 slot
                 for slot, row in rows.items()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from analytics.topics import Topics
@@ -14,11 +15,12 @@ from graphstore.schema.concepts import MENTIONS
 from graphstore.schema.tables import Table
 from graphstore.schema.topics import TOPIC
 from graphstore.store import Part
+from topictide.core.bundles import bundles
 from topictide.core.config import Config
 from topictide.core.runs import draft_of
 from topictide.core.settings import RunSettings
 from topictide.queries.search import Query
-from topictide.topics.describing import cue_words, describe
+from topictide.topics.describing import describe
 from topictide.topics.methods import METHODS
 from topictide.topics.selection import SlotData, pull
 from topictide.topics.stability import stabilities
@@ -67,11 +69,14 @@ class FitSlots:
             steady = stabilities(slots, found.topics, self.settings, lambda other: _find(slots, other).topics)
             nothing = {table: table.empty() for table in TABLES if table.by_run and table.by_slot}
             rows = {slot: nothing | dict(found.by_slot.get(slot, {})) for slot in self.slots}
-            cues = cue_words(slots)
-            for slot, topics, stability in zip(slots, found.topics, steady, strict=True):
-                rows[slot.slot] |= describe(self.run, slot, topics, cues, stability)
-                if self.settings.thesaurus:
-                    rows[slot.slot][MENTIONS] = _mentions(slot.tweets)
+            fitted = {slot.slot: (slot, topics) for slot, topics in zip(slots, found.topics, strict=True)}
+            for bundle in bundles({slot.slot: slot.tweets.height for slot in slots}):
+                data, topics = zip(*(fitted[slot] for slot in bundle), strict=True)
+                stability = np.concatenate([steady[slot] for slot in bundle]) if steady else None
+                for slot, tables in describe(self.run, data, topics, stability).items():
+                    rows[slot] |= tables
+            for own in slots if self.settings.thesaurus else ():
+                rows[own.slot][MENTIONS] = _mentions(own.tweets)
             store.write([Part(tables, slot, draft_of(self.run)) for slot, tables in rows.items()])
         return Fitted(
             {slot: tables[TOPIC].height for slot, tables in rows.items()},

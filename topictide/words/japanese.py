@@ -44,7 +44,7 @@ class Japanese:
         self._foreign = foreign
         self._kept = frozenset(lexicon.kept_words)
         self._pieces = Memo(self._piece, 60_000)
-        self._finished = Memo(self._finish, 60_000)
+        self._finished = Memo(self._finish, 150_000)
 
     def words(self, texts: pl.Series) -> pl.Series:
         """Tag clause by clause: clauses recur, and the symbols between them are slow to tag."""

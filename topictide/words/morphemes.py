@@ -100,4 +100,4 @@ def _negative(base: str, conjugation: str) -> str:
     return base[:-1] + "ない"
 
 
-_KNOWN = Memo(_read, 60_000)
+_KNOWN = Memo(_read, 150_000)

@@ -9,12 +9,12 @@ from graphstore.catalog.tables import SLOTS
 from graphstore.schema.authors import APPEARS, REFERS_TO, SHARES
 from graphstore.schema.corpus import TWEET
 from graphstore.store import GraphStore, Part
-from topictide.core.bundles import bundles, by_slot
+from topictide.core.bundles import bundles
 from topictide.core.progress import log
 from topictide.core.stores import Stores
 from topictide.corpus.linking import identity
 from topictide.corpus.linking.rows import Tables, author_rows, in_slots, with_sums
-from topictide.corpus.merging import slot_digest
+from topictide.corpus.merging import slot_rows
 from topictide.queries.authors import references
 from topictide.words import Lexicon
 
@@ -95,7 +95,7 @@ def _identify(stores: Stores, appearances: pl.DataFrame) -> None:
             author = corrected(pl.when(given == pl.coalesce("author_name", given)).then(given), "author")
             tweets = store.read(TWEET, slots=group)
             tweets = tweets.with_columns(author, stated_author=pl.when(given != author).then(given))
-            graphs = _graphs(stores, tweets, group)
+            graphs = _graphs(stores, tweets)
             tables[SHARES] = store.read(SHARES, slots=group)
             for table in (REFERS_TO, SHARES):
                 tables[table] = (
@@ -111,17 +111,12 @@ def _identify(stores: Stores, appearances: pl.DataFrame) -> None:
         log.info("Matched %s handles to the ids that other records give them.", f"{matched:,}")
 
 
-def _graphs(stores: Stores, tweets: pl.DataFrame, slots: Collection[datetime]) -> dict[datetime, Tables]:
+def _graphs(stores: Stores, tweets: pl.DataFrame) -> dict[datetime, Tables]:
     """Return the graphs of slots whose tweets have new authors, and record their digests.
 
     The catalog goes first, since after a crash the slots' old rows still show that they are outdated.
     """
     from topictide.corpus.slot_graph import slot_graphs
 
-    parts = {slot: own.drop("slot") for slot, own in by_slot(tweets, slots).items()}
-    words = Lexicon.stored(stores).digest
-    rows = [
-        {"slot": slot, "tweets": own.height, "digest": slot_digest(own, words)} for slot, own in parts.items()
-    ]
-    stores.catalog.put(SLOTS, rows)
+    stores.catalog.put(SLOTS, list(slot_rows(tweets, Lexicon.stored(stores).digest).values()))
     return slot_graphs(tweets, stores.store.derived)

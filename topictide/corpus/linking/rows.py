@@ -7,7 +7,7 @@ import polars as pl
 
 from graphstore.schema.authors import APPEARS, INTERACTIONS, REFERS_TO, SHARES
 from graphstore.schema.tables import Table
-from topictide.core.bundles import by_slot
+from topictide.core.bundles import slot_spans
 from topictide.core.slots import slot_id
 from topictide.corpus.linking.signatures import signatures
 from topictide.queries.authors import references
@@ -43,8 +43,9 @@ def in_slots(tables: Mapping[Table, pl.DataFrame], slots: Collection[datetime]) 
     parts: dict[datetime, Tables] = {slot: {} for slot in slots}
     for table, rows in tables.items():
         rows = rows.select(table.schema.names()).cast(table.schema).sort("slot", *table.order)
-        for slot, own in by_slot(rows, slots).items():
-            parts[slot][table] = own[list(table.columns)]
+        spans, rows, nothing = slot_spans(rows), rows.drop("slot"), table.empty()
+        for slot, own in parts.items():
+            own[table] = rows.slice(*spans[slot]) if slot in spans else nothing
     return parts
 
 
