@@ -87,6 +87,22 @@ def membership(groups: NDArray, count: int | None = None) -> csr_array:
     return csr_array((np.ones(len(groups), np.float32), groups, np.arange(len(groups) + 1)), shape).T.tocsr()
 
 
+@kernel(fastmath=True)
+def best_of(scores: NDArray, holder: int) -> int:
+    """Return the first place of the highest float32 score, or `holder` if no score is above its own.
+
+    Few texts move, and counting the higher scores runs on vector registers, which a search does not.
+    """
+    own, higher = scores[holder], np.int32(0)
+    for k in range(len(scores)):
+        higher += np.int32(scores[k] > own)
+    if higher:
+        for k in range(len(scores)):
+            if scores[k] > own:
+                holder, own = k, scores[k]
+    return holder
+
+
 @kernel
 def _tally(columns: NDArray, groups: NDArray, values: NDArray, table: NDArray) -> None:
     for entry in range(len(columns)):

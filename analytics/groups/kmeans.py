@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.compiling import kernel
-from analytics.rows import SparseRows, renumber
+from analytics.rows import SparseRows, best_of, renumber
 
 SWEEPS = 5
 
@@ -50,11 +50,7 @@ def _sweep(
         squares[group] = max(squares[group] - growth[group], np.float32(0))
         for k in range(count):
             gains[k] = growth[k] / (np.sqrt(squares[k] + growth[k]) + np.sqrt(squares[k]))
-        highest = gains[group]
-        for k in range(count):
-            if gains[k] > highest:
-                group, highest = k, gains[k]
-        groups[text] = group
+        groups[text] = group = best_of(gains, group)
         squares[group] += growth[group]
         for entry in range(starts[text], starts[text + 1]):
             sums[words[entry], group] += values[entry]

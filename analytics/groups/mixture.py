@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from analytics.compiling import kernel
 from analytics.groups.settings import GroupSettings
-from analytics.rows import SparseRows, renumber
+from analytics.rows import SparseRows, best_of, renumber
 
 # The size of a group with no texts, so that a text which fits nowhere can start it again.
 EMPTY = 0.1
@@ -107,11 +107,8 @@ def _sweep(
         for entry in range(starts[text], starts[text + 1]):
             word = words[entry]
             staying += word_weights[word] * _shifted(logs[word, old], -weight / priors[word])
-        new, highest = old, np.float32(staying)
-        scores[old] = highest
-        for k in range(count):
-            if scores[k] > highest:
-                new, highest = k, scores[k]
+        scores[old] = staying
+        new = best_of(scores, old)
         if new == old:
             continue
         groups[text], moved = new, moved + 1

@@ -31,9 +31,10 @@ _TOKEN = re.compile(
     rf"|(?P<unspaced>[{UNSPACED}]+)|(?P<word>{_LETTERS}(?:'{_LETTERS}|(?<=[^\W\d])-[0-9]++\b(?![-.,:][0-9]))*)"
     rf"|(?P<emoji>(?:{EMOJI.pattern})+)"
 )
+_SENTENCE_START = "\x03"
+_FIGURE = f"^[{_SENTENCE_START}$#(+-]*[0-9.,:%)]*$"
 _HAN = re.compile(f"[{HAN}]")
 _PUNCTUATION = "#$\"'()[]*|,;:.!?¿¡“”«»"
-_SENTENCE_START = "\x03"
 _LOWER_CASE_WORD = " [a-z]{4}"
 _CAPITALISED_RUN = "(?: [A-Z][a-z]+){4} "
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 4, 79
@@ -82,6 +83,9 @@ class Spaced:
         headline = titled.to_numpy() & (lengths >= _SHORTEST_HEADLINE) & (lengths <= _LONGEST_HEADLINE)
         # Each distinct piece is read once as part of a sentence, and once as part of a headline, if it is so used.
         use = piece + len(distinct) * headline[rows]
+        # Prices and the like give no word. They are so varied that reading them would take a third of the time.
+        wordy = ~distinct.str.contains(_FIGURE).to_numpy()[piece]
+        rows, use = rows[wordy], use[wordy]
         used = np.bincount(use, minlength=2 * len(distinct)) > 0
         words: list[str] = []
         for memo, own in zip((self._in_sentence, self._in_headline), np.split(used, 2), strict=True):

@@ -85,7 +85,9 @@ def denies(word: pl.Expr) -> pl.Expr:
 
     def among(words: pl.Series) -> pl.Series:
         # Few words hold any cue, and one search tells which.
-        suspects = words.filter(words.str.contains(cues._pattern)).unique()
+        suspects = words.filter(
+            words.str.contains_any([phrase.rstrip("*") for phrase, _ in cues.entries])
+        ).unique()
         denial = cues.found(pl.lit(suspects)).list.eval(cues.kind(pl.element()) == DENIAL).list.any()
         return words.is_in(suspects.filter(pl.select(denial).to_series()).implode())
 
