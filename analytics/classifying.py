@@ -26,7 +26,7 @@ def text_shares(holds: csr_array, lengths: NDArray, words: csr_array, sizes: NDA
     """
     idf = -np.log(np.minimum(sizes @ words / sizes.sum(), 0.5) + RAREST)
     totals = holds @ idf - (lengths - holds.sum(axis=1)) * np.log(RAREST)
-    # One word in common is too often chance, however short the text, so each text has half a word more.
+    # Half an unknown word's idf is added to each total, so that one shared word cannot give a short text a high score.
     return csr_array(diags_array(1 / (totals - np.log(RAREST) / 2)) @ holds @ diags_array(idf))
 
 

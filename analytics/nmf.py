@@ -17,13 +17,13 @@ from analytics.topics import Topics, Tweets
 
 PAPER_FEWEST_TOPICS = 4
 PAPER_TEXTS_PER_TOPIC = 100
-# A text has a squared length of 1. A word gets a topic when this much of it, and this share of all, is unexplained.
+# A word gets its own topic if its column's squared error reaches this, and this share of the matrix's squared norm.
 LEAST_ERROR = 1.2
 LEAST_ERROR_SHARE = 0.01
 LEAST_UNEXPLAINED = 0.75
-"""It must also be this share of the word's own weight, or the word has a topic already."""
+"""The error must also be this share of the column's own squared norm."""
 LONGEST_TEXTS = 3
-"""The mean length of its texts, at most. A rare word among many others is no subject."""
+"""And the word's texts may have this many words on average, at most. Longer texts form groups of their own."""
 LEAST_COSINE = 0.05
 """The cosine that a text must have to its best topic."""
 _POOLS = ThreadpoolController()

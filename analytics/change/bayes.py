@@ -10,7 +10,7 @@ SMOOTHING = 0.5
 def word_probabilities(texts: Floats, together: Floats) -> Floats:
     """Return p(w | given words) ∝ p(w) Π p(given | w), from the texts with each word and with each pair.
 
-    A word seen too little has p(given | w) near the given word's own rate, so that being rare does not favour it.
+    p(given | w) is smoothed towards the given word's overall rate, so that rare words are not favoured.
     """
     rates = (together.sum(axis=1, keepdims=True) + SMOOTHING) / (texts.sum() + 1)
     logs = np.log(texts + SMOOTHING) + np.log((together + rates) / (texts + 1)).sum(axis=0)

@@ -55,7 +55,7 @@ def _communities(together: Floats, chance: Floats) -> list[NDArray[np.intp]]:
             for own in groups
         ]
         gained, expected = np.sum([(0, 0), *inside], axis=0)
-        # Grouping n words of pure noise gains about √n standard deviations.
+        # Communities of n independent words exceed their expected co-occurrence by about √n standard deviations.
         members = sum(map(len, groups))
         if gained > 2 * np.sqrt(members * expected) and uses[np.concatenate(groups)].sum() > uses.sum() / 2:
             return groups

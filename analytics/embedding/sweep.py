@@ -116,7 +116,7 @@ def _by_kmeans(
     order = rng.permutation(len(vectors))[: SAMPLE + HELD_OUT]
     own, others = np.split(order, [min(SAMPLE, len(order) // 2)])
     holds, sample, held_out = counts[own].sign().astype(np.float32), vectors[own], counts[others]
-    # Any first few seeds of k-means++ are such a choice too.
+    # The first k seeds of k-means++ are valid seeds for k clusters, so one seeding serves every count.
     most, state = min(topics.max(), len(sample)), rng.integers(2**31)
     seeds = kmeans_plusplus(sample, most, random_state=state, n_local_trials=3)[0]
     for count in topics:

@@ -64,7 +64,7 @@ def find_topics(slots: Sequence[Slot], settings: MultisliceSettings, seed: int) 
     """Find the topics of all slots at once. The result depends on nothing but the arguments."""
     rng = np.random.default_rng(seed)
     uses = np.bincount(np.concatenate([slot.words[slot.tweets.counts.indices] for slot in slots]))
-    # A word of one text joins nothing. One that is rare here and known elsewhere does.
+    # A word that only one text of the whole run holds links nothing, and is left out.
     prepared = [_prepare(slot, uses[slot.words] > 1, settings, rng) for slot in slots]
     found, modularity = _word_communities(prepared, settings, rng)
     topics, communities = [], []

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from analytics.compiling import kernel
 from analytics.rows import SparseRows
 
-# What a word can do to the log odds of the first camp, and the prior chance of each.
+# A spike-and-slab prior: the shifts that a word can give to the log odds of the first camp, and their probabilities.
 TILTS = np.array([0.0, 4.0, -4.0, 1.2, -1.2])
 TILT_PRIOR = np.array([0.86, 0.06, 0.06, 0.01, 0.01])
 PRIOR_WORDS = 10.0
-"""How many words that prior is worth."""
+"""The weight of that prior, in pseudo-counts of words."""
 STRAY = 0.02
 """The chance that an author's text is in the other camp's words."""
 FEWEST_USES = 3

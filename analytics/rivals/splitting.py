@@ -23,19 +23,20 @@ MOST_BY_AUTHOR = 5
 # Topics with this overlap may be pieces of the same two camps.
 ALIKE = 0.45
 MOST_PIECES = 5
-# The bound lies some nats below the true evidence, and a fit to one camp ends near −10.
+# The least variational bound on the log Bayes factor. It understates the evidence: one camp gives about −10.
 LEAST_GAIN = -3.0
-# Authors prove a cut when keeping each to one camp gains this many nats, and this part of the whole gain.
+# Evidence from authors needs this many texts by returning authors, in number and as a share. Loyalty, the part
+# of the gain that is lost if every text has its own author, must reach these nats and this share of the gain.
 FEWEST_REPEATS = 20
 REPEAT_SHARE = 0.25
 LEAST_LOYALTY = 12.0
 LEAST_LOYALTY_SHARE = 0.15
 LEAST_SHARED = 0.45
-# The gain that may be left in cutting a camp again: a part of the first cut's, or else none.
+# The most that a second cut of either camp may gain: a share of the first cut's gain, or without loyalty these nats.
 SLACK = 0.1
 NO_CUT = -0.5
-# Words prove a cut only if both camps have markers and share enough words.
-# These are gains, and the share that is needed at each.
+# Evidence from words alone needs marker words in both camps, and a share of words in common that is
+# interpolated between these gains in nats.
 SHARED_BY_GAIN = (5.0, 25.0, 60.0), (0.74, 0.62, LEAST_SHARED)
 LEAST_MARKED = 0.05
 LOYALTY_PER_REPEAT = 0.1
@@ -134,10 +135,10 @@ def _cut(slot: _Slot, members: NDArray[np.bool_], *, joined: bool) -> tuple[NDAr
 
 
 def _find_camps(slot: _Slot, sample: NDArray, joined: bool) -> Cut | None:
-    """Return two camps if their authors prove them, or if their words do and the authors do not object.
+    """Return two camps if authors keep to them, or if words separate them and few authors cross.
 
-    Any real topic can be cut by its words, again and again. Words alone prove two camps only when that
-    one cut leaves nothing more to cut.
+    Any real topic can be cut by its words repeatedly, so a cut by words alone counts only if neither
+    side can be cut again.
     """
     texts, author_starts = slot.texts(sample)
     repeats = len(texts) - len(author_starts) + 1
@@ -162,8 +163,8 @@ def _find_camps(slot: _Slot, sample: NDArray, joined: bool) -> Cut | None:
     loyal = loyalty(camps)
     slack = SLACK * camps.gain if loyal >= LEAST_LOYALTY else NO_CUT
     # The second fit takes a few more steps, so loyalty comes out a little below 0 where nobody repeats.
-    objected = loyal < LOYALTY_PER_REPEAT * repeats - TOLERANCE * (10 + abs(camps.gain))
-    return camps if not objected and is_only_cut(camps, slack) else None
+    crossing = loyal < LOYALTY_PER_REPEAT * repeats - TOLERANCE * (10 + abs(camps.gain))
+    return camps if not crossing and is_only_cut(camps, slack) else None
 
 
 def _plausible(author_starts: NDArray[np.int64], camps: Cut, least_shared: float) -> bool:

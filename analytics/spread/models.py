@@ -101,7 +101,7 @@ class Epidemic(Model):
         r0 = 1 + 1.5 * np.exp(1.3 * next(coordinates))
         most_infected = 1 - (1 + np.log(r0)) / r0
         if known.population is None:
-            # The second form is within a tenth of the true peak, which is all that a prior needs.
+            # The peak of incidence is approximated to within a tenth, which is enough for a prior.
             peak_share = most_infected if known.prevalence else growth / 4 * (1 - r0**-2)
             population = self._height * np.exp(1.5 * next(coordinates)) / peak_share
         else:
@@ -137,7 +137,7 @@ class PaperEpidemic(Epidemic):
 
 @dataclass(frozen=True)
 class Shock(Model):
-    """Everyone hears at once and then loses interest: a jump, and an exponential decay."""
+    """An exogenous shock: a jump at a free time, and an exponential decay."""
 
     @property
     def curve_dimensions(self) -> int:

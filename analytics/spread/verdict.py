@@ -14,7 +14,7 @@ from analytics.spread.smoothing import smooth
 LEAST_TOTAL = 50
 LEAST_STEPS = 6
 LEAST_GAIN = 6.0
-"""A burst explains the counts better than a flat line does, by this much of −AIC/2."""
+"""The least gain in −AIC/2 of a burst over a constant."""
 FALLEN = 0.85
 """The peak is past when nineteen in twenty posterior curves have fallen to this share of it."""
 JUMP = 0.1
@@ -56,7 +56,7 @@ def judge(
     rising = np.mean(curves[:, last] > FALLEN * curves.max(axis=1)) > 0.05
     typical = np.median(curves, axis=0)
     expected = np.median(curves + model.background(posterior.runs)[:, None], axis=0)
-    # A jump is a shock, even where a very quick epidemic draws it as well.
+    # A jump counts as a shock even if a very fast epidemic fits it equally well.
     jumps = typical[max(int(typical.argmax()) - sudden, 0)] < JUMP * typical.max()
     faults = {
         Verdict.SEVERAL_PEAKS: several,

@@ -75,7 +75,7 @@ def methods(workspace: Stores, *, run: str | None = None) -> dict[str, Any]:
         "The topics of each cluster made one lineage."
         if settings.method == "embedding"
         else "These transitions were chained into lineages.",
-        "Lineages with similar words were joined into stories, and each post was assigned to the story that it "
+        "Topics with similar words were joined into stories, and each post was assigned to the story that it "
         "fitted, or to none. Replies, quotes and retweets followed their source unless they left its subject.",
         *[CAMPS] * (not camp_rows(workspace, row["run"]).is_empty()),
     ]
