@@ -12,12 +12,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import chain, islice
 from typing import TypeVar
 
 from topictide.core.errors import TopictideError
 from topictide.core.extras import require
 from topictide.core.progress import log
+from topictide.core.threads import MOST_THREADS, threads
 
 T = TypeVar("T")
 
@@ -57,13 +59,33 @@ class Workers:
             yield from (task() for task in tasks)
             return
         with _cluster(self.scheduler) if self.scheduler else _processes(self.jobs) as (executor, size):
-            flying: deque[Future[T]] = deque()
-            for task in tasks:
-                flying.append(executor.submit(task))
-                if len(flying) >= 2 * size:
-                    yield flying.popleft().result()
-            while flying:
-                yield flying.popleft().result()
+            yield from _in_order(executor, size, tasks)
+
+    def map_in_threads(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
+        """Do as `map` does, for tasks that release the GIL and whose data would take long to send."""
+        with threads(self.jobs) as pool:
+            yield from _in_order(pool, MOST_THREADS, tasks)
+
+    def prepare(self, module: str) -> None:
+        """Start this machine's workers and let them import a module, without waiting for them."""
+        if not self.scheduler and self.jobs != 1:
+            with _processes(self.jobs) as (executor, size):
+                for _ in range(size):
+                    executor.submit(_load, module)
+
+
+def _in_order(executor: Executor, size: int, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
+    flying: deque[Future[T]] = deque()
+    for task in tasks:
+        flying.append(executor.submit(task))
+        if len(flying) >= 2 * size:
+            yield flying.popleft().result()
+    while flying:
+        yield flying.popleft().result()
+
+
+def _load(module: str) -> None:
+    import_module(module)
 
 
 @contextmanager

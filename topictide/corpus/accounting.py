@@ -20,6 +20,7 @@ from topictide.corpus.suppression import Suppression
 from topictide.readers import Batch, ReadOptions, Source, expand, pieces
 from topictide.readers.batch import KINDS, Kind
 from topictide.readers.identity import FileIds
+from topictide.readers.reading import is_table
 from topictide.readers.survey import Survey
 
 FEW_PIECES = 8
@@ -154,7 +155,8 @@ def read_all(
                 yield piece
 
     with progress("Reading", "tweets") as advance:
-        for batch in workers.map(tasks(), few=FEW_PIECES):
+        tables = all(is_table(file) for _, file in files)
+        for batch in workers.map_in_threads(tasks()) if tables else workers.map(tasks(), few=FEW_PIECES):
             account, ids = owners.popleft()
             tweets = redacted(suppression.admitted(ids.settle(batch.tweets)), suppression)
             if options.replace_bad_bytes:

@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from topictide.corpus.accounting import Account
     from topictide.readers import Source
 
+LARGE_BYTES = 10_000_000
+"""Files this large are likely to need workers, which can start while the files are read."""
+
 
 @dataclass(frozen=True)
 class Ingested:
@@ -94,6 +97,8 @@ def store_files(
         before = workspace.slot_sizes()
         try:
             suppression = Suppression.load(catalog)
+            if sum(file.size or 0 for _, file in files) > LARGE_BYTES:
+                workers.prepare("topictide.corpus.slot_writing")
             accounts = read_all(
                 files,
                 reading,

@@ -53,6 +53,11 @@ def pieces(
         raise TopictideError(f"{source.name} {error}") from None
 
 
+def is_table(source: Source) -> bool:
+    """Tell whether libraries parse a source, which leaves Python free, or else its records are JSON."""
+    return isinstance(source.content, pl.DataFrame) or not json_files.is_json(source.opening())
+
+
 def batches(source: Source, options: ReadOptions, size: int = PIECE_BYTES) -> Iterator[Batch]:
     """Read a source in this process. For a data frame, `rows` are its own."""
     ids, start = FileIds(), 0
