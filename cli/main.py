@@ -5,6 +5,7 @@ import errno
 import gc
 import io
 import logging
+import os
 import signal
 import sys
 from typing import Annotated, Any, NoReturn
@@ -100,6 +101,8 @@ def main() -> None:
     # Searching the libraries' objects for cycles, as they load and again at exit, would take a quarter of a command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # polars would give memory back within a second of each step, and the next would fault every page in again.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

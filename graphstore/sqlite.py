@@ -33,7 +33,10 @@ def connect(path: Path) -> sqlite3.Connection:
         check_same_thread=False,
     )
     if not options:
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")
+        # Only a new file takes the size of pages. Large ones make blobs quicker to write and read.
+        connection.executescript(
+            "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON"
+        )
     return connection
 
 

@@ -11,7 +11,7 @@ from graphstore.schema.tables import Table
 from graphstore.store import GraphStore, Part
 
 BUNDLE_TWEETS = 40_000
-SLOT_COST = 100
+SLOT_COST = 15
 """Any slot takes about as long as this many more tweets."""
 WHOLE_TWEETS, BLOCK_TWEETS = 2_000_000, 300_000
 """Up to WHOLE_TWEETS are one block. More are cut into blocks of about BLOCK_TWEETS."""

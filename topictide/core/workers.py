@@ -1,5 +1,6 @@
 """Running tasks here, on this machine's cores, or on a Dask cluster, through one call."""
 
+import atexit
 import gc
 import logging
 import os
@@ -29,7 +30,7 @@ ONE_THREAD = dict.fromkeys(
 KEEP_MEMORY = {
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**28),
-    "_RJEM_MALLOC_CONF": "dirty_decay_ms:10000",
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:5000",
 }
 """For glibc and polars. Each task would otherwise give its memory back, and the next fault every page in again."""
 IDLE_SECONDS = 20
@@ -123,6 +124,10 @@ def _passwords() -> dict[str, str]:
 def _serve(parent: int, level: int) -> None:
     """Leave Ctrl-C to the parent, and end with it: its lock is gone then, and nothing may be written."""
     import psutil
+    from loky import process_executor
+
+    # By default, loky would take full caches for a leak, and start the worker again.
+    process_executor._MAX_MEMORY_LEAK_SIZE = 2**30
 
     def watch() -> None:
         while os.getppid() == parent and psutil.pid_exists(parent):
@@ -130,6 +135,7 @@ def _serve(parent: int, level: int) -> None:
         os._exit(1)
 
     gc.set_threshold(200_000)  # The tokeniser's caches are large, and hold no cycles to search for.
+    atexit.register(os._exit, 0)  # Freeing them one by one would only keep the command waiting.
     log.setLevel(level)
     log.addHandler(logging.StreamHandler())
     signal.signal(signal.SIGINT, signal.SIG_IGN)

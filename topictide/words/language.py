@@ -2,6 +2,7 @@
 
 import re
 
+import polars as pl
 import pycld2
 
 from topictide.words.function_words import FUNCTION_WORDS, NEGATING_WORDS
@@ -26,6 +27,11 @@ FEW_WORDS = 7
 _LISTED = {lang: FUNCTION_WORDS[lang] | NEGATING_WORDS[lang] for lang in FUNCTION_WORDS}
 _DISTINCTIVE = {lang: words - _LISTED["en"] for lang, words in _LISTED.items()} | {"en": _LISTED["en"]}
 _VOTERS = ("en", "es", "pt", "fr", "it", "de", "id", "nl", "tr", "tl", "ca", "ru", "ar")
+_only_english = _LISTED["en"].difference(*(words for lang, words in _LISTED.items() if lang != "en"))
+_ONLY_ENGLISH = (
+    rf"(?i-u:\b(?:{'|'.join(sorted(word for word in _only_english if word.isalpha() and word[1:]))})\b)"
+)
+_NOT_ENGLISH = [f" {word} " for lang in _VOTERS[1:] for word in _DISTINCTIVE[lang] if word.isascii()]
 
 
 def has_japanese_script(text: str) -> bool:
@@ -57,6 +63,18 @@ def _han_language(han: str) -> str:
         return "zh"
     # The kanji in everyday use come first in the Japanese code page.
     return MAYBE_JAPANESE if traditional and max(han.encode("cp932")[::2]) <= 0x97 else MAYBE_CHINESE
+
+
+def detect_all(texts: pl.Series) -> pl.Series:
+    """Detect each text's language. The detector is slow, and plain English does without it.
+
+    Plain is two function words that only English has, none of another common language, and no letter beyond ASCII.
+    """
+    english = texts.str.count_matches(_ONLY_ENGLISH) >= 2
+    foreign = texts.str.contains_any(_NOT_ENGLISH, ascii_case_insensitive=True)
+    rows = (~english | foreign | texts.str.contains(r"[\p{L}--[A-Za-z]]")).arg_true()
+    found = pl.Series(list(map(detect, texts[rows].to_list())), dtype=pl.String)
+    return pl.repeat("en", len(texts), dtype=pl.String, eager=True).scatter(rows, found)
 
 
 def detect(text: str) -> str:

@@ -4,7 +4,7 @@ import polars as pl
 
 from topictide.words.cleaning import clean
 from topictide.words.context import with_languages, with_names
-from topictide.words.language import detect
+from topictide.words.language import detect_all
 from topictide.words.language_tags import language_code
 from topictide.words.lexicon import Lexicon
 from topictide.words.rules import rules_for
@@ -25,13 +25,15 @@ def tokenise(
     spelled, spelling = distinct_rows(texts.fill_null("").cast(pl.String).to_frame("text"))
     cleaned = clean(spelled["text"])
     distinct, body = distinct_rows(cleaned.select("text"))
-    bodies = distinct["text"].to_list()
     slots = pl.int_range(len(texts), eager=True) if slots is None else slots
     posts, post = distinct_rows(pl.DataFrame({"body": body[spelling], "tag": langs, "slot": slots}))
 
     pairs, pair = distinct_rows(posts.select("body", "tag"))
-    own = [language_code(tag) or detect(bodies[body]) for body, tag in pairs.iter_rows()]
-    posts = with_languages(posts.with_columns(lang=pl.Series(own, dtype=pl.String)[pair]))
+    own = pairs["tag"].cast(pl.String)
+    own = own.replace({tag: language_code(tag) for tag in own.drop_nulls().unique()})
+    untold = own.is_null().arg_true()
+    own.scatter(untold, detect_all(distinct["text"][pairs["body"][untold]]))
+    posts = with_languages(posts.with_columns(lang=own[pair]))
 
     jobs, job = distinct_rows(posts.select("body", "lang", "dictionary"))
     words = rules_for(lexicon).words(distinct["text"][jobs["body"]], jobs["lang"], jobs["dictionary"])
