@@ -89,6 +89,14 @@ class Evidence:
     """The share of texts outside the subject in hand that hold each feature."""
 
 
+class Rule(NamedTuple):
+    """A camp's members are on one side of a split, by its place in `Division.leanings`."""
+
+    split: int
+    sign: int
+    by_form: bool
+
+
 @dataclass(frozen=True)
 class Division:
     """Camps that keep apart from each other."""
@@ -100,17 +108,26 @@ class Division:
     camp: NDArray[np.int64]
     weight: NDArray[np.float64]
     """Each member's camp, and the model's chance that it is the right one."""
+    language: int
+    leanings: list[NDArray[np.float64]]
+    rules: list[list[Rule]]
+    """What each feature adds to an author's log odds in each split, and the sides that make each camp."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Split:
     sides: tuple[Rows, Rows]
     """The texts of the authors who are clearly on each side."""
     weight: NDArray[np.float64]
     """By author."""
+    leanings: NDArray[np.float64]
     word_overlap: float
     by_form: bool = False
     crossing: Crossing = Crossing(0, 0, 0.0, 0.0)  # noqa: RUF009  It is frozen.
+
+
+_Path = tuple[tuple[_Split, int], ...]
+"""The splits that lead to some texts, each with the side taken."""
 
 
 def find_divisions(evidence: Evidence, subjects: Sequence[Rows], settings: CampSettings) -> list[Division]:
@@ -125,47 +142,59 @@ def find_divisions(evidence: Evidence, subjects: Sequence[Rows], settings: CampS
         within = replace(evidence, background=elsewhere / max(len(author) - len(texts), 1))
         for language in np.unique(evidence.language[rows]):
             spoken = rows[evidence.language[rows] == language]
-            for split in _camp_splits(within, spoken, own, fewest, again=scope < 0):
-                found.append(_division(scope, split.crossing, author, list(_subdivide(within, split, own))))
+            for split, path in _camp_splits(within, spoken, own, fewest, again=scope < 0):
+                camps = list(_subdivide(within, split, path, own))
+                found.append(_division(scope, int(language), split.crossing, author, camps))
                 free[found[-1].author] = False
     return found
 
 
 def _division(
-    scope: int, crossing: Crossing, author: NDArray[np.int64], camps: list[tuple[Rows, NDArray[np.float64]]]
+    scope: int, language: int, crossing: Crossing, author: NDArray[np.int64], camps: list[_Path]
 ) -> Division:
-    members = [np.unique(author[texts]) for texts, _ in camps]
-    camp = np.arange(len(camps)).repeat(list(map(len, members)))
-    weight = np.concatenate([weights[own] for (_, weights), own in zip(camps, members, strict=True)])
-    return Division(scope, crossing, np.concatenate(members), camp, weight)
+    members = [np.unique(author[split.sides[side]]) for *_, (split, side) in camps]
+    weights = [
+        np.prod([split.weight[own] for split, _ in path if not split.by_form], axis=0)
+        for path, own in zip(camps, members, strict=True)
+    ]
+    splits = list(dict.fromkeys(split for path in camps for split, _ in path))
+    return Division(
+        scope,
+        crossing,
+        np.concatenate(members),
+        np.arange(len(camps)).repeat(list(map(len, members))),
+        np.concatenate(weights),
+        language,
+        [split.leanings for split in splits],
+        [[Rule(splits.index(split), 1 - 2 * side, split.by_form) for split, side in path] for path in camps],
+    )
 
 
 def _camp_splits(
     evidence: Evidence, rows: Rows, settings: CampSettings, fewest: float, *, again: bool
-) -> Iterator[_Split]:
+) -> Iterator[tuple[_Split, _Path]]:
     """A split by form, such as feeds against people, can hide camps. With `again`, each side is then searched."""
     split = _split(evidence, rows, settings) if len(rows) >= fewest else None
     if split and not split.by_form:
-        yield split
+        yield split, ()
     elif split and again:
         strict = replace(settings, least_separation=settings.least_hidden_separation)
-        for side in split.sides:
-            yield from _camp_splits(evidence, side, strict, fewest, again=False)
+        for side, texts in enumerate(split.sides):
+            for inner, _ in _camp_splits(evidence, texts, strict, fewest, again=False):
+                yield inner, ((split, side),)
 
 
-def _subdivide(
-    evidence: Evidence, split: _Split, settings: CampSettings
-) -> Iterator[tuple[Rows, NDArray[np.float64]]]:
-    """Yield each camp's texts and its authors' weights. A side is two camps if they differ as much as the sides."""
+def _subdivide(evidence: Evidence, split: _Split, path: _Path, settings: CampSettings) -> Iterator[_Path]:
+    """Yield the path to each camp. A side is two camps if they differ as much as the sides."""
     strict = replace(
         settings, least_separation=max(settings.least_separation, 0.9 * split.crossing.separation)
     )
-    for side in split.sides:
-        inner = _split(evidence, side, strict)
+    for side, texts in enumerate(split.sides):
+        inner = _split(evidence, texts, strict)
         if inner and not inner.by_form and inner.word_overlap <= split.word_overlap:
-            yield from _subdivide(evidence, replace(inner, weight=inner.weight * split.weight), strict)
+            yield from _subdivide(evidence, inner, (*path, (split, side)), strict)
         else:
-            yield side, split.weight
+            yield (*path, (split, side))
 
 
 def _split(evidence: Evidence, rows: Rows, settings: CampSettings) -> _Split | None:
@@ -202,7 +231,7 @@ def _split(evidence: Evidence, rows: Rows, settings: CampSettings) -> _Split | N
             return None
     if len(others := rows[~np.isin(author[rows], fitted)]):
         odds[np.unique(author[others])] = evidence.texts.take(others).odds(fit.leanings)
-    return _Split(sides(rows), expit(abs(odds)), overlap, by_form, crossing)
+    return _Split(sides(rows), expit(abs(odds)), fit.leanings, overlap, by_form, crossing)
 
 
 def _by_author(evidence: Evidence, rows: Rows) -> NDArray[np.float64]:

@@ -44,15 +44,13 @@ class Cache:
         paths = self._paths(key, names)
         if not all(path.exists() for path in paths.values()):
             return None
-        return {
-            name: pl.scan_parquet(path, glob=False, hive_partitioning=False) for name, path in paths.items()
-        }
+        return {name: pl.scan_ipc(path, glob=False, hive_partitioning=False) for name, path in paths.items()}
 
     def keep(self, key: object, frames: Mapping[str, pl.DataFrame]) -> dict[str, pl.LazyFrame]:
         if self.workspace.is_writer:
             for name, path in self._paths(key, frames).items():
                 with replacing(path) as partial:
-                    frames[name].write_parquet(partial, compression="lz4")
+                    frames[name].write_ipc(partial, compression="lz4")
         return self.find(key, frames) or {name: rows.lazy() for name, rows in frames.items()}
 
     def rows(self, key: object, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
@@ -68,7 +66,7 @@ class Cache:
 
     def _paths(self, key: object, names: Collection[str]) -> dict[str, Path]:
         entry = digest([key, self.workspace.config.id, _edition()])
-        paths = {name: self.folder / f"{entry}-{name}.parquet" for name in names}
+        paths = {name: self.folder / f"{entry}-{name}.arrow" for name in names}
         self.used.update(path.name for path in paths.values())
         return paths
 

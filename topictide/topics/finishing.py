@@ -63,7 +63,7 @@ def _finish(workspace: Stores, draft: Draft, settings: RunSettings, pool: Execut
     cache.prune()
     marked.result()
     genuine = without_campaigns(topics, edited[PART_OF], stories.rows)
-    camps = find_camps(workspace, draft, topics, genuine, blocks, stories.ids, alike, evidence.result())
+    camps = find_camps(workspace, draft.run, topics, genuine, blocks, stories.ids, alike, evidence.result())
     chained = topics.join(members, left_on="id", right_on="topic", maintain_order="left")
     rivals = rank_rivals(alike, chained, held_topics(store, draft, genuine, alike, camps))
     rows = {

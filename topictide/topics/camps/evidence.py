@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, eye_array
 from analytics.camps.find import Evidence
 from analytics.camps.sides import AuthoredTexts
 from analytics.numbering import factorize
+from graphstore.frames import flattened, numbered
 from graphstore.schema.authors import REFERS_TO, SHARES
 from graphstore.schema.corpus import TWEET
 from graphstore.store import GraphStore
@@ -35,7 +36,9 @@ WEIGHTS = np.array([1.0, 1.0, 2.0, 3.0, 1.0])
 class AuthorEvidence:
     evidence: Evidence
     authors: pl.Series
-    """The id of each author number."""
+    features: NDArray[np.uint64]
+    languages: pl.Series
+    """What the numbers of authors, features and languages stand for."""
     texts: pl.DataFrame
     """Each text's tweet `id`, `author` and `topic`, and its `story` if it came with one."""
 
@@ -112,69 +115,78 @@ def authors_texts(store: GraphStore, slots: Collection[datetime], read: Wordings
 
 def gather_evidence(texts: pl.DataFrame, alike: pl.DataFrame) -> AuthorEvidence | None:
     """Number the `texts` of the authors who have two or more. `alike` pairs each `topic` with an `other`."""
-    texts = texts.rechunk()
-    rows, number = _drawn(texts)
-    if not len(rows):
+    texts, number = drawn(texts, fewest=2)
+    if texts.is_empty():
         return None
-    texts, starts = texts[rows], np.flatnonzero(np.diff(number, prepend=-1))
-    firsts = texts.select("author", "name")[starts]
-    # An author stands with those who mention or retweet them.
-    own = firsts.select(
-        feature("@" + pl.col("name").str.to_lowercase(), MENTION), feature(pl.col("author"), ACCOUNT)
+    holds, features = feature_matrix(texts, number)
+    kinds = (features % KINDS).astype(np.intp)
+    topics, (language, languages) = (
+        texts["topic"].unique().sort(),
+        numbered(main_languages(texts["lang"], number)),
     )
-    lists = texts.select("words", "hashtags", "others")
-    hashes = np.concatenate([*(column.explode().drop_nulls() for column in lists), *own])
-    lengths = (column.list.len().to_numpy() for column in lists)
-    row = np.concatenate(
-        [*(np.arange(len(rows), dtype=np.int32).repeat(own) for own in lengths), starts, starts]
-    )
-    column, first = factorize(hashes)
-    holds = csr_array(
-        (np.ones(len(row), np.float32), (row.astype(np.int32), column)), (len(rows), len(first))
-    )
-    holds.data[:] = 1
-    kinds = (hashes[first] % KINDS).astype(np.intp)
-    topics = texts["topic"].unique().sort()
     evidence = Evidence(
         AuthoredTexts(holds, number, WEIGHTS[kinds]),
         kinds == WORD,
-        _languages(texts["lang"], number),
+        language[number].astype(np.int64),
         texts["wording"].reinterpret(signed=True).to_numpy(),
         texts["forms"].to_numpy(),
         texts["topic"].replace_strict(topics, np.arange(len(topics))).to_numpy(),
         _adjacency(topics, alike),
     )
-    return AuthorEvidence(evidence, firsts["author"], texts.select("id", "author", "topic", "^story$"))
+    authors = texts["author"].filter(np.diff(number, prepend=-1) > 0)
+    return AuthorEvidence(
+        evidence, authors, features, languages, texts.select("id", "author", "topic", "^story$")
+    )
 
 
-def _drawn(texts: pl.DataFrame) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """Return the rows to use, with authors and each one's texts in random order, and each row's author number."""
+def drawn(texts: pl.DataFrame, fewest: int) -> tuple[pl.DataFrame, NDArray[np.int64]]:
+    """Draw the texts of the authors who have the `fewest`, in random order, with their author numbers."""
+    texts = texts.rechunk()
     writer = texts["writer"].to_numpy()
     rows = factorize(writer, texts["wording"].to_numpy()).first
     author = factorize(writer[rows]).number
-    rows = rows[np.bincount(author)[author] > 1]
+    rows = rows[np.bincount(author)[author] >= fewest]
     keys = texts.select("author", "writer", "wording")[rows]
-    rows = rows[keys.select(pl.arg_sort_by("writer", pl.struct("author", "wording").hash())).to_series()]
+    rows = rows[
+        keys.select(pl.arg_sort_by("writer", pl.struct("author", "wording").hash())).to_series().to_numpy()
+    ]
     number, first = factorize(writer[rows])
     kept = np.arange(len(rows)) - first[number] < MOST_TEXTS
-    return rows[kept], number[kept].astype(np.int64)
+    return texts[rows[kept]], number[kept].astype(np.int64)
 
 
-def _languages(lang: pl.Series, author: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Number each text by its author's main language. An author of no known language has the corpus's."""
-    counts = lang.filter(lang != "und").value_counts().sort("count", "lang")
+def feature_matrix(texts: pl.DataFrame, author: NDArray[np.int64]) -> tuple[csr_array, NDArray[np.uint64]]:
+    """Return some `drawn` texts × features, and each feature's hash."""
+    starts = np.flatnonzero(np.diff(author, prepend=-1))
+    # An author stands with those who mention or retweet them.
+    own = texts.select("author", "name")[starts].select(
+        feature("@" + pl.col("name").str.to_lowercase(), MENTION), feature(pl.col("author"), ACCOUNT)
+    )
+    rows, hashes = zip(*map(flattened, texts.select("words", "hashtags", "others")), strict=True)
+    row, features = np.concatenate([*rows, starts, starts], dtype=np.int32), np.concatenate([*hashes, *own])
+    column, first = factorize(features)
+    holds = csr_array((np.ones(len(row), np.float32), (row, column)), (texts.height, len(first)))
+    holds.data[:] = 1
+    return holds, features[first]
+
+
+def main_languages(lang: pl.Series, author: NDArray[np.int64]) -> pl.Series:
+    """Return each author's main language, given their texts'. An author of no known language has the corpus's."""
+    counts, authors = (
+        lang.filter(lang != "und").value_counts().sort("count", "lang"),
+        author.max(initial=-1) + 1,
+    )
     if counts.is_empty():
-        return np.zeros(len(author), np.int64)
+        return pl.repeat("und", authors, dtype=pl.String, eager=True)
     # Between an author's languages, the commoner in the corpus wins a tie.
     code = (
         lang.cast(pl.Enum(counts["lang"]), strict=False).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
     )
-    pair = factorize(author, code).number
-    best = np.full(author[-1] + 1, -1)
+    pair, best = factorize(author, code).number, np.full(authors, -1)
     np.maximum.at(best, author, np.where(code < 0, -1, np.bincount(pair)[pair] * counts.height + code))
     main = best % counts.height
     main[best < 0] = np.bincount(main[best >= 0]).argmax()
-    return counts["lang"].rank("dense").to_numpy().astype(np.int64)[main[author]]
+    return counts["lang"].gather(main)
 
 
 def _adjacency(topics: pl.Series, alike: pl.DataFrame) -> csr_array:

@@ -1,10 +1,12 @@
 """Searching some texts for camps, and naming those."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from analytics.camps.find import CampSettings, Division, Rows, find_divisions
 from graphstore.schema.camps import CAMP, MEMBER_OF
@@ -24,13 +26,24 @@ SAME_SUBJECT = pl.col("overlap") >= 0.2
 LABEL_TEXTS = 2_000
 """A camp is named from this many of its texts."""
 
+ReadWords = Callable[[pl.Series], pl.DataFrame]
+"""Returns the `id` and `words` of some tweets."""
+
 
 class Subject(NamedTuple):
     """One or two stories, within which camps are sought."""
 
-    rows: Rows
-    """Its texts in the evidence."""
+    stories: NDArray[np.int64]
+    topics: NDArray[np.int64]
+    """A lineage that is in no story stands for one. It holds those tweets of its topics that are in none."""
     lineages: list[str]
+
+    def rows(self, texts: pl.DataFrame) -> Rows:
+        """Return its places among some texts with the numbers of their `story` and `topic`."""
+        inside = texts["story"].is_in(self.stories)
+        return np.flatnonzero(
+            inside.fill_null(texts["topic"].is_in(self.topics) if len(self.topics) else False)
+        )
 
 
 def without_campaigns(
@@ -55,27 +68,29 @@ def search(
     """Seek camps in some texts as a whole, given RESEMBLES rows."""
     if not (known := gather_evidence(texts, alike.filter(SAME_SUBJECT))):
         return {CAMP: CAMP.empty(), MEMBER_OF: MEMBER_OF.empty()}
-    return camp_tables(store, prefix, known, divisions(known, settings, []), [])
+    return camp_tables(
+        prefix, known, find_divisions(known.evidence, [], settings), [], partial(stored_words, store)
+    )
 
 
-def divisions(known: AuthorEvidence, settings: CampSettings, subjects: Sequence[Subject]) -> list[Division]:
-    return find_divisions(known.evidence, [subject.rows for subject in subjects], settings)
+def stored_words(store: GraphStore, ids: pl.Series) -> pl.DataFrame:
+    return store.read(TWEET, columns=["id", "words"], where={"id": ids.to_list()})
 
 
 def camp_tables(
-    store: GraphStore,
     prefix: str,
     known: AuthorEvidence,
     found: Sequence[Division],
     subjects: Sequence[Subject],
+    words: ReadWords,
 ) -> dict[Table, pl.DataFrame]:
     """Return the CAMP and MEMBER_OF rows of some divisions."""
     camps, members = [CAMP.empty()], [MEMBER_OF.empty()]
     for number, division in enumerate(found, start=1):
         subject = subjects[division.scope] if division.scope >= 0 else None
         own = _members(known, division, prefix, sum(map(len, camps)))
-        said = (known.texts[subject.rows] if subject else known.texts).join(own, on="author")
-        rows = own.group_by("camp").agg(authors=pl.len()).join(_labels(store, said), on="camp", how="left")
+        said = (known.texts[subject.rows(known.texts)] if subject else known.texts).join(own, on="author")
+        rows = own.group_by("camp").agg(authors=pl.len()).join(_labels(words, said), on="camp", how="left")
         rows = rows.with_columns(
             id="camp",
             label=pl.coalesce("label", "camp"),
@@ -127,11 +142,10 @@ def _members(known: AuthorEvidence, division: Division, prefix: str, earlier: in
     )
 
 
-def _labels(store: GraphStore, said: pl.DataFrame) -> pl.DataFrame:
+def _labels(read: ReadWords, said: pl.DataFrame) -> pl.DataFrame:
     """Name each camp by the words that tell it from the others. An account's name is no part of a label."""
     sample = said.sort(pl.col("id").hash()).filter(pl.int_range(pl.len()).over("camp") < LABEL_TEXTS)
-    tweets = store.read(TWEET, columns=["id", "words"], where={"id": sample["id"].to_list()})
-    words = contrast(tweets.join(sample, on="id").select(group="camp", items="words"))
+    words = contrast(read(sample["id"]).join(sample, on="id").select(group="camp", items="words"))
     best = words.filter(IS_DISTINCTIVE, ~pl.col("item").str.starts_with("@")).group_by("group").agg("item")
     return pl.DataFrame(
         [(camp, label(own)) for camp, own in best.rows()],

@@ -1,17 +1,19 @@
-"""Searching a whole run for camps. A large run is read in full only if a sample of its authors shows some."""
+"""Searching a whole run for camps. Those of a large run are found in a sample of its authors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import polars as pl
 
-from analytics.camps.find import CampSettings
+from analytics.camps.find import CampSettings, find_divisions
 from graphstore.schema.camps import CAMP, MEMBER_OF
 from graphstore.schema.tables import Table
-from graphstore.schema.topics import ABOUT
 from topictide.core.stores import Stores
-from topictide.topics.camps.evidence import AuthorEvidence, gather_evidence, read_texts, sampled
-from topictide.topics.camps.finding import SAME_SUBJECT, Subject, camp_tables, divisions
-from topictide.topics.draft import Draft
+from topictide.topics.camps.evidence import AuthorEvidence, gather_evidence, sampled
+from topictide.topics.camps.extending import extended, sample_words
+from topictide.topics.camps.finding import SAME_SUBJECT, Subject, camp_tables, stored_words
 from topictide.topics.stories.blocks import Block, gathered
 
 MOST_SUBJECTS = 30
@@ -30,7 +32,7 @@ def first_evidence(
 
 def find_camps(
     workspace: Stores,
-    draft: Draft,
+    run: str,
     topics: pl.DataFrame,
     genuine: pl.DataFrame,
     blocks: Sequence[Block],
@@ -44,34 +46,24 @@ def find_camps(
     """
     if not known:
         return {CAMP: CAMP.empty(), MEMBER_OF: MEMBER_OF.empty()}
-    wanted = _subjects(genuine, alike)
-
-    def subjects(known: AuthorEvidence) -> list[Subject]:
-        texts = known.texts
-        if "story" not in texts:
-            told = gathered(blocks, "members").select("id", "story")
-            texts = texts.lazy().join(told, on="id", how="left", maintain_order="left").collect()
-        story, topic, found = texts["story"], texts["topic"], []
-        for own in wanted:
-            # A lineage that is in no story stands for one, and holds its tweets that are in none.
-            storyless = _numbered(own.filter(pl.col("story") == pl.col("lineage")), topics, "id")["id"]
-            told = story.is_in(ids.is_in(own["story"].unique().implode()).arg_true().cast(pl.Int64).implode())
-            rows = told.fill_null(topic.is_in(storyless.implode()) if len(storyless) else False).arg_true()
-            found.append(Subject(rows.cast(pl.Int64).to_numpy(), sorted(set(own["lineage"]))))
-        return found
-
-    found = divisions(known, CampSettings(), within := subjects(known))
-    if found and blocks[1:]:
-        about = (
-            draft.read(workspace.store, ABOUT, slots, ["tweet", "topic"])
-            for slots in workspace.bundles(draft.slots)
+    if "story" not in known.texts:
+        told = gathered(blocks, "members").select("id", "story").collect()
+        known = replace(known, texts=known.texts.join(told, on="id", how="left", maintain_order="left"))
+    subjects = [
+        Subject(
+            np.flatnonzero(ids.is_in(own["story"].unique().implode())),
+            _numbered(own.filter(pl.col("story") == pl.col("lineage")), topics, "id")["id"].to_numpy(),
+            sorted(set(own["lineage"])),
         )
-        texts = read_texts(workspace, (_numbered(rows, topics, "topic") for rows in about))
-        known = (
-            gather_evidence(texts, _numbered(alike.filter(SAME_SUBJECT), topics, "topic", "other")) or known
-        )
-        found = divisions(known, CampSettings(), within := subjects(known))
-    return camp_tables(workspace.store, draft.run, known, found, within)
+        for own in _subjects(genuine, alike)
+    ]
+    found = find_divisions(known.evidence, [own.rows(known.texts) for own in subjects], CampSettings())
+    if not (found and blocks[1:]):
+        return camp_tables(run, known, found, subjects, partial(stored_words, workspace.store))
+    frames, others = [block.frames for block in blocks], ~sampled(int(topics["tweets"].sum()))
+    return camp_tables(
+        run, *extended(known, found, subjects, frames, others), subjects, partial(sample_words, frames)
+    )
 
 
 def _numbered(rows: pl.DataFrame, topics: pl.DataFrame, *columns: str) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from topictide.core.progress import progress
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.queries.authors.profiles import marked_in
+from topictide.topics.camps import extending
 from topictide.topics.camps.evidence import sampled, without_authors
 from topictide.topics.describing import UNRELATED
 from topictide.topics.draft import Draft
@@ -24,7 +25,7 @@ from topictide.topics.stories.carrying import carried_over, relayed, with_tweets
 from topictide.topics.stories.finding import Past, find_block
 from topictide.topics.stories.tallies import Tally
 
-FRAMES = ("members", "topics", "names", *Tally._fields, "evidence", "texts", "spellings")
+FRAMES = ("members", "topics", "names", *Tally._fields, "evidence", "texts", "spellings", *extending.FRAMES)
 
 
 @dataclass(frozen=True)
@@ -84,11 +85,13 @@ def find_blocks(
             carried_over(reading, story),
             topics.filter(pl.col("slot") <= slots[-1])["tweets"].sum(),
         )
-        evidence = without_authors(evidence.filter(sampled(int(so_far))), marks.result())
-        evidence = evidence.join(
-            frames["members"].select("id", "story"), on="id", how="left", maintain_order="left"
+        told = frames["members"].select("id", "story")
+        evidence = without_authors(evidence, marks.result()).join(
+            told, on="id", how="left", maintain_order="left"
         )
-        return frames | {"evidence": evidence, "texts": carried.texts, "spellings": carried.spellings}
+        frames |= extending.authors_features(evidence, reading.spellings)
+        sample = evidence.filter(sampled(int(so_far)))
+        return frames | {"evidence": sample, "texts": carried.texts, "spellings": carried.spellings}
 
     found: list[Block] = []
     digests, key = slot_digests(workspace), digest(settings.record())
