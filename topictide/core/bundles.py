@@ -1,6 +1,5 @@
 """Grouping slots into pieces of work of a sensible size."""
 
-import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import pairwise
@@ -14,7 +13,7 @@ BUNDLE_TWEETS = 40_000
 SLOT_COST = 15
 """Any slot takes about as long as this many more tweets."""
 WHOLE_TWEETS, BLOCK_TWEETS = 2_000_000, 300_000
-"""Up to WHOLE_TWEETS are one block. More are cut into blocks of about BLOCK_TWEETS."""
+"""Up to WHOLE_TWEETS are one block. More are cut into blocks of that size, and the rest into those of BLOCK_TWEETS."""
 
 
 def bundles(sizes: Mapping[datetime, int]) -> Iterator[list[datetime]]:
@@ -32,12 +31,21 @@ def bundles(sizes: Mapping[datetime, int]) -> Iterator[list[datetime]]:
 
 
 def blocks(sizes: Mapping[datetime, int]) -> list[list[datetime]]:
-    """Cut slots into the runs that are summarised together, given their tweets. A later slot changes only the last."""
-    least = BLOCK_TWEETS if sum(sizes.values()) > WHOLE_TWEETS else math.inf
+    """Cut slots into the runs that are summarised together, given their tweets.
+
+    Large blocks give better stories. Small ones at the end keep a new slot cheap, until they add up to a large one.
+    """
+    found = _cut(sorted(sizes), sizes, WHOLE_TWEETS)
+    if len(found) > 1 and sum(sizes[slot] for slot in found[-1]) < WHOLE_TWEETS:
+        found[-1:] = _cut(found[-1], sizes, BLOCK_TWEETS)
+    return found
+
+
+def _cut(slots: list[datetime], sizes: Mapping[datetime, int], least: int) -> list[list[datetime]]:
     found: list[list[datetime]] = []
-    total = 0
-    for slot in sorted(sizes):
-        if not found or total >= least:
+    total = least
+    for slot in slots:
+        if total >= least:
             found.append([])
             total = 0
         found[-1].append(slot)

@@ -6,6 +6,8 @@ from typing import Literal, get_args
 import polars as pl
 
 from graphstore.schema.stories import LINEAGE_PART_OF, STORY, TELLS
+from topictide.core.cache import Cache
+from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
 from topictide.core.runs import consistent, no_story, parse_id, run_name
 from topictide.core.stores import Stores
@@ -96,8 +98,22 @@ def story_tweets(workspace: Stores, id: str, columns: Sequence[str] | None = Non
     return with_tweets(workspace, ranked_tweets(workspace, id).select("slot", "tweet", "weight"), others)
 
 
+def story_cache(workspace: Stores, run: str) -> Cache:
+    return Cache(workspace, f"stories-{run}")
+
+
+def stories_key(stories: pl.DataFrame) -> str:
+    """Name what the cache keeps with some STORY rows. It then holds exactly while those are stored."""
+    return digest(stories.drop("label", "hidden"))
+
+
 def story_volumes(workspace: Stores, run: str) -> pl.DataFrame:
     """Count the `tweets` of each `story` in each `slot`."""
+    cache = story_cache(workspace, run)
+    if cache.folder.exists() and (
+        kept := cache.find(stories_key(workspace.store.read(STORY, run=run)), ["volumes"])
+    ):
+        return kept["volumes"].collect()
     rows = workspace.store.read(TELLS, run=run, columns=["story", "time"])
     counts = rows.group_by(workspace.calendar.slots(rows["time"]), "story").agg(
         tweets=pl.len().cast(pl.Int64)

@@ -15,6 +15,7 @@ from topictide.core.stores import Stores
 from topictide.core.threads import threads
 from topictide.core.workers import Workers
 from topictide.queries.authors.profiles import defer_profiles, marked_authors, store_profiles
+from topictide.queries.stories import story_cache
 from topictide.queries.topics import topic_clusters
 from topictide.topics.camps.finding import held_topics, without_campaigns
 from topictide.topics.camps.scanning import find_camps, first_evidence
@@ -26,7 +27,7 @@ from topictide.topics.rivals.ranking import rank_rivals
 from topictide.topics.rivals.resembling import resemblances
 from topictide.topics.rivals.turning import find_turns
 from topictide.topics.stories.blocks import block_slots, find_blocks
-from topictide.topics.stories.building import build_stories, story_cache
+from topictide.topics.stories.building import build_stories
 
 
 class Finished(NamedTuple):

@@ -14,6 +14,7 @@ from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.core.threads import InTurn
 from topictide.queries.authors.profiles import marked_authors
+from topictide.queries.stories import story_cache
 from topictide.queries.topics import topic_clusters
 from topictide.topics.anchors import stored_about
 from topictide.topics.draft import Draft
@@ -70,7 +71,7 @@ def _edited_stories(
             EDIT: EDIT.conform(pl.concat([lineages[EDIT], placement.rows])),
         }, []
     from topictide.topics.stories.blocks import find_blocks
-    from topictide.topics.stories.building import build_stories, story_cache
+    from topictide.topics.stories.building import build_stories
 
     draft, cache = (
         Draft(run, topics["slot"].unique().sort().to_list(), frozenset()),

@@ -15,6 +15,7 @@ from graphstore.store import Part
 from topictide.core.cache import Cache
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
+from topictide.queries.stories import stories_key
 from topictide.topics.draft import Draft
 from topictide.topics.placing import Rows
 from topictide.topics.stories.blocks import Block, gathered
@@ -35,10 +36,6 @@ class Stories:
     """Those of TELLS that change."""
     ids: pl.Series = field(default_factory=partial(pl.Series, dtype=pl.String))
     """The id of each number that the blocks use."""
-
-
-def story_cache(workspace: Stores, run: str) -> Cache:
-    return Cache(workspace, f"stories-{run}")
 
 
 def build_stories(
@@ -100,6 +97,10 @@ def build_stories(
         ),
         EDIT: EDIT.conform(pl.concat([lineages[EDIT], placement.rows])),
     }
+    if blocks[1:]:
+        volumes = counted.volumes.filter(pl.col("story") >= 0, pl.col("tweets") > 0)
+        volumes = volumes.select("slot", pl.lit(ids).gather("story").alias("story"), "tweets")
+        cache.keep(stories_key(rows), {"volumes": volumes.sort("slot", "story")})
     return Stories(({} if same else nothing) | built, published.parts(blocks, ids, rows, cache), ids)
 
 

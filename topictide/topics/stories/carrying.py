@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from topictide.queries.relays import IDS, REFERENCES
 from topictide.topics.reading import Reading
 
-STORY_TEXTS, MOST_TEXTS = 50, 50_000
+STORY_TEXTS, MOST_TEXTS = 100, 60_000
 """The texts that are carried over for one story, and for all. The stories seen last come first."""
-RELAY_REACH = 3
+RELAY_REACH = 2
 """A reply, quote or retweet follows a tweet of so many earlier blocks."""
 
 

@@ -10,7 +10,7 @@ from graphstore.schema.stories import STORY, TELLS
 from graphstore.schema.tables import TIME
 from graphstore.store import GraphStore, Part
 from topictide.core.cache import Cache
-from topictide.core.digests import digest
+from topictide.queries.stories import stories_key
 from topictide.topics.draft import Draft
 from topictide.topics.stories.blocks import Block
 
@@ -30,7 +30,7 @@ class Published:
 
     @classmethod
     def read(cls, store: GraphStore, draft: Draft, blocks: Sequence[Block], cache: Cache) -> "Published":
-        found = cache.find(_key(store.read(STORY, run=draft.run)), ["record"]) if blocks[1:] else None
+        found = cache.find(stories_key(store.read(STORY, run=draft.run)), ["record"]) if blocks[1:] else None
         record = found["record"].collect() if found else RECORD.to_frame()
         holds = pl.col("key").is_in([block.key for block in blocks if block.slots[0] not in draft.changed])
         others = set(record.filter(~holds)["slot"]) if found else None
@@ -72,13 +72,8 @@ class Published:
                 )
             records.append(record.select(RECORD.names()).cast(RECORD))
         if blocks[1:]:
-            # Named after the stories, the record holds exactly if they come to be stored.
-            cache.keep(_key(stories), {"record": pl.concat(records)})
+            cache.keep(stories_key(stories), {"record": pl.concat(records)})
         return [Part({TELLS: rows}, slot, self.run) for slot, rows in parts.items()]
-
-
-def _key(stories: pl.DataFrame) -> str:
-    return digest(stories.drop("label", "hidden"))
 
 
 def _tells(members: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
