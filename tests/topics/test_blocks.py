@@ -13,7 +13,6 @@ from graphstore.schema.corpus import TWEET
 from graphstore.schema.stories import TELLS
 from topictide import Workspace
 from topictide.core.cache import CACHE_FOLDER
-from topictide.demo import story
 from topictide.queries.stories import tweet_stories
 from topictide.studies.change.breakpoints import stored_breakpoints
 
@@ -44,7 +43,7 @@ REPLY = {
     "time": START + timedelta(hours=7),
     "author": "r",
     "text": "wow",
-    "reply_to": "harbour3x0",
+    "reply_to": "harbour5x0",
 }
 TWEETS = pl.DataFrame(
     [*posts(range(8), FERRY), *posts(range(8), CIDER), *posts([6, 7], COMET), REPLY], infer_schema_length=None
@@ -54,8 +53,8 @@ LATE = pl.col("time") >= START + timedelta(hours=7)
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr("topictide.core.bundles.WHOLE_TWEETS", 200)
-    monkeypatch.setattr("topictide.core.bundles.BLOCK_TWEETS", 100)
+    monkeypatch.setattr("topictide.core.bundles.WHOLE_TWEETS", 290)
+    monkeypatch.setattr("topictide.core.bundles.BLOCK_TWEETS", 50)
 
 
 @pytest.fixture
@@ -86,8 +85,13 @@ def test_stories_and_replies_go_on_across_blocks(grown):
         assert counted == (row["tweets"], row["authors"], row["texts"], row["end"])
 
 
-@pytest.mark.parametrize("added", [LATE, pl.col("id").is_in(["apple2x7", "apple2x8"])])
-def test_growing_in_steps_gives_what_one_step_gives(tmp_path, added):
+@pytest.mark.parametrize(
+    ("added", "large"),
+    [(LATE, 290), (LATE, 230), (pl.col("id").is_in(["apple2x7", "apple2x8"]), 290)],
+    ids=["a small block", "small blocks become a large one", "late tweets"],
+)
+def test_growing_in_steps_gives_what_one_step_gives(tmp_path, monkeypatch, added, large):
+    monkeypatch.setattr("topictide.core.bundles.WHOLE_TWEETS", large)
     with Workspace(tmp_path / "steps") as steps, Workspace(tmp_path / "once") as once:
         steps.run(TWEETS.filter(~added), slot="1h", jobs=1)
         steps.run(TWEETS.filter(added), jobs=1)
@@ -109,8 +113,8 @@ def test_a_new_slot_reads_and_writes_only_the_last_block(grown, monkeypatch):
     monkeypatch.setattr(store, "read", reading)
     monkeypatch.setattr(store, "publish", lambda *given: (written.extend(given[4]), publish(*given)))
     grown.analyze(jobs=1)
-    assert {slot.hour for slot in slots} == {6, 7}
-    assert [part.slot.hour for part in written] == [6]
+    assert {slot.hour for slot in slots} == {7}
+    assert [part.slot.hour for part in written] == [7]
 
 
 def test_the_cache_may_be_deleted(grown, tmp_path):
@@ -140,8 +144,8 @@ def test_a_merge_holds_as_the_run_grows_and_can_be_undone(grown):
 
 def test_erasure_reaches_the_cache(grown):
     def cached():
-        files = (grown.folder / CACHE_FOLDER).rglob("*.parquet")
-        return "".join(pl.read_parquet(path).select(pl.selectors.string()).write_json() for path in files)
+        files = (grown.folder / CACHE_FOLDER).rglob("*.arrow")
+        return "".join(pl.read_ipc(path).select(pl.selectors.string()).write_json() for path in files)
 
     assert '"harbour17"' in cached()
     grown.erase(authors=["harbour17"], jobs=1)
@@ -155,14 +159,18 @@ def test_a_copy_has_every_block(grown, tmp_path):
         assert_same_stories(copied, grown)
 
 
-def test_the_demo_keeps_its_rumour_and_its_camps(tmp_path, monkeypatch):
-    monkeypatch.setattr("topictide.core.bundles.BLOCK_TWEETS", 1_500)
-    generated = story("en", 0)
-    generated.write(tmp_path / "story.jsonl")
+def test_the_demo_keeps_its_rumour_and_its_camps(demo_en, tmp_path, monkeypatch):
+    """Half of the authors are in the sample, and the camps that those show are applied to the rest."""
+    monkeypatch.setattr("topictide.core.bundles.BLOCK_TWEETS", 700)
+    monkeypatch.setattr("topictide.core.bundles.WHOLE_TWEETS", 3_500)
+    monkeypatch.setattr("topictide.topics.camps.evidence.WHOLE_TWEETS", 200)
+    monkeypatch.setattr("topictide.topics.camps.evidence.SAMPLE_TWEETS", 3_000)
     with Workspace(tmp_path) as workspace:
-        workspace.run(tmp_path / "story.jsonl", slot=generated.slot, jobs=1)
+        workspace.demo(lang="en", jobs=1)
         rumour, correction = holding(workspace, "umbrella"), holding(workspace, "false")
         assert rumour["onset"] < correction["onset"]
         camps, members = (workspace.store.read(table, run="main") for table in (CAMP, MEMBER_OF))
-        assert camps.height == 2
-        assert camps["authors"].sum() == members.height
+    whole = demo_en.store.read(MEMBER_OF, run="main")
+    assert camps["authors"].sum() == members.height
+    pairs = whole.join(members, on="author").group_by("camp", "camp_right").len()
+    assert pairs["len"].top_k(2).sum() > 0.9 * max(whole.height, members.height)

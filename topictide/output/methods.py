@@ -1,7 +1,8 @@
 """`methods`: what a run did, in words for a paper."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ import polars as pl
 from graphstore.catalog.tables import RUN_SLOTS
 from graphstore.schema.corpus import SLOT, TWEET
 from graphstore.schema.topics import ABOUT
-from topictide.core.bundles import bundles
+from graphstore.store import GraphStore
+from topictide.core.cache import by_block
 from topictide.core.runs import find_run
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
@@ -105,18 +107,34 @@ class _Corpus:
 def _corpus(workspace: Stores, run: str, settings: RunSettings, slots: list[dict[str, Any]]) -> _Corpus:
     store, corpus = workspace.store, _Corpus(any(row["recipe"] in (CURRENT, STALE) for row in slots))
     analysed = {row["slot"] for row in slots}
-    for own in bundles({slot: size for slot, size in workspace.slot_sizes().items() if slot in analysed}):
-        tweets = store.read(TWEET, slots=own, columns=["slot", "lang", *["id"] * settings.is_filtered])
-        tweets = tweets.with_columns(
-            common=pl.len().over("slot", "lang") >= COMMON_LANGUAGE * pl.len().over("slot")
+
+    def languages(slots: Sequence[datetime]) -> pl.DataFrame:
+        return pl.concat(
+            _languages(store, own, run if settings.is_filtered else None) for own in workspace.bundles(slots)
         )
-        if settings.is_filtered:
-            chosen = store.read(ABOUT, run=run, slots=own, columns=["tweet"])
-            tweets = tweets.join(chosen, left_on="id", right_on="tweet", how="semi")
-        corpus.languages.update(tweets["lang"].unique())
-        corpus.common.update(tweets.filter("common")["lang"].unique())
+
+    sizes = {slot: size for slot, size in workspace.slot_sizes().items() if slot in analysed}
+    for rows in (
+        [languages(list(sizes))]
+        if settings.is_filtered
+        else by_block(workspace, "languages", sizes, languages)
+    ):
+        corpus.languages.update(rows["lang"])
+        corpus.common.update(rows.filter("common")["lang"])
     corpus.has_authors = bool(store.read(SLOT, slots=analysed, columns=["authors"])["authors"].sum())
     return corpus
+
+
+def _languages(store: GraphStore, slots: list[datetime], run: str | None) -> pl.DataFrame:
+    """Return each `lang` of some slots, or of a run's tweets there, and whether it is `common` in one."""
+    tweets = store.read(TWEET, slots=slots, columns=["slot", "lang", *["id"] * bool(run)])
+    tweets = tweets.with_columns(
+        common=pl.len().over("slot", "lang") >= COMMON_LANGUAGE * pl.len().over("slot")
+    )
+    if run:
+        chosen = store.read(ABOUT, run=run, slots=slots, columns=["tweet"])
+        tweets = tweets.join(chosen, left_on="id", right_on="tweet", how="semi")
+    return tweets.group_by("lang").agg(pl.any("common"))
 
 
 def _words(corpus: _Corpus, versions: Mapping[str, str]) -> Iterator[str]:

@@ -1,8 +1,9 @@
 """What the detectors need of the stream, a word or a lineage: its words and its volume, slot by slot."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from analytics.arrays import Floats
 from graphstore.schema.corpus import OCCURS
+from topictide.core.cache import by_block
 from topictide.core.runs import ID
 from topictide.queries.topics import members
 from topictide.queries.tweets import about
@@ -58,8 +60,9 @@ def read_subject(timeline: Timeline, name: str | None) -> Subject:
     contents = np.zeros((2, timeline.slots.height, BUCKETS), np.float32)
     mentions = np.zeros((timeline.slots.height, 2))
     if name is None:
-        for bundle in timeline.bundles():
-            _add(contents, timeline, _occurrences(timeline, bundle))
+        sizes = dict(timeline.slots.select("slot", "tweets").iter_rows())
+        sums = pl.concat(by_block(timeline.workspace, "contents", sizes, partial(_contents, timeline)))
+        contents[:] = sums.to_numpy().T.reshape(contents.shape)
         return Subject("", timeline, contents, contents.sum(axis=2, dtype=float).T)
 
     entity = None if ID.fullmatch(name) else Entity.of(timeline, name)
@@ -77,6 +80,15 @@ def read_subject(timeline: Timeline, name: str | None) -> Subject:
         counts = timeline.slots.join(entity.occurs, on="slot", how="left", maintain_order="left")["count"]
         mentions[:] = counts.fill_null(0).to_numpy()[:, None]
     return Subject(entity.name if entity else name, timeline, contents, mentions, pl.concat(kept), own)
+
+
+def _contents(timeline: Timeline, slots: Sequence[datetime]) -> pl.DataFrame:
+    """Return the stream's `contents` in some slots, with a row for each bucket of each."""
+    own = replace(timeline, slots=timeline.slots.filter(pl.col("slot").is_between(slots[0], slots[-1])))
+    contents = np.zeros((2, len(slots), BUCKETS), np.float32)
+    for bundle in own.bundles():
+        _add(contents, own, _occurrences(own, bundle))
+    return pl.DataFrame({"weight": contents[0].ravel(), "copies": contents[1].ravel()})
 
 
 def _of_entity(timeline: Timeline, entity: Entity) -> Iterator[pl.DataFrame]:
