@@ -203,3 +203,15 @@ def test_a_width_that_the_user_has_settled_stays(fresh, told, settled_by):
     width = workspace.calendar.width
     workspace.ingest(rows, jobs=1)
     assert workspace.calendar.width == width
+
+
+def test_exported_tweets_are_read_back_with_their_ids_and_handles(fresh, tmp_path):
+    first, second = fresh(), fresh()
+    tweets = posts((0, "ana", "Harbour fire"), (1, "bo", "Ferry delay")).rename({"author": "username"})
+    first.ingest(tweets.with_columns(user_id=pl.Series(["11111111", "22222222"])))
+    first.table("tweets").drop("words", "hashtags").write_csv(tmp_path / "exported.csv")
+    second.ingest(tmp_path / "exported.csv")
+    assert second.table("tweets").select("author", "author_name").rows() == [
+        ("11111111", "ana"),
+        ("22222222", "bo"),
+    ]

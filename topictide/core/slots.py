@@ -50,9 +50,11 @@ class Calendar:
 
     def slots(self, times: pl.Series) -> pl.Series:
         """Return the start of each time's slot, in UTC."""
+        if self.tz == "UTC":
+            return times.dt.truncate(self.width).alias("slot")
         clock = times.dt.convert_time_zone(self.tz).dt.replace_time_zone(None)
         start = clock.dt.truncate(self.width)
-        if self.tz == "UTC" or self.width in UP_TO_AN_HOUR:
+        if self.width in UP_TO_AN_HOUR:
             # Stepping back from the time itself keeps apart the two hours that read alike in autumn.
             return (times - (clock - start)).alias("slot")
         starts, local = start.unique(), zone(self.tz)
@@ -107,7 +109,11 @@ def _full_date(text: str) -> str:
 def count_minutes(times: pl.Series, so_far: pl.DataFrame | None = None) -> pl.DataFrame:
     """Count the `tweets` of each minute of `time`, on top of earlier counts. Every slot is whole minutes."""
     counts = times.dt.truncate("1m").alias("time").value_counts(name="tweets").cast({"tweets": pl.Int64})
-    return counts if so_far is None else pl.concat([so_far, counts]).group_by("time").sum()
+    if so_far is None or counts.is_empty():
+        return counts if so_far is None else so_far
+    # Files are mostly in order, and then few of the earlier minutes need adding up again.
+    met = so_far["time"].is_between(counts["time"].min(), counts["time"].max())
+    return pl.concat([so_far.filter(~met), pl.concat([so_far.filter(met), counts]).group_by("time").sum()])
 
 
 def without_outliers(sizes: Mapping[datetime, int]) -> dict[datetime, int]:

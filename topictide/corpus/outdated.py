@@ -9,7 +9,7 @@ from graphstore.catalog.tables import LABELS
 from graphstore.schema.change import BREAKPOINT
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.spread import FITS_WORD, WORD_FIT
-from graphstore.schema.tables import TIME
+from graphstore.schema.tables import TIME, Table
 from graphstore.store import Part
 from topictide.core.slots import Calendar, choose_width, count_minutes
 from topictide.core.stores import Stores
@@ -36,7 +36,7 @@ def fitting_calendar(workspace: Stores, staging: Staging) -> Calendar:
 def drop_outdated(workspace: Stores, slots: Collection[datetime]) -> None:
     """Drop the breakpoints, and each word's fit whose span meets one of these slots."""
     store, starts = workspace.store, pl.Series(sorted(slots), dtype=TIME)
-    rows = {BREAKPOINT: BREAKPOINT.empty()}
+    rows: dict[Table, pl.DataFrame] = {BREAKPOINT: BREAKPOINT.empty()}
     if (fits := store.read(WORD_FIT)).height:
         changed = pl.DataFrame({"opens": starts, "closes": workspace.calendar.ends(starts)})
         stale = fits.join(changed, how="cross").filter(

@@ -105,7 +105,13 @@ def _own(sample: Sample, pattern: re.Pattern[str] | None = None) -> list[str]:
 
 
 def _user_ids(sample: Sample) -> list[str]:
-    return sample.present(NAMES["author"]) or _own(sample, names.USER_ID)[:1]
+    # `export tweets`, for one, has the id under "author" and the handle under "author_name".
+    numbered = [name for name in sample.present("author") if sample.mostly(name, r"\d{7,}$|did:")]
+    return (
+        sample.present(NAMES["author"])
+        or _own(sample, names.USER_ID)[:1]
+        or (numbered if sample.present("author_name") else [])
+    )
 
 
 def _handles(sample: Sample) -> list[str]:
@@ -122,7 +128,7 @@ def _handles(sample: Sample) -> list[str]:
 
     personal = [name for name in _own(sample, names.NAME) if names.PERSON.search(words(name))]
     return (
-        sample.present(NAMES["author_name"])
+        [name for name in sample.present(NAMES["author_name"]) if name not in _user_ids(sample)]
         or _own(sample, names.HANDLE)[:1]
         or personal[:1]
         or sample.present("name nombre nome nom имя 名前")

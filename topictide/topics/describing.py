@@ -43,7 +43,9 @@ def describe(
     former[topics.best[given.best >= 0]] = given.best[given.best >= 0]
     home = home[former]
     rank = np.arange(count) - home.searchsorted(home) + 1
-    ids = pl.Series([topic_id(run, slots[at].slot, own) for at, own in zip(home, rank, strict=True)])
+    ids = pl.Series(
+        [topic_id(run, slots[at].slot, own) for at, own in zip(home.tolist(), rank.tolist(), strict=True)]
+    )
     slot_texts, slot_uses = np.array(
         [(own.tweets.counts.shape[0], own.tweets.counts.data.sum()) for own in matrices]
     )[home].T

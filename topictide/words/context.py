@@ -46,7 +46,7 @@ def with_names(words: pl.Series, readings: NDArray, slots: pl.Series) -> pl.Seri
     rows, tokens = flattened(words.str.split(END))
     token, spellings = coded(tokens)
     spelt = (spellings != "").to_numpy()[token]
-    rows, token = flattened(as_lists(rows[spelt], pl.Series(token[spelt]), len(words)).gather(readings))
+    rows, uses = flattened(as_lists(rows[spelt], pl.Series(token[spelt]), len(words)).gather(readings))
     known = spellings.to_frame("word").with_row_index("token")
     parts = (
         pl.col("word")
@@ -60,7 +60,7 @@ def with_names(words: pl.Series, readings: NDArray, slots: pl.Series) -> pl.Seri
         .join(known.select(form="word", name="token"), on="form")
         .join(known.select(lemma="word", bare="token"), on="lemma", how="left")
     )
-    stored = token.to_numpy(writable=True)
+    stored = uses.to_numpy(writable=True)
     if doubtful.height:
         slot = (slots.rank("dense") - 1).to_numpy().astype(np.int64)[rows]
         _keep_names(stored, slot, doubtful, known.height)
