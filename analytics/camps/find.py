@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,10 @@ class Forms(NamedTuple):
     hashtag: float = 1.0
     number: float = 1.0
     function_words: float = 1.0
+
+
+class Measures(Protocol):
+    def __getitem__(self, rows: Rows, /) -> NDArray[np.float32]: ...
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ class Evidence:
     """The main language of the text's author."""
     wording: NDArray[np.int64]
     """The same number for copies."""
-    forms: NDArray[np.float32]
+    forms: Measures
     """Texts × the fields of `Forms`."""
     topic: NDArray[np.int64]
     alike: csr_array

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from analytics.compiling import kernel
 from analytics.stories.settings import StorySettings
-from analytics.stories.texts import Texts, indicator, largest, renumbered
+from analytics.stories.texts import Texts, indicator, largest, renumbered, summed
 
 START, STEP, LOWEST = 3.0, 0.8, 0.002
 """The threshold of similarity falls by STEP in each round, so that the closest groups are joined first."""
@@ -40,7 +40,7 @@ def join(
 ) -> NDArray[np.int64]:
     """Return each text's group once similar groups are one. Every group must have weight."""
     members, time = texts.members(group), texts.slot.astype(np.float64)
-    counts = members @ texts.words
+    counts = summed(members, texts.words)
     sums = members @ np.column_stack([np.ones(len(time)), time, time**2, np.log(lift), texts.denies])
     vectors = _vectors(counts, sums[:, 0], texts.share, topicality, settings.words)
     becomes = np.arange(members.shape[0])
@@ -66,7 +66,7 @@ def join(
             own = renumbered(own)
             sums, becomes, partners = indicator(own) @ sums, own[becomes], None
             grown = np.bincount(own) > 1
-            added = indicator(renumbered(np.where(grown[becomes], becomes, -1))) @ counts
+            added = summed(indicator(renumbered(np.where(grown[becomes], becomes, -1))), counts)
             vectors.words[grown], vectors.weights[grown] = _vectors(
                 added, sums[grown, 0], texts.share, topicality, settings.words
             )

@@ -10,7 +10,7 @@ from analytics.compiling import kernel
 from analytics.stories.contexts import agreement
 from analytics.stories.periods import smoother
 from analytics.stories.settings import StorySettings
-from analytics.stories.texts import Texts, indicator, largest, row_of
+from analytics.stories.texts import Texts, indicator, largest, row_of, summed
 
 LEAST_PRECISION = 0.002
 """A story must hold this share of a key word's texts, which bounds the stories that one word can point to."""
@@ -66,7 +66,7 @@ def key_words(
 
     A word weighs √(recall × precision) × ln(recall / corpus share) × topicality × agreement.
     """
-    counts, size = members @ texts.words, members.sum(axis=1, dtype=np.float64)
+    counts, size = summed(members, texts.words), members.sum(axis=1, dtype=np.float64)
 
     def weighed(counts: csr_array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         recall, share = counts.data / size[row_of(counts)], texts.share[counts.indices]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analytics.stories.texts import Texts, indicator
+from analytics.stories.texts import Texts, indicator, summed
 
 REACH = 6
 """The slots on either side that smoothing looks at."""
@@ -36,7 +36,7 @@ def lift(texts: Texts, topicality: NDArray[np.float64]) -> NDArray[np.float64]:
     slots, place = texts.places
     value = -np.log(texts.share) * topicality
     once, twice = indicator(place, texts.weight), indicator(place, texts.weight**2)
-    counts, size = once @ texts.words, once.sum(axis=1, dtype=np.float64)
+    counts, size = summed(once, texts.words), once.sum(axis=1, dtype=np.float64)
     within = csr_array((counts.data**2, counts.indices, counts.indptr), counts.shape) @ value - twice @ (
         texts.words @ value
     )

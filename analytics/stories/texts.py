@@ -64,6 +64,39 @@ def indicator(group: NDArray[np.int64], weight: NDArray | None = None) -> csr_ar
     return csr_array((values, (group[rows].astype(np.int32), rows)), shape)
 
 
+def summed(members: csr_array, rows: csr_array) -> csr_array:
+    """Return `members @ rows`, where no row is in two groups. That bounds its size, so one pass is enough."""
+    parts = [
+        (
+            own.indptr.astype(np.int64),
+            own.indices.astype(np.int32, copy=False),
+            own.data.astype(np.float32, copy=False),
+        )
+        for own in (members, rows)
+    ]
+    return csr_array(_summed(*parts, rows.shape[1]), (members.shape[0], rows.shape[1]))
+
+
+@kernel
+def _summed(members: tuple, rows: tuple, width: int) -> tuple[NDArray, NDArray, NDArray]:
+    (starts, columns, values), count = rows, 0
+    ends, sums = np.zeros(len(members[0]), np.int32), np.zeros(width, np.float32)
+    found, totals = np.empty(len(values) + 1, np.int32), np.empty(len(values), np.float32)
+    for group in range(len(ends) - 1):
+        for member in range(members[0][group], members[0][group + 1]):
+            row, weight = members[1][member], members[2][member]
+            if weight > 0:
+                for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                    column = np.uint32(columns[entry])
+                    found[count] = column
+                    count += sums[column] == 0
+                    sums[column] += weight * values[entry]
+        for entry in range(ends[group], count):
+            totals[entry], sums[found[entry]] = sums[found[entry]], 0
+        ends[group + 1] = count
+    return totals[:count], found[:count], ends
+
+
 def renumbered(group: NDArray[np.int64]) -> NDArray[np.int64]:
     """Close the gaps in the numbers of groups. −1 stays."""
     used = np.bincount(group + 1, minlength=1)[1:] > 0

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analytics.stories.texts import Texts, largest, row_of
+from analytics.stories.texts import Texts, largest, row_of, summed
 
 WORDS = 20
 LOUDEST = 3
@@ -30,7 +30,7 @@ def describe(
     """
     members = texts.members(story)
     members.resize(count, len(story))
-    counts, size = members @ texts.words, np.maximum(members.sum(axis=1, dtype=np.float64), 1e-9)
+    counts, size = summed(members, texts.words), np.maximum(members.sum(axis=1, dtype=np.float64), 1e-9)
     held, words = counts.data / size[row_of(counts)], counts.indices
     surprise = np.maximum(np.log(held / texts.share[words]), 0)
     worth = held * (1 + surprise) * np.sqrt(topicality[words])

@@ -1,6 +1,7 @@
 """The pass over a whole run that follows the finding of its topics."""
 
 from concurrent.futures import Executor
+from functools import cache as once
 from functools import partial
 from typing import NamedTuple
 
@@ -52,17 +53,20 @@ def _finish(workspace: Stores, draft: Draft, settings: RunSettings, pool: Execut
         story_cache(workspace, draft.run),
     )
     topics = read(TOPIC)
-    marked = pool.submit(_marked_authors, workspace, draft, settings, topics)
-    linked = pool.submit(_linked, workspace, draft, topics)
-    blocks = find_blocks(workspace, draft, settings, topics, marked.result, pool, cache)
-    links, lineages, members, alike = linked.result()
+    # Stories take longest, so the other steps leave the threads to the reading that those wait for.
+    marked = once(partial(pool.submit, _marked_authors, workspace, draft, settings, topics))
+    linked = once(partial(pool.submit, _linked, workspace, draft, topics))
+    blocks = find_blocks(
+        workspace, draft, settings, topics, lambda: marked().result(), pool, cache, [marked, linked]
+    )
+    marked().result()
+    links, lineages, members, alike = linked().result()
     evidence = pool.submit(first_evidence, blocks, topics, alike)
     edited = edited_lineages(workspace, partial(read, ABOUT), topics, lineages, members)
     if stored:
         edited[PART_OF] = store.read(PART_OF, run=draft.run)
     stories = build_stories(workspace, draft, settings, blocks, edited, cache)
     cache.prune()
-    marked.result()
     genuine = without_campaigns(topics, edited[PART_OF], stories.rows)
     camps = find_camps(workspace, draft.run, topics, genuine, blocks, stories.ids, alike, evidence.result())
     chained = topics.join(members, left_on="id", right_on="topic", maintain_order="left")

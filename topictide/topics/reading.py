@@ -20,7 +20,6 @@ from topictide.topics.wordings import wordings
 
 LINKS = (*IDS, *REFERENCES.values())
 TWEET_COLUMNS = ("slot", "time", "author", "writer", "wording", "text", "topic", *LINKS)
-TEXT_COLUMNS = ("slot", "wording", "topic", "lang", "written", "words")
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def read_tweets(
         about = draft.read(store, ABOUT, bundle, ["tweet", "topic"])
         about = about.select(pl.col("topic").cast(numbers).to_physical().cast(pl.Int64), id="tweet")
         own = wordings(rows.join(about, on="id", how="left", maintain_order="left").rechunk())
-        reading = Reading(own.tweets.select(TWEET_COLUMNS), own.texts.select(TEXT_COLUMNS), own.spellings)
+        reading = Reading(own.tweets.select(TWEET_COLUMNS), own.texts, own.spellings)
         return reading, evidence.authors_texts(store, bundle, own)
 
     readings, texts = zip(*pool.map(read, workspace.bundles(slots)), strict=True)

@@ -7,6 +7,7 @@ import polars as pl
 from analytics.numbering import factorize
 from topictide.words.emoji import without_emoji
 
+TEXT_COLUMNS = ("slot", "wording", "topic", "lang", "written", "words")
 WORD, MENTION = 0, 2
 KINDS = 8
 """A feature is a hash, with its kind as the remainder by this."""
@@ -25,20 +26,20 @@ class Wordings:
     tweets: pl.DataFrame
     """With the hash of their words as `wording`, that of their author as `writer` or 0, and their row of `texts`."""
     texts: pl.DataFrame
-    """The first tweet of each wording in each slot, with its `words` as hashes and without emoji."""
+    """TEXT_COLUMNS of the first tweet of each wording in each slot. Its `words` are hashes, and without emoji."""
     spellings: pl.DataFrame
     """Each of those hashes as `word`, and how it is `spelled`."""
 
 
 def wordings(tweets: pl.DataFrame) -> Wordings:
-    """Hash some tweets with `slot`, `author` and `words`. Their own `text` becomes `written`."""
+    """Hash some stored tweets, each with its `topic`. Their own `text` becomes `written`."""
     author = pl.col("author")
     tweets = tweets.rename({"text": "written"}).with_columns(
         wording=pl.col("words").list.join(" ").hash(),
         writer=pl.when(author.is_null()).then(0).otherwise(author.hash()).cast(pl.UInt64),
     )
     text, first = factorize(tweets["wording"].to_numpy(), tweets["slot"].to_physical().to_numpy())
-    texts = tweets[first].with_columns(without_emoji(pl.col("words")))
+    texts = tweets.select(TEXT_COLUMNS)[first].with_columns(without_emoji(pl.col("words")))
     spelled = texts["words"].explode().drop_nulls().unique().to_frame("spelled")
     return Wordings(
         tweets.with_columns(text=text),

@@ -8,6 +8,7 @@ import polars as pl
 from analytics.authors import timing
 from analytics.authors.coposting import Integers
 from analytics.authors.evidence import Floats, combined, lower_share, strength
+from analytics.numbering import factorize
 from topictide.queries.authors.groups import OCCASIONS, WINDOW, coposting_groups
 
 WEAK = 0.4
@@ -34,9 +35,19 @@ def automation(appearances: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
     A group's `author` and `times` identify an example of its posts.
     """
-    totals = appearances.group_by("author").agg(pl.sum("tweets"))
+    writer, first = factorize(appearances["author"].hash().to_numpy())
+    tweets = np.bincount(writer, appearances["tweets"].to_numpy()).astype(np.int64)
+    totals = pl.DataFrame({"author": appearances["author"].gather(first), "tweets": tweets}).with_row_index(
+        "writer"
+    )
     authors = totals.filter(pl.col("tweets") >= OCCASIONS).sort("author").with_row_index("account")
-    rows = appearances.join(authors.select("author", "account"), on="author", how="left")
+    accounts = pl.repeat(None, totals.height, dtype=pl.UInt32, eager=True).scatter(
+        authors["writer"], authors["account"]
+    )
+    rows, authors = (
+        appearances.with_columns(writer=writer, account=accounts.gather(writer)),
+        authors.drop("writer"),
+    )
     own = _own_posts(rows)
     retweets = _exploded(rows.select("account", times="retweet_times").drop_nulls())
     every = _in_order(pl.concat([own.select("account", "times"), retweets]))
@@ -76,7 +87,7 @@ def _in_order(posts: pl.DataFrame) -> tuple[Integers, Integers]:
 
 def _own_posts(rows: pl.DataFrame) -> pl.DataFrame:
     """Return the judged accounts' posts other than retweets, and whether each `copies` or `echoes` others."""
-    own = _exploded(rows.select("account", *MARKS, writer=pl.col("author").hash()))
+    own = _exploded(rows.select("account", "writer", *MARKS))
     own = own.with_columns(pl.col(MARKS[1:]).replace(0, None))
     judged = own.drop_nulls("account")
     for name, part in (("copies", "wordings"), ("echoes", "openings")):

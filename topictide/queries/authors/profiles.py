@@ -106,7 +106,9 @@ def _is_ready(stores: Stores) -> bool:
 def _worked_out(stores: Stores) -> dict[Table, pl.DataFrame]:
     from topictide.queries.authors.automation import automation
 
-    appearances = stores.store.read(APPEARS).drop("slot_id", "handle")
+    appearances = stores.store.read(
+        APPEARS, columns=[name for name in APPEARS.columns if name not in ("slot_id", "handle")]
+    )
     scores, groups = automation(appearances)
     rows = with_standing(_activity(appearances), author_edges(stores)).join(scores, on="author", how="left")
     rows = rows.with_columns(pl.col("automated").fill_null(0), id="author")
@@ -117,14 +119,21 @@ def _worked_out(stores: Stores) -> dict[Table, pl.DataFrame]:
 
 def _activity(appearances: pl.DataFrame) -> pl.DataFrame:
     """An author's name is the latest that they posted under. One that comes with an id is better than a bare id."""
-    spelt = appearances.group_by("author", "name", "identified").agg(
-        pl.sum("tweets", "retweets", "named"), pl.min("first"), pl.max("last", "followers")
+    spelling = pl.col("author").hash() ^ pl.col("name").hash(1) ^ pl.col("identified").cast(pl.UInt64)
+    spelt = appearances.group_by(spelling=spelling).agg(
+        pl.first("author", "name", "identified"),
+        pl.sum("tweets", "retweets", "named"),
+        pl.min("first"),
+        pl.max("last", "followers"),
     )
-    return (
-        spelt.sort("identified", "last", "named", "name")
+    several = pl.col("author").is_duplicated()
+    chosen = (
+        spelt.filter(several)
+        .sort("identified", "last", "named", "name")
         .group_by("author")
         .agg(pl.last("name"), pl.sum("tweets", "retweets"), pl.min("first"), pl.max("last", "followers"))
     )
+    return pl.concat([chosen, spelt.filter(~several).select(chosen.columns)])
 
 
 def _with_examples(stores: Stores, groups: pl.DataFrame) -> pl.DataFrame:

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
-from analytics.camps.find import Evidence
+from analytics.camps.find import Evidence, Rows
 from analytics.camps.sides import AuthoredTexts
 from analytics.numbering import factorize
 from graphstore.frames import flattened, numbered
@@ -55,7 +55,7 @@ def read_texts(workspace: Stores, bundles: Iterable[pl.DataFrame]) -> pl.DataFra
 
 
 def without_authors(texts: pl.DataFrame, authors: pl.Series) -> pl.DataFrame:
-    return texts.filter(~pl.col("writer").is_in(authors.hash().implode()))
+    return texts.with_columns(pl.col("usable") & ~pl.col("writer").is_in(authors.hash().implode()))
 
 
 def sampled(tweets: int) -> pl.Expr:
@@ -66,12 +66,7 @@ def sampled(tweets: int) -> pl.Expr:
 
 
 def authors_texts(store: GraphStore, slots: Collection[datetime], read: Wordings) -> pl.DataFrame:
-    """Reduce each author's distinct texts that have a `topic` to a few numbers, so that a corpus fits in memory."""
-    words, text = pl.col("words"), pl.col("written")
-    tweets = read.tweets.filter(
-        pl.col("author", "topic").is_not_null().pipe(pl.all_horizontal), words.list.len() > 0
-    )
-    tweets = tweets[factorize(tweets["writer"].to_numpy(), tweets["wording"].to_numpy()).first]
+    """Return what the tweets say of their authors. Only those with an author, a `topic` and words are `usable`."""
     relayed = store.read(REFERS_TO, slots=slots, columns=["tweet", "target", "kind"])
     links = store.read(SHARES, slots=slots, columns=["tweet", "url", "domain"])
     others = pl.concat(
@@ -86,31 +81,43 @@ def authors_texts(store: GraphStore, slots: Collection[datetime], read: Wordings
         ]
     )
     others = others.group_by("id").agg("others", pl.any("linked"))
-    tweets = tweets.join(others, on="id", how="left", maintain_order="left")
-    retweet = tweets.with_columns(text=text).select(IS_RETWEET).to_series()
-    spaced = text.str.count_matches(" ", literal=True) + 1
-    return tweets.select(
+    length = pl.col("words").list.len()
+    texts = read.tweets.with_columns(text="written").select(
         "id",
         "author",
         "writer",
         "lang",
         "topic",
         "wording",
-        pl.col("others").fill_null([]),
-        pl.col("hashtags").fill_null([]).list.eval(feature(pl.element(), HASHTAG)),
+        "written",
+        "hashtags",
         name=pl.coalesce("author_name", "author"),
-        words=read.texts["words"].gather(tweets["text"]),
-        forms=pl.concat_arr(
-            measure.cast(pl.Float32)
-            for measure in (
-                pl.col("linked").fill_null(False),
-                pl.lit(retweet),
-                pl.col("hashtags").list.len() > 0,
-                text.str.contains(r"(?:^|[ (\[$])[0-9]"),
-                (1 - words.list.len() / spaced).clip(0, 1),
-            )
-        ),
+        usable=pl.col("author").is_not_null() & pl.col("topic").is_not_null() & (length > 0),
+        retweet=IS_RETWEET,
+        length=length,
+        words=read.texts["words"].gather(read.tweets["text"]),
     )
+    return texts.join(others, on="id", how="left", maintain_order="left")
+
+
+@dataclass(frozen=True)
+class _Forms:
+    """The `Forms` of some texts, measured when asked for, since few are."""
+
+    texts: pl.DataFrame
+
+    def __getitem__(self, rows: Rows) -> NDArray[np.float32]:
+        text = pl.col("written")
+        measures = self.texts.select("linked", "retweet", "hashtags", "written", "length")[rows].select(
+            link=pl.col("linked").fill_null(False),
+            retweet="retweet",
+            hashtag=pl.col("hashtags").list.len() > 0,
+            number=text.str.contains(r"(?:^|[ (\[$])[0-9]"),
+            function_words=(1 - pl.col("length") / (text.str.count_matches(" ", literal=True) + 1)).clip(
+                0, 1
+            ),
+        )
+        return measures.cast(pl.Float32).to_numpy(order="c")
 
 
 def gather_evidence(texts: pl.DataFrame, alike: pl.DataFrame) -> AuthorEvidence | None:
@@ -129,7 +136,7 @@ def gather_evidence(texts: pl.DataFrame, alike: pl.DataFrame) -> AuthorEvidence 
         kinds == WORD,
         language[number].astype(np.int64),
         texts["wording"].reinterpret(signed=True).to_numpy(),
-        texts["forms"].to_numpy(),
+        _Forms(texts),
         texts["topic"].replace_strict(topics, np.arange(len(topics))).to_numpy(),
         _adjacency(topics, alike),
     )
@@ -142,8 +149,8 @@ def gather_evidence(texts: pl.DataFrame, alike: pl.DataFrame) -> AuthorEvidence 
 def drawn(texts: pl.DataFrame, fewest: int) -> tuple[pl.DataFrame, NDArray[np.int64]]:
     """Draw the texts of the authors who have the `fewest`, in random order, with their author numbers."""
     texts = texts.rechunk()
-    writer = texts["writer"].to_numpy()
-    rows = factorize(writer, texts["wording"].to_numpy()).first
+    writer, rows = texts["writer"].to_numpy(), np.flatnonzero(texts["usable"])
+    rows = rows[factorize(writer[rows], texts["wording"].to_numpy()[rows]).first]
     author = factorize(writer[rows]).number
     rows = rows[np.bincount(author)[author] >= fewest]
     keys = texts.select("author", "writer", "wording")[rows]
@@ -162,7 +169,8 @@ def feature_matrix(texts: pl.DataFrame, author: NDArray[np.int64]) -> tuple[csr_
     own = texts.select("author", "name")[starts].select(
         feature("@" + pl.col("name").str.to_lowercase(), MENTION), feature(pl.col("author"), ACCOUNT)
     )
-    rows, hashes = zip(*map(flattened, texts.select("words", "hashtags", "others")), strict=True)
+    lists = texts.select("words", pl.col("hashtags").list.eval(feature(pl.element(), HASHTAG)), "others")
+    rows, hashes = zip(*map(flattened, lists), strict=True)
     row, features = np.concatenate([*rows, starts, starts], dtype=np.int32), np.concatenate([*hashes, *own])
     column, first = factorize(features)
     holds = csr_array((np.ones(len(row), np.float32), (row, column)), (texts.height, len(first)))

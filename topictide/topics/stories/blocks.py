@@ -55,8 +55,12 @@ def find_blocks(
     marked: Callable[[], pl.Series],
     pool: Executor,
     cache: Cache,
+    meanwhile: Sequence[Callable[[], object]] = (),
 ) -> list[Block]:
-    """Find the stories of each block, given the run's TOPIC rows. Only a whole run asks for the `marked` authors."""
+    """Find the stories of each block, given the run's TOPIC rows. Only a whole run asks for the `marked` authors.
+
+    The steps to do `meanwhile` are started once the threads are free.
+    """
     spans, ordered = block_slots(topics, settings), topics.sort("id")
     read = partial(read_tweets, workspace, draft, settings, ids=ordered["id"], pool=pool)
     find = partial(
@@ -65,8 +69,11 @@ def find_blocks(
         related=(ordered["label"] != UNRELATED).to_numpy(),
         settings=StorySettings(count=settings.stories),
     )
-    if len(spans) == 1:
-        reading, evidence = read(spans[0])
+    whole = read(spans[0]) if len(spans) == 1 else None
+    for start in meanwhile:
+        start()
+    if whole:
+        reading, evidence = whole
         frames = find(reading, marked=marked, past=Past())[0] | {
             "evidence": without_authors(evidence, marked())
         }
@@ -90,7 +97,7 @@ def find_blocks(
             told, on="id", how="left", maintain_order="left"
         )
         frames |= extending.authors_features(evidence, reading.spellings)
-        sample = evidence.filter(sampled(int(so_far)))
+        sample = evidence.filter("usable", sampled(int(so_far)))
         return frames | {"evidence": sample, "texts": carried.texts, "spellings": carried.spellings}
 
     found: list[Block] = []
