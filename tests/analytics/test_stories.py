@@ -10,7 +10,7 @@ from analytics.stories.contexts import divergence
 from analytics.stories.find import find_stories
 from analytics.stories.membership import Members
 from analytics.stories.settings import StorySettings
-from analytics.stories.texts import Texts, largest
+from analytics.stories.texts import Texts, indicator, largest, summed
 from analytics.stories.threads import follow, sources, without_forums
 from analytics.stories.traits import Authorship, describe, kinds, timeliness
 
@@ -89,6 +89,12 @@ def test_largest_keeps_the_top_of_each_row(rows, count):
     kept = largest(matrix.data, matrix, count).toarray()
     for row, own in zip(rows, kept, strict=True):
         assert sorted(own[own != 0]) == sorted(value for value in row if value > 0)[-count:]
+
+
+def test_summed_rows_are_the_product():
+    texts, topic, _ = planted()
+    members = indicator(np.where(topic % 5, topic, -1), np.arange(len(topic)) % 3 / 2)
+    np.testing.assert_array_equal(summed(members, texts.words).toarray(), (members @ texts.words).toarray())
 
 
 def test_replies_follow_unless_they_clearly_leave():
