@@ -29,9 +29,7 @@ def author_odds(
     return odds
 
 
-def members(
-    rules: Sequence[Rule], odds: NDArray[np.float64]
-) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+def members(rules: Sequence[Rule], odds: NDArray) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
     """Tell which authors meet a camp's rules, and the chance that it is theirs, given their odds in each split."""
     meets, weight = np.ones(len(odds), bool), np.ones(len(odds))
     for rule in rules:

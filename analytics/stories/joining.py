@@ -62,7 +62,7 @@ def join(
         moving = moving[np.argsort(-similarity[moving], kind="stable")][: len(size) - (settings.count or 1)]
         if len(moving):
             own[moving] = partner[moving]
-            vectors = _Vectors(*(np.delete(rows, moving, axis=0) for rows in vectors))
+            vectors = _Vectors(np.delete(vectors.words, moving, 0), np.delete(vectors.weights, moving, 0))
             own = renumbered(own)
             sums, becomes, partners = indicator(own) @ sums, own[becomes], None
             grown = np.bincount(own) > 1

@@ -44,8 +44,8 @@ def relayed(reading: Reading, members: Sequence[pl.LazyFrame]) -> Reading:
     """Return the tweets among some earlier blocks' `members` that a block refers to. They share one empty text."""
     named = reading.tweets.select(pl.coalesce(*REFERENCES.values()).drop_nulls().unique()).to_series()
     wanted = pl.any_horizontal(pl.col(IDS).is_in(named.implode()))
-    tweets = pl.concat(members[-RELAY_REACH:]).filter(wanted if len(named) else False)
-    tweets = tweets.select(*IDS, earlier="story", text=pl.lit(0, pl.Int32)).collect()
+    sources = pl.concat(members[-RELAY_REACH:]).filter(wanted if len(named) else False)
+    tweets = sources.select(*IDS, earlier="story", text=pl.lit(0, pl.Int32)).collect()
     blank = reading.texts.head(min(tweets.height, 1)).select("slot", "wording", pl.col("words").list.head(0))
     return Reading(tweets, blank, reading.spellings.clear())
 

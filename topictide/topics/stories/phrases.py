@@ -91,11 +91,12 @@ def ranked_phrases(samples: Sequence[Sample], forms: Forms, denials: Set[str], m
     )
     both = [_spaced(page, story, words, forms), _searched(page, samples, words)]
     spans = Spans(*map(np.concatenate, zip(*both, strict=True)))
-    spans = Spans(*(column[order] for order in [np.lexsort(spans[1::-1])] for column in spans))
+    order = np.lexsort((spans.end, spans.start))
+    spans = Spans(*(column[order] for column in spans))
     found = stretches(spans, page.codes, _codes(page.written), page.flags)
-    line = page.line_of(spans.start)[found.first]
-    once = factorize(line, found.spelling).first
-    first, last, parts, key, spelling, line = (column[once] for column in (*found, line))
+    lines = page.line_of(spans.start)[found.first]
+    once = factorize(lines, found.spelling).first
+    first, last, parts, key, spelling, line = (column[once] for column in (*found, lines))
 
     def total(column: str) -> NDArray[np.float64]:
         running = np.append(0, words[column].to_numpy()[spans.word].cumsum())
