@@ -29,6 +29,11 @@ def script(*arguments):
     return subprocess.run([sys.executable, SCRIPT, *arguments], capture_output=True, text=True)
 
 
+def exported(output):
+    """Read the variables that `scripts/servers up` prints."""
+    return dict(shlex.split(line)[1].split("=", 1) for line in output.splitlines())
+
+
 def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
@@ -100,8 +105,8 @@ def own_pair():
     assert started.returncode == 0, started.stderr
     try:
         with pytest.MonkeyPatch.context() as patch:
-            for line in started.stdout.splitlines():
-                patch.setenv(*shlex.split(line)[1].split("=", 1))
+            for variable, value in exported(started.stdout).items():
+                patch.setenv(variable, value)
             yield named_pair()
     finally:
         script("down", "--name", name)

@@ -2,11 +2,13 @@
 
 import itertools
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
 
 import pytest
 
-from graphstore.errors import RefusedError
-from graphstore.neo4j import transactions, writing
+from graphstore.errors import RefusedError, StoreError
+from graphstore.neo4j import transactions, turns, writing
 from graphstore.schema.corpus import TWEET, USED
 from graphstore.schema.topics import ABOUT, HAS_WORD, PART_OF, TOPIC
 from graphstore.store import Part
@@ -88,6 +90,28 @@ def test_a_reader_never_sees_a_write_halfway(store):
     while writer.is_alive():
         seen.add(tuple(store.read(TWEET)["id"]))
     assert seen <= {tuple(part.rows[TWEET]["id"]) for part in (OLD, NEW)}
+
+
+@pytest.mark.parametrize("silent", [True, False])
+def test_a_writer_loses_its_turn_only_by_falling_silent(store, servers, monkeypatch, silent):
+    store.write([OLD])
+    monkeypatch.setattr(turns, "BEAT_SECONDS", 3600 if silent else 0.02)
+    monkeypatch.setattr(turns, "SILENT_SECONDS", 1)
+    with servers.open_graph() as other, ThreadPoolExecutor(1) as pool, pytest.MonkeyPatch.context() as patch:
+        waiting = []
+
+        def stalling(steps):
+            patch.undo()
+            monkeypatch.setattr(turns, "BEAT_SECONDS", 0.02)
+            waiting.append(pool.submit(other.write, [OLD]))
+            assert bool(wait(waiting, 120 if silent else 1.5).done) == silent
+            steps.finish()
+
+        patch.setattr(transactions._Steps, "finish", stalling)
+        with pytest.raises(StoreError, match="run the command again") if silent else nullcontext():
+            store.write([NEW])
+        waiting[0].result()
+    assert holds(store, OLD)
 
 
 @pytest.mark.parametrize("order", [1, -1])
