@@ -24,6 +24,10 @@ CONNECT_SECONDS = 10
 NO_IDLE_TIMEOUT = sql.text(
     "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'"
 )
+# A machine that vanishes with the lock closes no connection, and by default would keep it for two hours.
+KEEPALIVE = sql.text(
+    "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3"
+)
 HOLDS_LOCK = sql.text("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND granted AND pid = :pid")
 
 IS_IT_RUNNING = "Check that Postgres is running there, then run the command again. Nothing is lost."
@@ -156,6 +160,7 @@ class Catalog:
             return
         with self._explained(), self.engine.connect() as connection:
             connection.execute(NO_IDLE_TIMEOUT)
+            connection.execute(KEEPALIVE)
             if not connection.scalar(sql.select(sql.func.pg_try_advisory_lock(ADVISORY_LOCK))):
                 raise busy
             self._holder = connection.scalar(sql.select(sql.func.pg_backend_pid()))

@@ -52,6 +52,7 @@ class LocalServer:
 
     folder: Path
     heap: str = "1600m"
+    host: str = LOOPBACK
 
     @property
     def home(self) -> Path:
@@ -68,7 +69,7 @@ class LocalServer:
 
     @property
     def url(self) -> str:
-        return f"bolt://{LOOPBACK}:{self._port_file.read_text()}"
+        return f"bolt://{self.host}:{self._port_file.read_text()}"
 
     def create(self, password: str | None = None) -> None:
         """Make an empty database, in place of any other."""
@@ -147,13 +148,13 @@ class LocalServer:
     def _configure(self) -> None:
         """Write the settings, with the port that the server had before if that is free."""
         try:
-            probe = socket.create_server((LOOPBACK, int(self._port_file.read_text())))
+            probe = socket.create_server((self.host, int(self._port_file.read_text())))
         except (OSError, ValueError):
-            probe = socket.create_server((LOOPBACK, 0))
+            probe = socket.create_server((self.host, 0))
         with probe:
             port = probe.getsockname()[1]
         self._port_file.write_text(str(port))
-        address = {f"server.bolt.{kind}_address": f"{LOOPBACK}:{port}" for kind in ("listen", "advertised")}
+        address = {f"server.bolt.{kind}_address": f"{self.host}:{port}" for kind in ("listen", "advertised")}
         lines = (f"{name}={value}\n" for name, value in (SETTINGS | address).items())
         (self.home / "conf" / "neo4j.conf").write_text("".join(lines))
 

@@ -19,6 +19,7 @@ from graphstore.errors import StoreError
 from graphstore.neo4j import layout, retiring, values
 from graphstore.neo4j.changes import Change
 from graphstore.neo4j.connection import Connection
+from graphstore.neo4j.turns import turn
 from graphstore.neo4j.writing import Writer
 from graphstore.schema.tables import Shared, Table
 
@@ -94,14 +95,14 @@ class Transactions:
 
     def apply(self, change: Change, remedy: Callable[[], Change]) -> None:
         """Make a change. `remedy` is called only for a large one, before any of it can be seen."""
-        with self._turn():
-            self._apply(change, remedy, RETIRING)
+        with self._turn() as metadata:
+            self._apply(change, remedy, RETIRING, metadata)
 
     def purge(self) -> None:
         """Delete the retired rows, which keep their authors and words alive."""
         while self.ask(f"MATCH {OWNER} RETURN owner.purging"):
-            with self._turn(), self.connection.session(write=True) as session:
-                steps = _Steps(self, session, None, WRITING)
+            with self._turn() as metadata, self.connection.session(write=True) as session:
+                steps = _Steps(self, session, None, WRITING, metadata)
                 writer = Writer(steps, self.tables, bounded=False)
                 more = retiring.purge_batch(writer)
                 writer.sweep()
@@ -109,10 +110,9 @@ class Transactions:
                 steps.finish()
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _turn(self) -> Iterator[dict[str, str]]:
         """Be the only one at work, and first mend any change that was cut short."""
-        with self.connection.session(write=True) as session, session.begin_transaction() as turn:
-            turn.run(values.versioned(f"MATCH {TURN} SET turn.locked = true REMOVE turn.locked")).consume()
+        with turn(self.connection, TURN) as metadata:
             # The owner's lock waits for a commit that a dead writer may still have under way.
             workspace, phase, pieces = self.ask(
                 f"MATCH {OWNER} SET owner.locked = true REMOVE owner.locked "
@@ -123,15 +123,17 @@ class Transactions:
             if phase:
                 fetch = f"MATCH {REMEDY} WHERE piece.role = $role RETURN piece.bytes"
                 encoded = b"".join(self.ask(fetch, role=role) for role in sorted(pieces))
-                self._apply(Change.decode(encoded, self.tables), None, phase)
+                self._apply(Change.decode(encoded, self.tables), None, phase, metadata)
             elif pieces:
                 self.drop_remedy()
-            yield
+            yield metadata
 
-    def _apply(self, change: Change, remedy: Callable[[], Change] | None, phase: str) -> None:
+    def _apply(
+        self, change: Change, remedy: Callable[[], Change] | None, phase: str, metadata: dict[str, str]
+    ) -> None:
         """Without a `remedy`, this change is one, and is on the server already."""
         with self.connection.session(write=True) as session:
-            steps = _Steps(self, session, remedy, phase, kept=remedy is None)
+            steps = _Steps(self, session, remedy, phase, metadata, kept=remedy is None)
             writer = Writer(steps, self.tables)
             if change.run and phase == RETIRING:
                 retiring.retire(writer, change.run, change.slots)
@@ -169,10 +171,11 @@ class _Steps:
         session: Session,
         remedy: Callable[[], Change] | None,
         phase: str,
+        metadata: dict[str, str],
         *,
         kept: bool = False,
     ) -> None:
-        self.phase = phase
+        self.phase, self._metadata = phase, metadata
         self._control, self._session, self._remedy, self._kept = control, session, remedy, kept
         self._token = uuid.uuid4().hex
         self._begin()
@@ -199,7 +202,7 @@ class _Steps:
 
     def _begin(self) -> str | None:
         """Open a transaction, and return the token of the change that last committed."""
-        self.transaction, self._rows = self._session.begin_transaction(), 0
+        self.transaction, self._rows = self._session.begin_transaction(self._metadata), 0
         lock = f"MATCH {OWNER} SET owner.locked = true REMOVE owner.locked RETURN owner.writer"
         return self._control.only(self.transaction.run(values.versioned(lock)).value())
 

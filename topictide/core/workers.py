@@ -17,8 +17,9 @@ from importlib import import_module
 from itertools import chain, islice
 from typing import TypeVar
 
+from topictide.core.cluster import check_cluster, cluster
+from topictide.core.config import Config
 from topictide.core.errors import TopictideError
-from topictide.core.extras import require
 from topictide.core.progress import log
 from topictide.core.threads import MOST_THREADS, threads
 
@@ -47,6 +48,11 @@ class Workers:
         if self.jobs is not None and self.jobs < 1:
             raise TopictideError("--jobs must be at least 1.")
 
+    def check(self, config: Config) -> None:
+        """Refuse workers that could not work on this workspace."""
+        if self.scheduler:
+            check_cluster(self.scheduler, config)
+
     def map(self, tasks: Iterable[Callable[[], T]], *, few: int = 1) -> Iterator[T]:
         """Yield the tasks' results in order, with only a few tasks in flight.
 
@@ -59,7 +65,7 @@ class Workers:
         if here:
             yield from (task() for task in tasks)
             return
-        with _cluster(self.scheduler) if self.scheduler else _processes(self.jobs) as (executor, size):
+        with cluster(self.scheduler) if self.scheduler else _processes(self.jobs) as (executor, size):
             yield from _in_order(executor, size, tasks)
 
     def map_in_threads(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
@@ -140,20 +146,3 @@ def _serve(parent: int, level: int) -> None:
     log.addHandler(logging.StreamHandler())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    distributed = require("distributed", extra="dask")
-    try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise TopictideError(
-            f"No Dask scheduler answers at {address}.\nStart one, or check the address."
-        ) from error
-    with client:
-        if not (size := sum(client.nthreads().values())):
-            raise TopictideError(
-                f"The Dask scheduler at {address} has no workers.\nStart one with `dask worker`."
-            )
-        yield client.get_executor(pure=False), size

@@ -84,6 +84,7 @@ def store_files(
     width = slot and ladder_width(slot)
     with created(workspace).writing():
         ngrams.refuse(workspace, "take tweets")
+        workers.check(workspace.config)
         catalog, staging = workspace.catalog, Staging(workspace.folder)
         recorded = workspace.calendar if catalog.fact("calendar") else None
         if recorded and width and width != recorded.width:

@@ -115,6 +115,7 @@ def update_run(
     started, catalog, store = time.perf_counter(), workspace.catalog, workspace.store
     method = METHODS[settings.method]
     method.load()
+    workers.check(workspace.config)
     slots = [row for row in catalog.rows(SLOTS) if only is None or row["slot"] in only]
     digests = slots_in_range(slots, workspace.calendar, settings.since, settings.until)
     rests_on = parent_details(workspace, run, settings)
