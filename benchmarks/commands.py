@@ -1,175 +1,183 @@
-"""The main job on a million real tweets, and every command and view on workspaces of several shapes.
+"""Every command, through the program, on a small real set and a large one.
 
-Give a folder to keep the workspaces in, for other benchmarks to reuse.
+Give two workspaces that `run` has made, the small one first, to spare making them. Only copies are changed.
 """
 
-import json
 import re
+import shutil
+import signal
+import subprocess
 import sys
 import tempfile
-from datetime import UTC, datetime
+from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import quote
 
+import httpx2
 import polars as pl
-from fastapi.testclient import TestClient
+import typer
 
-from benchmarks.harness import data, program, publish, table, timed
+from benchmarks.harness import Timed, data, program, publish, table, timed
+from cli.main import SECTIONS, app
 from graphstore.schema.corpus import OCCURS, TWEET
-from tests.servers import own_pair
 from topictide import Workspace
 from topictide.core.slots import slot_id
-from topictide.demo import story
-from topictide.explorer.app import create_app
 
-TINY_SLOTS, TINY_TWEETS = 10_000, 6
-STORIES = ("pizza", "consensus2018")
+SETS = ("camps/trolls-police-2016.csv.gz", "large/trolls-2016-2018.csv")
+ADDED = 100
 
+# The table shows what stands before the semicolon. Those that change the workspace come last.
 COMMANDS = """
 status
-topics
-lineages
-show {topic}
+explore
+report
+stories
+show {story}
 show {lineage}
+lineages
+topics
+search {word}
 lifecycle {word}
+events
+authors
+authors {author}
+authors --automated
+crosstab; lang
+crosstab --words; lang
+camps
+claims
 rivals
-hierarchy {slot}
-classify {word}
-turnover
 trending
+spread {word}
 breakpoints
 breakpoints {word}
 entity
 entity {word}
 reactions
+turnover
 regression
-bayes {word}
-sequences {commonest}
-spread {word}
+bayes; {word}
+sequences; {commonest}
+hierarchy; {slot}
+classify; {word}
+coverage; --thesaurus {thesaurus}
+export tweets; -o {out}/tweets.csv
+export assignments; -o {out}/assignments.csv
+export interactions; -o {out}/interactions.csv
+export graph; -o {out}/graph.graphml
 methods
-export topics -o {folder}/topics.csv
-export assignments -o {folder}/assignments.parquet
-export tweets -o {folder}/tweets.csv
-export graph -o {folder}/graph.graphml
-report
-label {lineage} Named
-analyze
 check
-refine {lineage} --run parts
-compare main parts
-erase --tweet {tweet} --yes
+copy; {out}/copy --embedded
+label; {story} Named
+refine; {lineage} --run parts --method embedding
+clusters; --run parts
+compare; main parts
+ingest; {out}/0.csv
+analyze
+run; {out}/1.csv
+erase; --tweet {tweet} --yes
+rebuild
+init; -w {out}/new
+demo; -w {out}/demo
 """.strip().splitlines()
-VIEWS = (
-    "/",
-    "/lineage?id={lineage}",
-    "/topic?id={topic}",
-    "/word?word={word}",
-    "/graph?start={word}",
-    "/rivals",
-    "/topics",
-    "/author?author={author}",
-    "/hierarchy?slot={slot}",
-    "/turnover",
-    "/breakpoints",
-    "/entity?word={word}",
-    "/reactions?id={lineage}",
-    "/spread?tag={word}",
-)
+LEFT_OUT = ("cypher", "neo4j")
+"""They need a server, and the Neo4j benchmarks time them."""
 
 
-def tiny_slots(path: Path) -> Path:
-    texts = story("en", 0, TINY_SLOTS * TINY_TWEETS).tweets.select("author", "text")
-    hour = pl.duration(hours=pl.int_range(pl.len()) // TINY_TWEETS)
-    texts.with_columns(time=datetime(2020, 1, 1, tzinfo=UTC) + hour).write_csv(path)
-    return path
+def commands_of(section: typer.Typer) -> set[str]:
+    return set(typer.main.get_group(section).commands)
 
 
-def measure(folder: Path, word: str) -> dict[str, float]:
+def require_all() -> None:
+    listed = {re.split("[ ;]", command)[0] for command in COMMANDS}
+    if missing := commands_of(app) - listed - set(LEFT_OUT):
+        sys.exit(f"Not timed: {', '.join(sorted(missing))}. Add each to COMMANDS.")
+
+
+def subjects(folder: Path, out: Path) -> dict[str, object]:
+    """Choose what the commands ask about, by one rule for any set, and write two files of tweets to add."""
     with Workspace(folder) as workspace:
-        lineage = workspace.lineages(limit=1)["lineage"].item()
-        topic = workspace.topics(lineage=lineage, limit=1).row(0, named=True)
-        tweet = workspace.store.read(TWEET, slots=[topic["slot"]]).drop_nulls("author").row(0, named=True)
+        story, sizes = workspace.stories(limit=1).row(0, named=True), workspace.slot_sizes()
         uses = workspace.store.read(OCCURS, columns=["word", "tweets"]).group_by("word").sum()
+        last = workspace.store.read(TWEET, slots=[max(workspace.usual_sizes())])
+        tweet = workspace.tweets(story["story"], limit=1).row(0, named=True)
         names = {
-            "topic": topic["topic"],
-            "lineage": lineage,
-            "slot": slot_id(topic["slot"]),
-            "word": word,
+            "story": story["story"],
+            "lineage": story["lineage"],
+            "word": story["words"][0],
             "commonest": uses.sort("tweets", "word")["word"][-1],
-            "tweet": tweet["source_id"] or tweet["id"],
-            "author": quote(tweet["author"]),
-            "folder": folder,
+            "slot": slot_id(max(sizes, key=sizes.__getitem__)),
+            "author": workspace.authors(limit=1)["author"].item(),
+            "tweet": tweet["key"],
         }
-        views = {}
-        with TestClient(create_app(workspace), base_url="http://localhost") as client:
-            for view in VIEWS:
-                answer = timed(lambda view=view: client.get(view.format(**names)).raise_for_status())
-                views[f"View `{view.partition('?')[0]}`"] = answer.wall
-    commands = {}
-    for command in COMMANDS:
-        arguments = [part.format(**names) for part in command.split()]
-        shown = re.sub(" -.*", "", command).format(**{name: name.upper() for name in names})
-        commands[f"`{shown}`"] = program(*arguments, "-w", folder).wall
-    return commands | views
+    for number in range(2):
+        more = last.sample(ADDED, with_replacement=True, seed=number)
+        ids = pl.format(f"added-{number}-{{}}", pl.int_range(ADDED))
+        more.select("time", "author", "text", id=ids).write_csv(out / f"{number}.csv")
+    return names | {"thesaurus": data("news/stw.ttl.gz"), "out": out}
 
 
-def on_servers(folder: Path, word: str) -> dict[str, float]:
-    with own_pair(), tempfile.TemporaryDirectory() as copy:
-        return {"`copy`": program("copy", copy, "-w", folder).wall} | measure(Path(copy), word)
+def first_page(folder: Path) -> None:
+    command = [sys.executable, "-m", "cli", "explore", "--no-browser", "--port", "0", "-w", str(folder)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            url = next(found[0] for line in server.stdout or () if (found := re.search(r"http://\S+/", line)))
+            httpx2.get(url, trust_env=False, timeout=60).raise_for_status()
+        finally:
+            server.send_signal(signal.SIGINT)
 
 
-def seconds(times: dict[str, dict[str, float]]) -> str:
-    return table(
-        [{"Command": name} | {shape: own[name] for shape, own in times.items()} for name in times["Demo"]]
-    )
+def take(command: str, folder: Path, names: dict[str, object]) -> Timed:
+    name, *options = (part.format(**names) for part in command.replace(";", "").split())
+    return timed(lambda: first_page(folder) if name == "explore" else program(name, "-w", folder, *options))
+
+
+def measure(original: Path) -> Iterator[tuple[str, float]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = shutil.copytree(original, Path(scratch) / "workspace")
+        names = subjects(folder, Path(scratch))
+        for command in COMMANDS:
+            if command == "rebuild":
+                (folder / "stopwords.txt").write_text(f"{names['commonest']}\n", encoding="utf-8")
+            shown = command.partition(";")[0].format(**{name: name.upper() for name in names})
+            taken = take(command, folder, names)
+            print(f"{shown}: {taken.wall:.2f} s, {taken.cpu:.2f} s of CPU", file=sys.stderr)
+            yield shown, taken.wall
+
+
+def described(folder: Path) -> str:
+    with Workspace(folder) as workspace:
+        sizes = workspace.slot_sizes()
+    return f"{sum(sizes.values()):,} real tweets in {len(sizes):,} slots"
 
 
 def main() -> None:
+    require_all()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(sys.argv[1] if sys.argv[1:] else scratch)
-        program("demo", "--lang", "en", "-w", folder / "demo")
-        program("spread", "tsunami", "-w", folder / "demo")
-        jobs = {
-            "bitcoin-2018": program(
-                "run", data() / "events/bitcoin-2018.csv.zst", "-w", folder / "bitcoin", "--format", "json"
-            ),
-            "Tiny slots": program(
-                "run", tiny_slots(folder / "tiny.csv"), "--slot", "1h", "-w", folder / "tiny"
+        folders = [Path(given) for given in sys.argv[1:]]
+        for name in SETS[len(folders) :]:
+            folders.append(Path(scratch, name))
+            program("run", data(name), "-w", folders[-1])
+        sizes = [described(folder) for folder in folders]
+        small, large = (dict(measure(folder)) for folder in folders)
+    rows = [
+        {
+            "Group": title,
+            "Seconds, small/large": ", ".join(
+                f"`{name}` {small[name]:.1f}/{large[name]:.1f}"
+                for name in small
+                if name.split()[0] in commands_of(section)
             ),
         }
-        shapes = {
-            "Demo": (folder / "demo", "tsunami"),
-            "bitcoin-2018": (folder / "bitcoin", "pizza"),
-            "Tiny slots": (folder / "tiny", "tsunami"),
-        }
-        servers, embedded = (
-            {name: way(*shape) for name, shape in shapes.items()} for way in (on_servers, measure)
-        )
-    stories = [
-        {"Word": word, "Rank": rank}
-        | {name.capitalize(): row[name] for name in ("label", "start", "peak", "end", "tweets")}
-        for rank, row in enumerate(json.loads(jobs["bitcoin-2018"].output), 1)
-        for word in STORIES
-        if word in row["label"]
+        for title, section in SECTIONS.items()
     ]
     publish(
         "commands",
-        "Commands and views",
-        "## The main job",
-        f"`topictide run` with the defaults on the 1.1 million tweets of bitcoin-2018, and on {TINY_SLOTS:,} generated "
-        f"slots of {TINY_TWEETS} tweets. Memory is that of the program and its workers together.",
-        table([{"Data": name, "Seconds": ran.wall, "Peak MiB": ran.mib} for name, ran in jobs.items()]),
-        "Where two known stories stand among the main lineages that it prints for bitcoin-2018:",
-        table(stories),
-        "## Seconds for each command",
-        "One run each by the wall clock, start-up included. Each command is one call of `Workspace`. A view is the "
-        "server's time for its first request. `analyze` finds nothing changed. "
-        f"`--help` takes {min(program('--help').wall for _ in range(3)):.2f} s.",
-        "### Embedded",
-        seconds(embedded),
-        "### On servers",
-        "Neo4j and Postgres share the cores with the command. `copy` fills them from the embedded workspace.",
-        seconds(servers),
+        "Every command",
+        f"One run each by the wall clock, with start-up, on the embedded store. Small is {sizes[0]}, and large is "
+        f"{sizes[1]}. WORD is the main story's first word. `explore` lasts until its first page. "
+        f"`ingest` and `run` add {ADDED} tweets, and `rebuild` applies a new stop word. "
+        f"`{'` and `'.join(LEFT_OUT)}` need a server and are left out.",
+        table(rows),
     )
 
 
