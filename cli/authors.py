@@ -9,6 +9,7 @@ import typer
 from cli.options import HERE, Figure, Folder, Format, Limit, Output, Run, opened
 from cli.output import draw, print_frame, print_sections, rows_for
 from topictide import TopictideError
+from topictide.core.progress import log
 
 if TYPE_CHECKING:
     import polars as pl
@@ -79,6 +80,10 @@ def authors(
         rows = space.authors(
             story=story, search=search, run=run, automated=automated, sort=sort, limit=rows_for(format, limit)
         )
+        if automated and rows.is_empty():
+            log.info("No account looks automated.")
+            if format is Format.table:
+                return
         print_frame(rows, format, tz=tz, brief=_brief(rows, "automated" if automated else sort))
 
 

@@ -83,7 +83,7 @@ def trending(
     limit: Limit = None,
     format: Output = Format.table,
 ) -> None:
-    """List the hashtags, words and lineages that burst. A table holds 40 words and 10 lineages by default."""
+    """List the stories, hashtags, words and lineages that burst. A table holds 40 words, 10 stories and 10 lineages."""
     space = opened(workspace)
     rows = space.trending(
         kind=kind, since=since, until=until, run=run, limit=rows_for(format, limit) or LONG_LIST
@@ -97,7 +97,7 @@ def spread(
     subjects: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[TAG]...", help="Hashtags, words or ids of lineages. The strongest burst by default."
+            metavar="[TAG]...", help="Hashtags, words, stories or lineages. The strongest burst by default."
         ),
     ] = None,
     workspace: Folder = HERE,

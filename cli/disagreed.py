@@ -142,7 +142,7 @@ def claims(
 @app.command(short_help="List topics on one subject that different camps hold.")
 def rivals(
     topic: Annotated[
-        str | None, typer.Argument(help="A topic or lineage, for the evidence on its pair.")
+        str | None, typer.Argument(help="A story, lineage or topic, for the evidence on its pair.")
     ] = None,
     rival: Annotated[str | None, typer.Argument(help="The other side, if it has several.")] = None,
     workspace: Folder = HERE,

@@ -165,26 +165,28 @@ def lifecycle(
     print_frame(space.lifecycle(word, run=run), format, tz=space.calendar.tz, brief=brief)
 
 
-@app.command(short_help="Name, hide or merge lineages.")
+@app.command(short_help="Name, hide or merge stories and lineages.")
 def label(
-    id: Annotated[str | None, typer.Argument(help="A lineage, or one of its topics.")] = None,
+    id: Annotated[str | None, typer.Argument(help="A story, or a lineage or one of its topics.")] = None,
     text: Annotated[str | None, typer.Argument(help="Its new name.")] = None,
     workspace: Folder = HERE,
     run: Run = None,
     hide: Annotated[bool, typer.Option("--hide", help="Leave it out of lists and figures.")] = False,
     unhide: Annotated[bool, typer.Option("--unhide", help="Bring it back, with its name.")] = False,
-    merge: Annotated[str | None, typer.Option(metavar="ID", help="Make it one with this lineage.")] = None,
+    merge: Annotated[
+        str | None, typer.Option(metavar="ID", help="Make it one with this story or lineage.")
+    ] = None,
     undo: Annotated[
         bool, typer.Option("--undo", help="Take back its edits, or the edit with this id.")
     ] = False,
     format: Output = Format.table,
 ) -> None:
-    """Name, hide or merge lineages. Edits survive new data and new analyses. With no id, list them."""
+    """Name, hide or merge stories and lineages. Edits survive new data and new analyses. With no id, list them."""
     changes = text is not None or hide or unhide or merge is not None
     if (id is not None) != (changes or undo) or (changes and undo):
         raise TopictideError(
-            "Give a lineage and what to do with it: a name, --hide, --unhide or --merge ID, or else --undo.\n"
-            'For example: topictide label main/20110311T0530/L2 "Refinery fire"'
+            "Give a story or lineage and what to do with it: a name, --hide, --unhide or --merge ID, or else --undo.\n"
+            'For example: topictide label main/20110311T0530/S2 "Refinery fire"'
         )
     space = opened(workspace)
     if id is None:

@@ -85,7 +85,7 @@ def explore(
         str | None, typer.Option(metavar="SECRET", envvar="TOPICTIDE_TOKEN", help="What visitors must know.")
     ] = None,
 ) -> None:
-    """Browse topics and lineages in a browser, until Ctrl-C."""
+    """Browse stories, authors and camps in a browser, until Ctrl-C."""
     # Ctrl-C is how this command is meant to end, so it is no failure here.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with (

@@ -121,7 +121,7 @@ def _sequences(result: Sequences, width: int) -> Chart:
 
 @_figure
 def _spread(result: Spread, width: int) -> Chart:
-    return spread_figure(result.fits, width=width)
+    return spread_figure(result.fits, width, TimeAxis.of(result.scale).marks if result.scale else ())
 
 
 @_figure

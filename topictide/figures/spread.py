@@ -12,8 +12,8 @@ from topictide.studies.spread.results import ENDS, Fit
 from topictide.studies.spread.settings import UNITS
 
 COLOURS = {
-    "Fitted counts": INK,
-    "Later counts": CONTRAST,
+    "Observed counts": INK,
+    "Observed later": CONTRAST,
     "Epidemic, 95%": ACCENT,
     "Counts it predicts, 95%": "#BBD8E2",
     "Stochastic SIR, 95%": "#882255",
@@ -24,10 +24,10 @@ HEADROOM = 2.5
 NAME_ROOM = 170
 
 
-def spread_figure(fits: Sequence[Fit], width: int = WIDTH) -> Spec:
+def spread_figure(fits: Sequence[Fit], width: int = WIDTH, marks: Sequence[Mark] = ()) -> Spec:
     if len(fits) == 1:
-        return epidemic(fits[0], width)
-    panels = [epidemic(fit, width) | {"height": 150, "width": width - AXIS_ROOM} for fit in fits]
+        return epidemic(fits[0], width, marks)
+    panels = [epidemic(fit, width, marks) | {"height": 150, "width": width - AXIS_ROOM} for fit in fits]
     return {"vconcat": [*panels, estimates(fits, width)], "spacing": 24}
 
 

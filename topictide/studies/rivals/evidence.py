@@ -1,6 +1,7 @@
 """All the evidence on two rivals, or on a turn to denial. It never says which side is right."""
 
 from datetime import datetime
+from itertools import permutations
 
 import polars as pl
 
@@ -8,10 +9,11 @@ from graphstore.schema.tables import TIME
 from topictide.core.bundles import bundles
 from topictide.core.errors import TopictideError
 from topictide.core.results import Result
-from topictide.core.runs import consistent, parse_id
+from topictide.core.runs import consistent, is_story, parse_id
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
 from topictide.queries.contrast import IS_DISTINCTIVE, contrast
+from topictide.queries.stories import story_lineages, story_row
 from topictide.queries.topics import members
 from topictide.queries.tweets import about, kept_columns, presented, with_tweets
 from topictide.studies.rivals.listing import by_lineages, stored_pairs
@@ -37,7 +39,7 @@ class Rivalry(Result):
 
 @consistent
 def rivalry(workspace: Stores, topic: str, rival: str | None = None, *, limit: int = 10) -> Rivalry:
-    """Lay out the evidence on a pair, given a topic or lineage of one side or both.
+    """Lay out the evidence on a pair, given a story, lineage or topic of one side or both.
 
     The `first` side began earlier. There are `limit` words and tweets of each side.
 
@@ -85,13 +87,15 @@ def rivalry(workspace: Stores, topic: str, rival: str | None = None, *, limit: i
 
 def _edges(workspace: Stores, ids: list[str]) -> pl.DataFrame:
     """Return the edges between the two lineages that these ids point to, the best first."""
-    lineages = [members(workspace, id)["lineage"][0] for id in ids]
+    lineages = [_lineages(workspace, id) for id in ids]
     pairs = stored_pairs(workspace, parse_id(ids[0])[0])
-    ends = pl.concat_list("lineage", "rival_lineage")
     named = pl.sum_horizontal(pl.concat_list("topic", "rival").list.contains(id) for id in ids)
-    found = pairs.filter(ends.list.contains(lineage) for lineage in lineages)
-    if len(ids) == 2 and lineages[0] == lineages[1]:
-        found = found.filter(pl.col("lineage") == pl.col("rival_lineage"))
+    found = pairs.filter(
+        pl.any_horizontal(
+            pl.all_horizontal(pl.col(end).is_in(own) for end, own in zip(ends, lineages, strict=False))
+            for ends in permutations(("lineage", "rival_lineage"))
+        )
+    )
     if found.is_empty():
         what = (
             f"{ids[0]} has no rival and no turn" if len(ids) == 1 else f"{ids[0]} and {ids[1]} are not rivals"
@@ -99,6 +103,13 @@ def _edges(workspace: Stores, ids: list[str]) -> pl.DataFrame:
         raise TopictideError(f"{what}.\n`topictide rivals` lists the pairs.")
     best = found.sort(named, descending=True, maintain_order=True).row(0, named=True)
     return pairs.filter(**{name: best[name] for name in ("kind", "lineage", "rival_lineage")})
+
+
+def _lineages(workspace: Stores, id: str) -> list[str]:
+    """Return the lineages that an id stands for: all of a story's, or else one."""
+    if not is_story(id):
+        return [members(workspace, id)["lineage"][0]]
+    return [*story_row(workspace, id)["lineage"].drop_nulls(), *story_lineages(workspace, id)["lineage"]]
 
 
 def _sides(workspace: Stores, edges: pl.DataFrame) -> pl.DataFrame:

@@ -5,11 +5,12 @@ from typing import Literal
 import polars as pl
 
 from graphstore.schema.rivals import RIVALS, TURNS
-from topictide.core.errors import TopictideError
+from topictide.core.errors import check_choice
 from topictide.core.runs import consistent, parse_id, run_name
 from topictide.core.stores import Stores
 from topictide.queries.topics import lineage_rows, topic_rows
 
+PairKind = Literal["rivals", "turn"]
 KINDS = {"rivals": RIVALS, "turn": TURNS}
 FIELDS = ("kind", "topic", "rival", "slot", "score", "label", "rival_label", "lineage", "rival_lineage")
 
@@ -60,15 +61,15 @@ def rivals(
     workspace: Stores,
     *,
     run: str | None = None,
-    kind: Literal["rivals", "turn"] | None = None,
+    kind: PairKind | None = None,
     limit: int | None = None,
 ) -> pl.DataFrame:
     """Return rivals and turns to denial, the best first. Two lineages have one row, at their best slot.
 
     >>> pairs = workspace.rivals(limit=5).select("label", "rival_label")
     """
-    if kind not in (None, *KINDS):
-        raise TopictideError(f"There is no kind {kind!r}.\nChoose rivals or turn.")
+    if kind is not None:
+        check_choice("kind", kind, PairKind)
     rows = by_lineages(stored_pairs(workspace, run_name(workspace, run)))
     rows = rows.filter(~pl.col("hidden")).drop("hidden")
     return (rows.filter(kind=kind) if kind else rows)[:limit]

@@ -10,6 +10,7 @@ import polars as pl
 
 from graphstore.schema.spread import ESTIMATES
 from topictide.core.results import Drawable
+from topictide.core.slots import Timescale
 from topictide.core.tabular import iso_times
 from topictide.studies.spread.counts import Counts, natural_unit, time_text
 from topictide.studies.spread.settings import UNITS, SpreadSettings, When
@@ -147,6 +148,7 @@ class Spread(Drawable):
     """The epidemics of one or more subjects. The figure is each one's posterior bands over its counts."""
 
     fits: tuple[Fit, ...]
+    scale: Timescale | None = None
 
     @property
     def table(self) -> pl.DataFrame:

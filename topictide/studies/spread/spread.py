@@ -23,8 +23,8 @@ def spread(
 ) -> Spread:
     """Fit an SIR epidemic to each subject, or to the strongest burst if none is named.
 
-    A subject is a hashtag, a word or a lineage's id. `series` is a CSV file, a data frame or a list of them,
-    and needs no workspace on disk.
+    A subject is a hashtag, a word, or the id of a story or lineage. `series` is a CSV file, a data frame
+    or a list of them, and needs no workspace on disk.
 
     >>> r0 = workspace.spread("veldmere", store=False).table["r0"]
     """
@@ -39,7 +39,8 @@ def spread(
     counts = [subject_counts(workspace, subject) for subject in subjects]
     for source in sources:
         counts += series_counts(source, listed(options.get("columns")), **reading)
-    result = Spread(tuple(fit_counts(own, settings) for own in counts))
+    fits = tuple(fit_counts(own, settings) for own in counts)
+    result = Spread(fits, workspace.timescale() if subjects else None)
     if store and subjects:
         with ExitStack() as held:
             try:

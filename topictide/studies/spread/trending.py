@@ -15,13 +15,13 @@ from graphstore.catalog.tables import RUNS
 from graphstore.schema.corpus import OCCURS, SLOT, TWEET
 from graphstore.schema.tables import TIME
 from topictide.core.bundles import bundles
-from topictide.core.errors import TopictideError
+from topictide.core.errors import TopictideError, check_choice
 from topictide.core.runs import consistent, run_name
 from topictide.core.stores import Stores
 from topictide.queries.stories import MAIN_KINDS, story_rows, story_volumes
 from topictide.queries.topics import lineage_rows, topic_rows
 
-KINDS = ("story", "hashtag", "word", "lineage")
+BurstKind = Literal["story", "hashtag", "word", "lineage"]
 LIMIT = 40
 CELLS = 3_000_000
 """The most counts, of words × slots, that are held at once."""
@@ -56,7 +56,7 @@ COLUMNS = pl.Schema(
 def trending(
     workspace: Stores,
     *,
-    kind: Literal["story", "hashtag", "word", "lineage"] | None = None,
+    kind: BurstKind | None = None,
     since: str | datetime | None = None,
     until: str | datetime | None = None,
     run: str | None = None,
@@ -69,8 +69,8 @@ def trending(
 
     >>> bursts = workspace.trending(kind="word", limit=5)
     """
-    if kind not in (None, *KINDS):
-        raise TopictideError(f"There is no kind {kind!r}.\nChoose one of {', '.join(KINDS)}.")
+    if kind is not None:
+        check_choice("kind", kind, BurstKind)
     calendar, limit = workspace.calendar, limit or LIMIT
     slots = workspace.store.read(SLOT, columns=["slot", "texts", "tokens", "authors"]).filter(
         pl.col("tokens") > 0, pl.col("slot").is_in(list(workspace.usual_sizes()))
