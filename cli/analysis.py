@@ -193,9 +193,10 @@ def coverage(
         int, typer.Option(min=0, metavar="N", help="Also list N random matches, to check.")
     ] = 0,
     seed: Seed = 0,
+    jobs: Jobs = None,
     format: Output = Format.table,
 ) -> None:
     """Say how much of the text a thesaurus matches, and list the frequent words that it lacks."""
     space = opened(workspace)
-    sections = space.coverage(thesaurus, run=run, limit=limit, sample=sample, seed=seed)
+    sections = space.coverage(thesaurus, run=run, limit=limit, sample=sample, seed=seed, jobs=jobs)
     print_sections(sections, format, tz=space.calendar.tz, main="sample" if sample else "missing")

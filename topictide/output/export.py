@@ -1,6 +1,7 @@
 """`export`: whole tables, a few slots at a time."""
 
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +20,7 @@ from topictide.output.graph_xml import ENDINGS
 from topictide.output.neo4j_import import write_import_files
 from topictide.queries.authors import listing
 from topictide.queries.authors.interactions import interaction_table
+from topictide.queries.bundled import each_bundle
 from topictide.queries.stories import stories, tweet_stories
 from topictide.queries.topics import lineages, topics, transitions
 from topictide.queries.tweets import OWN_ID, kept_column, kept_columns, presented
@@ -32,18 +34,20 @@ LATER_FIELDS = ("quote_of", "retweet_count", "like_count", "follower_count")
 def _tweets(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
     kept = kept_columns(workspace)
     later = [name for name in LATER_FIELDS if all(name != own.name for own in kept)]
-    for slots in workspace.bundles():
-        yield presented(workspace.store.read(TWEET, slots=slots), kept, *later)
+    store = workspace.store
+    return each_bundle(
+        lambda slots: presented(store.read(TWEET, slots=slots), kept, *later), workspace.bundles()
+    )
 
 
 def _assignments(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
     """A tweet without words has no topic, but is in a story if it replies to one."""
     run, store, groups = run_name(workspace, run), workspace.store, workspace.bundles()
     parts = store.read(PART_OF, run=run, columns=["topic", "lineage"])
-    members = tweet_stories(workspace, run).select("slot", "story", id="tweet")
-    for slots in groups:
+
+    def assigned(slots: list[datetime]) -> pl.DataFrame:
         about = store.read(ABOUT, run=run, slots=slots).join(parts, on="topic").rename({"tweet": "id"})
-        yield (
+        return (
             store.read(TWEET, slots=slots, columns=["slot", "id", "source_id"])
             .join(about, on=["slot", "id"], how="left", maintain_order="left")
             .join(
@@ -55,6 +59,9 @@ def _assignments(workspace: Stores, run: str | None) -> Iterator[pl.DataFrame]:
             .filter(pl.coalesce("topic", "story").is_not_null())
             .select(OWN_ID.alias("tweet"), "topic", "weight", key="id", lineage="lineage", story="story")
         )
+
+    members = tweet_stories(workspace, run).select("slot", "story", id="tweet")
+    return each_bundle(assigned, groups)
 
 
 TableName = Literal[

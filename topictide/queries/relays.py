@@ -35,12 +35,15 @@ def trace(tweets: pl.DataFrame) -> pl.DataFrame:
         reference=pl.coalesce(*REFERENCES.values()),
         via=pl.coalesce(*stated, pl.when("is_retweet").then(pl.lit("retweet")), pl.lit("copy")),
     )
-    known = pl.concat(tweets.select(reference=id, target="row").filter(reference.is_unique()) for id in IDS)
-    tweets = tweets.join(
-        known.drop_nulls().unique("reference", keep="first"),
-        on="reference",
-        how="left",
-        maintain_order="left",
+    named = reference.is_in(tweets["reference"].drop_nulls().implode())
+    known = pl.concat(
+        tweets.select(reference=id, target="row").filter(named).filter(reference.is_unique()) for id in IDS
+    )
+    known = known.unique("reference", keep="first")
+    tweets = tweets.with_columns(
+        target=reference.replace_strict(
+            known["reference"], known["target"], default=None, return_dtype=pl.UInt32
+        )
     )
     retweet, repeats = pl.col("via") == "retweet", pl.col("via").is_in(["retweet", "copy"])
 

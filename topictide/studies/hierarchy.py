@@ -21,6 +21,7 @@ from topictide.core.results import Result
 from topictide.core.runs import consistent, find_run
 from topictide.core.slots import slot_id
 from topictide.core.stores import Stores
+from topictide.core.threads import threads
 from topictide.queries.hiding import hidden_topics
 from topictide.topics.labels import label
 from topictide.words.emoji import without_emoji
@@ -83,9 +84,11 @@ def _find(workspace: Stores, time: str | datetime, name: str | None) -> tuple[Hi
     recorded, slot = find_run(workspace, name), workspace.find_slot(time)
     run, seed = recorded["run"], recorded["settings"]["seed"]
     topics, matrices, best = _pull(workspace, run, slot)
-    swept, ids = sweep(matrices.tweets, best, seed), topics["id"]
+    with threads(None) as pool:
+        dividing = pool.submit(finer, matrices.tweets, best, seed)
+        swept, ids, parts = sweep(matrices.tweets, best, seed), topics["id"], dividing.result().best
     groups = {0: best} | {number: level.subject[best] for number, level in enumerate(swept.levels, 1)}
-    if (parts := finer(matrices.tweets, best, seed).best).max() > best.max():
+    if parts.max() > best.max():
         groups = {-1: parts} | groups
     weights = {number: level.weight[best] for number, level in enumerate(swept.levels, 1)}
     named = {

@@ -1,26 +1,25 @@
 """From a query to its tweets."""
 
-import threading
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cached_property
 
 import polars as pl
 
 from graphstore.schema.corpus import OCCURS, TWEET
-from graphstore.schema.stories import TELLS
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
 from topictide.core.runs import optional_run
 from topictide.core.stores import Stores
+from topictide.queries.memberships import with_story
 from topictide.queries.search.reading import read_query
 from topictide.queries.search.terms import Among, Form, Query, Word
 from topictide.queries.search.texts import Texts, counting, scan
 
 MOSTLY_STORED = 0.8
 """A word that is stored in fewer of its matches, as 物質 is inside compounds, does not stand for them."""
-FOUND = ("slot", "id", "time", "author", "author_name", "who")
+FOUND = ("slot", "id", "time", "author", "author_name", "lang", "who")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,26 +87,17 @@ def find(
     workspace.calendar  # noqa: B018  It says so if there are no tweets yet.
     run = optional_run(workspace, run)
     query, dictionaries = read_query(workspace, text, run), set()
-    version, lock = (run, workspace.store.stamp()), threading.Lock()
-
-    @cache
-    def read() -> pl.DataFrame:
-        rows = workspace.store.read(TELLS, run=run, columns=["tweet", "story", "time"])
-        return rows.cast({"story": pl.Enum(rows["story"].unique().sort())})
-
-    def tells() -> pl.DataFrame:
-        with lock:
-            return read()
 
     def look(texts: Texts) -> pl.DataFrame:
         dictionaries.update(texts.dictionaries)
-        story_column = [texts.stories(version, tells)] if stories and run else []
-        own = texts.tweets.select(*FOUND, "wording", *story_column).filter(query.holds(texts))
+        own = texts.tweets.select(*FOUND, "wording").filter(query.holds(texts))
         return own.drop("wording").hstack(texts.wordings.select("words", "length")[own["wording"]])
 
     tweets = pl.concat(scan(workspace, look, slots) or [look(Texts(pl.DataFrame(schema=TWEET.schema)))])
     if slots is not None:
         tweets = tweets.filter(pl.col("slot").is_in(list(slots)))
+    if stories and run:
+        tweets = with_story(workspace, run, tweets)
     return Found(workspace, text, query, run, tweets, frozenset(dictionaries))
 
 

@@ -4,8 +4,7 @@ A scan of the distinct texts is quick enough, so there is no index for ingest to
 """
 
 import threading
-from collections.abc import Callable, Collection, Hashable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -17,6 +16,7 @@ from graphstore.schema.corpus import TWEET
 from graphstore.store import GraphStore
 from topictide.core.bundles import bundles
 from topictide.core.stores import Stores
+from topictide.queries.bundled import each_bundle
 from topictide.words.cleaning import folded
 from topictide.words.context import with_languages
 from topictide.words.lemmas import LEMMATISED
@@ -46,6 +46,12 @@ def counting(words: pl.Series, runs: Collection[tuple[str, ...]]) -> pl.Series:
     return words.str.count_matches(_any_run(runs))
 
 
+def listed(words: pl.Series) -> pl.Series:
+    """Return the `words` of some wordings as the lists that are stored."""
+    inner = words.str.strip_prefix(_OPEN).str.strip_suffix(_CLOSE)
+    return inner.replace("", None).str.split(_CLOSE + _OPEN).fill_null([])
+
+
 def _any_run(runs: Collection[tuple[str, ...]]) -> str:
     return "|".join(pl.escape_regex(_enclosed(run)) for run in sorted(runs)) or r"[^\s\S]"
 
@@ -57,25 +63,16 @@ class Texts:
         first, wording = distinct_rows(rows, "slot", "lang", "text")
         self.tweets = rows.drop("text", "words").with_columns(wording=wording, who=AUTHOR_NUMBER)
         lemmatised = (pl.col("lang") != "en") & pl.col("dictionary").is_in(LEMMATISED)
-        self.wordings = with_languages(first.select("slot", "lang")).select(
-            text=folded(first["text"].fill_null("")),
-            words=_OPEN + first["words"].list.join(_CLOSE + _OPEN) + _CLOSE,
-            length=first["words"].list.len(),
-            dictionary=pl.when(lemmatised).then("dictionary"),
+        languages = with_languages(first.select("slot", "lang"))
+        self.wordings = first.select(
+            folded(first["text"].fill_null("")),
+            words=pl.concat_str(pl.lit(_OPEN), pl.col("words").list.join(_CLOSE + _OPEN), pl.lit(_CLOSE)),
+            length=pl.col("words").list.len(),
+            dictionary=languages.select(pl.when(lemmatised).then("dictionary")).to_series(),
         )
         self.dictionaries: list[str] = self.wordings["dictionary"].drop_nulls().unique().to_list()
         self.size = self.tweets.estimated_size() + self.wordings.estimated_size()
         self._kept: dict[str, pl.Series] = {}
-        self._stories: tuple[Hashable, pl.Series] | None = None
-
-    def stories(self, version: Hashable, tells: Callable[[], pl.DataFrame]) -> pl.Series:
-        """Return each tweet's `story`. The rows of TELLS are asked for only when the run's `version` is new."""
-        if not (known := self._stories) or known[0] != version:
-            times = self.tweets["time"]
-            near = tells().filter(pl.col("time").is_between(pl.lit(times).min(), pl.lit(times).max()))
-            rows = self.tweets.select(tweet="id").join(near, on="tweet", how="left", maintain_order="left")
-            known = self._stories = version, rows["story"]
-        return known[1]
 
     def kept(self, name: str) -> pl.Series:
         if name not in self._kept:
@@ -110,5 +107,4 @@ def scan(workspace: Stores, look: Callable[[Texts], T], slots: Collection[dateti
         return look(texts)
 
     wanted = [key for key in keys if slots is None or any(slot in slots for slot, _ in key)]
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return list(pool.map(visit, wanted))
+    return list(each_bundle(visit, wanted))

@@ -18,9 +18,11 @@ from graphstore.schema.change import NGRAM
 from graphstore.schema.corpus import LONG_TEXT, PASSAGE, TWEET
 from topictide.core.errors import TopictideError
 from topictide.corpus.ngrams.year_graph import ORDER
+from topictide.queries.bundled import each_bundle
 from topictide.queries.search import Texts, find, read_query
 from topictide.queries.search.finding import nothing_matches, stored_forms
 from topictide.queries.search.terms import Word
+from topictide.queries.search.texts import listed
 from topictide.studies.change.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -37,7 +39,10 @@ class Entity:
     forms: tuple[tuple[str, ...], ...]
     """Each is a run of stored words that stands for it."""
     matches: pl.DataFrame
-    """The `slot` and `id` of each tweet or n-gram that mentions it, and whether that is `long`."""
+    """The `slot` and `id` of each tweet or n-gram that mentions it, and whether that is `long`.
+
+    A tweet also has its `lang`, and its `words` as a search keeps them.
+    """
     occurs: pl.DataFrame
     """The `count` of its mentions in each `slot`, and their `tweets`."""
     counted: bool = True
@@ -52,7 +57,7 @@ class Entity:
         found = find(timeline.workspace, name, slots=set(timeline.slots["slot"])).required()
         counts = found.tweets.select("slot", count=found.mentions())
         occurs = counts.group_by("slot").agg(pl.sum("count"), tweets=pl.len().cast(pl.Int64)).sort("slot")
-        matches = found.tweets.select("slot", "id", long=pl.col("length") > LONG_TEXT)
+        matches = found.tweets.select("slot", "id", "lang", "words", long=pl.col("length") > LONG_TEXT)
         return cls(name, tuple(found.forms), matches, occurs)
 
     @classmethod
@@ -93,16 +98,17 @@ def texts(
             # Each length of n-gram counts the same books over again, so only the longest are read.
             rows = store.read(NGRAM, slots=bundle).filter(ORDER.max().over("slot") == ORDER)
             yield rows.select(*columns, weight=pl.col("matches") / ORDER)
+        elif of:
+            rows = of.matches.filter(pl.col("slot").is_in(bundle)).select(columns)
+            yield rows.with_columns(listed(rows["words"]), weight=1.0)
         else:
-            if of:
-                where = {"id": of.matches.filter(pl.col("slot").is_in(bundle))["id"].to_list()}
             yield store.read(TWEET, slots=bundle, columns=columns, where=where).with_columns(weight=1.0)
 
 
 def mentions(rows: pl.DataFrame, entity: Entity) -> pl.DataFrame:
     """Keep the texts that mention an entity. A long one gives a passage around each mention."""
     near = entity.matches.filter(pl.col("slot").is_in(rows["slot"].unique().implode()))
-    rows = rows.join(near, on=["slot", "id"], maintain_order="left")
+    rows = rows.join(near.select("slot", "id", "long"), on=["slot", "id"], maintain_order="left")
     long = pl.col("words").list.len() > LONG_TEXT
     joined = JOIN + pl.col("words").list.join(JOIN) + JOIN
     phrases = [JOIN + JOIN.join(form) + JOIN for form in entity.forms]
@@ -137,6 +143,8 @@ def mentions(rows: pl.DataFrame, entity: Entity) -> pl.DataFrame:
 def cut(rows: pl.DataFrame) -> pl.DataFrame:
     """Cut long texts into passages, one after another."""
     long = pl.col("words").list.len() > LONG_TEXT
+    if rows.filter(long).is_empty():
+        return rows
     words = (
         rows.filter(long).with_row_index("row").with_columns(part=pl.int_ranges(pl.col("words").list.len()))
     )
@@ -150,9 +158,9 @@ def cut(rows: pl.DataFrame) -> pl.DataFrame:
 
 def distinct(rows: pl.DataFrame, *, ngrams: bool = False) -> pl.DataFrame:
     """Fold the repeats of a wording within each slot. N-grams that read alike are no copies, and add up."""
-    wording = pl.col("words").list.join(JOIN)
-    rows = rows.with_columns(wording=wording).with_columns(copies=pl.sum("weight").over("slot", "wording"))
-    rows = rows.filter(pl.struct("slot", "wording").is_first_distinct()).drop("wording")
+    keys = rows.select("slot", "weight", pl.col("words").list.join(JOIN)).with_row_index("row")
+    first = keys.group_by("slot", "words").agg(pl.min("row"), copies=pl.sum("weight")).sort("row")
+    rows = rows[first["row"]].with_columns(first["copies"])
     return rows.with_columns(weight="copies") if ngrams else rows
 
 
@@ -164,14 +172,18 @@ def capped(passages: pl.DataFrame, most: int) -> pl.DataFrame:
 
 def read(timeline: Timeline, slots: pl.Series, most: int = 0, sought: Sequence[str] = ()) -> pl.DataFrame:
     """Read the passages of `texts` in some slots: all, or about `most`, evenly from the slots."""
-    parts = (distinct(cut(rows), ngrams=timeline.ngrams) for rows in texts(timeline, slots, sought))
-    return pl.concat(capped(rows, max(1, most // len(slots))) if most else rows for rows in parts)
+
+    def prepared(rows: pl.DataFrame) -> pl.DataFrame:
+        rows = distinct(cut(rows), ngrams=timeline.ngrams)
+        return capped(rows, max(1, most // len(slots))) if most else rows
+
+    return pl.concat(each_bundle(prepared, texts(timeline, slots, sought)))
 
 
 def neighbours(passages: pl.DataFrame, skip: Sequence[str] = ()) -> pl.DataFrame:
     """Give each distinct `word` of each passage a row, with the passage's `row` and other columns."""
-    words = passages.with_row_index("row").rename({"words": "word"}).explode("word")
-    return words.filter(~pl.col("word").is_in(skip) & pl.struct("row", "word").is_first_distinct())
+    rows = passages.with_row_index("row").with_columns(pl.col("words").list.unique(maintain_order=True))
+    return rows.rename({"words": "word"}).explode("word").filter(~pl.col("word").is_in(skip))
 
 
 def commonest(words: pl.DataFrame, most: int) -> pl.Series:

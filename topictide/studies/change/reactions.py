@@ -11,6 +11,7 @@ from topictide.core.results import Result
 from topictide.core.runs import consistent, parse_id, run_name
 from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
+from topictide.queries.bundled import each_bundle
 from topictide.queries.topics import lineage_rows, members
 from topictide.studies.change import emotions
 from topictide.studies.change.passages import JOIN
@@ -51,8 +52,7 @@ def reactions(
         about = store.read(ABOUT, run=run, slots=slots, columns=["tweet", "topic"])
         return about.join(chosen.select("topic", "lineage"), on="topic").select("lineage", id="tweet")
 
-    own, replies, languages = [], [], []
-    for slots in bundles(sizes):
+    def scored(slots: list) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
         rows = store.read(
             TWEET, slots=slots, columns=["slot", "id", "lang", "words", "reply_to", "retweet_of"]
         )
@@ -61,9 +61,13 @@ def reactions(
         )
         rows = scorer.score(rows.filter(pl.col("lineage").is_not_null() | pl.col("reply_to").is_not_null()))
         rows = rows.with_columns(wording=pl.col("words").list.join(JOIN).hash())
-        own.append(_summed(rows.drop_nulls("lineage")))
-        replies.append(rows.drop_nulls("reply_to").select("slot", "reply_to", *SCORES))
-        languages.append(rows.group_by("lang", "covered").agg(weight=pl.len()))
+        return (
+            _summed(rows.drop_nulls("lineage")),
+            rows.drop_nulls("reply_to").select("slot", "reply_to", *SCORES),
+            rows.group_by("lang", "covered").agg(weight=pl.len()),
+        )
+
+    own, replies, languages = zip(*each_bundle(scored, bundles(sizes)), strict=True)
     report_gaps(pl.concat(languages), required=True)
     answers = pl.concat(replies)
     answered = [

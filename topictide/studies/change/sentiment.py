@@ -53,6 +53,13 @@ class Scorer:
         stems = {
             word: stem for word in endings if word not in self.entries["word"] and (stem := affirmative(word))
         }
+        # Most words are not listed. Two of those keep the listed ones as far apart as any negation reaches.
+        matters = pl.col("word").is_in(
+            pl.concat([self.entries["word"], pl.Series([*NEGATIONS, *stems])]).implode()
+        )
+        words = words.with_columns(matters=matters).filter(
+            pl.any_horizontal(pl.col("matters").shift(back) for back in range(3))
+        )
         words = words.with_columns(
             pl.col("word").replace(stems),
             inflected=pl.col("word").is_in(pl.Series(list(stems), dtype=pl.String).implode()),

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from graphstore.schema.tables import WORDS
 from topictide.topics.rivals.cues import DENIAL, QUESTION, Cues
 from topictide.words import NEGATIONS, affirmative, is_negative_form
+from topictide.words.tokeniser import distinct_rows
 
 REPEAT_WINDOW = timedelta(days=7)
 FEWEST_SHARED_WORDS = 3
@@ -26,9 +27,12 @@ CLAIMS_AT_ONCE = 64
 
 def with_cues(tweets: pl.DataFrame, cues: Cues) -> pl.DataFrame:
     """Add each tweet's `cues`, and the words that it has `negated`."""
-    texts = tweets.unique("text", keep="first", maintain_order=True).select("text", "words")
+    texts, places = distinct_rows(tweets.select("text", "words"), "text")
     word = pl.col("words")
     words = texts.select(pl.int_range(pl.len()).alias("place"), word).explode("words").drop_nulls()
+    # Only the words around a negation matter, and few texts have one.
+    negating = words.filter(word.is_in(NEGATIONS) | is_negative_form(word))["place"]
+    words = words.filter(pl.col("place").is_in(negating.implode()))
     forms = {form: affirmative(form) for form in words.filter(is_negative_form(word))["words"].unique()}
 
     def beside(step: int) -> pl.Expr:
@@ -48,11 +52,11 @@ def with_cues(tweets: pl.DataFrame, cues: Cues) -> pl.DataFrame:
         .agg("negated")
     )
     marks = (
-        texts.with_columns(place=pl.int_range(pl.len()), cues=cues.found(pl.col("text")))
-        .join(negated, on="place", how="left")
-        .select("text", "cues", pl.col("negated").fill_null(pl.lit([], WORDS)))
+        texts.with_columns(place=pl.int_range(pl.len()), cues=cues.found(texts["text"]))
+        .join(negated, on="place", how="left", maintain_order="left")
+        .select("cues", pl.col("negated").fill_null(pl.lit([], WORDS)))
     )
-    return tweets.join(marks, on="text", how="left", maintain_order="left")
+    return tweets.hstack(marks[places])
 
 
 def find_challenges(

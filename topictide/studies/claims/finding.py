@@ -1,6 +1,7 @@
 """Finding the corpus's claims and their challenges. They are stored, until the tweets or the cues change."""
 
 from contextlib import suppress
+from datetime import datetime
 
 import polars as pl
 
@@ -10,11 +11,11 @@ from graphstore.schema.camps import CHALLENGES, CLAIM, STATES
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.tables import Table
 from graphstore.store import Part
-from topictide.core.bundles import bundles
 from topictide.core.digests import digest
 from topictide.core.progress import progress
 from topictide.core.stores import Stores
 from topictide.queries.authors.references import IS_RETWEET, RETWEET_COLUMNS
+from topictide.queries.bundled import each_bundle
 from topictide.queries.relays import IDS, REFERENCES, fingerprints, trace
 from topictide.queries.tweets import OWN_ID
 from topictide.topics.rivals.cues import DENIAL, Cues
@@ -89,28 +90,28 @@ def _read(workspace: Stores, cues: Cues) -> tuple[pl.DataFrame, pl.DataFrame, in
     """
     from topictide.studies.claims.challenges import with_cues
 
-    sizes, parts, counts, total = workspace.slot_sizes(), [], [], 0
     marked = pl.col("cues").list.len() + pl.col("negated").list.len() > 0
-    with progress("Tracing claims", "slots", len(sizes)) as advance:
-        for slots in bundles(sizes):
-            tweets = workspace.store.read(
-                TWEET, slots=slots, columns=sorted({*KEPT, *RETWEET_COLUMNS, "words"})
-            )
-            tweets = with_cues(tweets, cues).with_columns(*fingerprints(), is_retweet=IS_RETWEET)
-            distinct = tweets.unique("wording").select(word=pl.col("words").list.unique())
-            counts.append(distinct.explode("word").drop_nulls().group_by("word").agg(texts=pl.len()))
-            total += distinct.height
-            parts.append(
-                tweets.select(
-                    *KEPT,
-                    "wording",
-                    "opening",
-                    "is_retweet",
-                    "cues",
-                    "negated",
-                    pl.when(marked).then("words"),
-                )
-            )
+
+    def read(slots: list[datetime]) -> tuple[pl.DataFrame, pl.DataFrame, int]:
+        tweets = workspace.store.read(TWEET, slots=slots, columns=sorted({*KEPT, *RETWEET_COLUMNS, "words"}))
+        tweets = with_cues(tweets, cues).with_columns(*fingerprints(), is_retweet=IS_RETWEET)
+        distinct = (
+            tweets.select("wording", "words").unique("wording").select(word=pl.col("words").list.unique())
+        )
+        return (
+            tweets.select(
+                *KEPT, "wording", "opening", "is_retweet", "cues", "negated", pl.when(marked).then("words")
+            ),
+            distinct.explode("word").drop_nulls().group_by("word").agg(texts=pl.len()),
+            distinct.height,
+        )
+
+    groups, parts, counts, total = workspace.bundles(), [], [], 0
+    with progress("Tracing claims", "slots", sum(map(len, groups))) as advance:
+        for slots, (tweets, words, texts) in zip(groups, each_bundle(read, groups), strict=True):
+            parts.append(tweets)
+            counts.append(words)
+            total += texts
             advance(len(slots))
     return (
         trace(pl.concat(parts)),

@@ -62,7 +62,8 @@ def crosstab(
     stories = story_rows(workspace, run)
     if story and story not in stories["story"]:
         raise TopictideError(f"There is no story {story}.\n`topictide stories` lists them.")
-    tweets, by_author = grouped_tweets(workspace, run, column), count == "authors"
+    by_author, words = count == "authors", words or bool(story)
+    tweets = grouped_tweets(workspace, run, column, wordings=words and not by_author)
     if by_author and (tweets := tweets.drop_nulls("author")).is_empty():
         raise TopictideError("These tweets have no authors to count.\nLeave out --count.")
     groups = tweets.group_by("group").agg(*_COUNTS).sort("group")
@@ -80,7 +81,7 @@ def crosstab(
         course = story_course(tweets.filter(spanned), story, periods, by_author=by_author)
     elif stories["hidden"].any():
         cells = cells.with_columns(pl.col("label").replace(NO_STORY, "(no story, or a hidden one)"))
-    apart = distinctive_words(workspace, scope, by_author=by_author, limit=limit) if words or story else None
+    apart = distinctive_words(workspace, scope, by_author=by_author, limit=limit) if words else None
     plain = pl.col("group").cast(pl.String)
     return Crosstab(
         cells=cells.with_columns(plain),
@@ -95,7 +96,7 @@ def crosstab(
 
 _COUNTS = (
     pl.len().cast(pl.Int64).alias("tweets"),
-    pl.col("author").drop_nulls().n_unique().cast(pl.Int64).alias("authors"),
+    pl.col("who").drop_nulls().n_unique().cast(pl.Int64).alias("authors"),
 )
 
 
@@ -108,7 +109,7 @@ def _cells(tweets: pl.DataFrame, groups: pl.DataFrame, stories: pl.DataFrame, co
 
     listed = pl.when(pl.col("story").is_in(stories["story"].implode())).then("story")
     tweets = tweets.with_columns(listed)
-    counted = tweets.group_by("story", "group").agg(*_COUNTS)
+    counted = tweets.group_by("story", "group").agg(*_COUNTS).cast({"story": pl.String})
     rest = pl.DataFrame({"story": [None], "label": [NO_STORY]}, {"story": pl.String, "label": pl.String})
     cells = (
         pl.concat([stories.select("story", "label"), rest])
@@ -148,7 +149,7 @@ def _design_effects(tweets: pl.DataFrame, cells: pl.DataFrame) -> Floats:
 
     stories, groups = (cells[name].unique(maintain_order=True) for name in ("story", "group"))
     places = tweets.select(
-        pl.coalesce("author", "id").rank("dense") - 1,
+        pl.col("who").fill_null(pl.max("who").fill_null(-1) + pl.col("who").is_null().cum_sum()),
         pl.col("story").replace_strict(stories, range(len(stories))),
         pl.col("group").replace_strict(groups, range(len(groups))),
     )

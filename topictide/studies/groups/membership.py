@@ -3,13 +3,14 @@
 import polars as pl
 
 from graphstore.catalog.tables import RUN_SLOTS
+from graphstore.frames import numbered
 from topictide.core.errors import TopictideError
 from topictide.core.progress import log
 from topictide.core.runs import find_run, stale_slots
 from topictide.core.settings import RunSettings
 from topictide.core.stores import Stores
 from topictide.queries.camps import author_camps
-from topictide.queries.stories import tweet_stories
+from topictide.queries.memberships import with_story
 from topictide.queries.tweets import find_kept, kept_column, kept_columns, kept_values
 from topictide.topics.selection import passing, run_query
 
@@ -20,10 +21,11 @@ MOST_GROUPS = 60
 OTHERS = "(other)"
 
 
-def grouped_tweets(workspace: Stores, run: str, column: str) -> pl.DataFrame:
-    """Return the `id`, `slot`, `author`, `wording`, `story` and `group` of the run's tweets that have a group.
+def grouped_tweets(workspace: Stores, run: str, column: str, *, wordings: bool) -> pl.DataFrame:
+    """Return the `id`, `slot`, `author`, `story` and `group` of the run's tweets that have a group.
 
-    `group` is an Enum in the order for showing. `wording` is equal for copies of a text.
+    `group` is an Enum in the order for showing. `who` numbers the authors. With `wordings`, each tweet also has a
+    `wording`, which is equal for copies of a text.
     """
     record = find_run(workspace, run)
     if stale_slots(workspace, record):
@@ -32,12 +34,10 @@ def grouped_tweets(workspace: Stores, run: str, column: str) -> pl.DataFrame:
     matching = run_query(workspace, run, settings)
     analysed = {row["slot"] for row in workspace.catalog.rows(RUN_SLOTS, run=run)}
     source, value = _source(workspace, run, column)
-    parts = []
+    parts, wording = [], [pl.col("words").list.join(" ").hash().alias("wording")] * wordings
     for slots in workspace.bundles(analysed):
-        rows = passing(workspace.store, slots, settings, matching, [source])
-        parts.append(
-            rows.select("id", "slot", "author", wording=pl.col("words").list.join(" ").hash(), group=value)
-        )
+        rows = passing(workspace.store, slots, settings, matching, [source], words=wordings)
+        parts.append(rows.select("id", "slot", "author", *wording, group=value))
     everything = pl.concat(parts)
     rows = everything.drop_nulls("group")
     if rows.is_empty():
@@ -49,10 +49,8 @@ def grouped_tweets(workspace: Stores, run: str, column: str) -> pl.DataFrame:
             f"{everything.height:,}",
             column,
         )
-    stories = tweet_stories(workspace, run).select("story", id="tweet")
-    return rows.with_columns(group=_groups(rows["group"], column)).join(
-        stories, on="id", how="left", maintain_order="left"
-    )
+    who = pl.Series(numbered(rows["author"])[0]).replace(-1, None)
+    return with_story(workspace, run, rows.with_columns(group=_groups(rows["group"], column), who=who))
 
 
 def _source(workspace: Stores, run: str, column: str) -> tuple[str, pl.Expr]:

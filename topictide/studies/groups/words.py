@@ -1,11 +1,14 @@
 """The words that set each group apart."""
 
+from datetime import datetime
+
 import polars as pl
 
 from analytics.proportions import log_odds
 from graphstore.schema.corpus import TWEET
 from topictide.core.bundles import by_slot
 from topictide.core.stores import Stores
+from topictide.queries.bundled import each_bundle
 
 PRIOR = 1_000
 """The weight of the prior, in uses of words."""
@@ -45,18 +48,23 @@ def distinctive_words(
 
 
 def _uses(workspace: Stores, tweets: pl.DataFrame, by_author: bool) -> pl.DataFrame:
-    counted = tweets.drop_nulls("author") if by_author else tweets.unique(["group", "wording"], keep="first")
+    first = pl.struct("group", "wording").hash().is_first_distinct()
+    counted = tweets.filter(pl.col("who").is_not_null() if by_author else first).select(
+        "slot", "id", "group", "who"
+    )
     slots = counted["slot"].unique().to_list()
-    parts, found = by_slot(counted, slots), []
-    for bundle in workspace.bundles(slots):
+    parts = by_slot(counted, slots)
+
+    def count(bundle: list[datetime]) -> pl.DataFrame:
         texts = workspace.store.read(TWEET, slots=bundle, columns=["id", "words"])
         words = (
-            pl.concat(parts[slot] for slot in bundle)
-            .join(texts, on="id")
-            .select("group", pl.col("author").hash(), word=pl.col("words").list.unique())
+            texts.join(pl.concat(parts[slot] for slot in bundle), on="id")
+            .select("group", "who", word=pl.col("words").list.unique())
             .explode("word")
             .drop_nulls("word")
         )
-        found.append(words.unique() if by_author else words.group_by("group", "word").len("uses"))
-    uses = pl.n_unique("author") if by_author else pl.sum("uses")
+        return words.unique() if by_author else words.group_by("group", "word").len("uses")
+
+    found = each_bundle(count, workspace.bundles(slots))
+    uses = pl.n_unique("who") if by_author else pl.sum("uses")
     return pl.concat(found).group_by("group", "word").agg(uses=uses.cast(pl.Int64))
