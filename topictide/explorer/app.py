@@ -1,6 +1,7 @@
 """The web app: a route for each view, which also serves that view's figures and data."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode
 
@@ -29,7 +30,12 @@ HALVES_FROM, BETWEEN_HALVES = 800, 62
 """As in the style sheet, so that most figures arrive at the width that they are shown at."""
 
 
-def create_app(workspace: Stores, token: str | None = None) -> FastAPI:
+def create_app(
+    workspace: Stores,
+    token: str | None = None,
+    answering: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> FastAPI:
+    """Each request is answered inside `answering`."""
     app = FastAPI(openapi_url=None)
     guard = Guard(token)
 
@@ -44,7 +50,8 @@ def create_app(workspace: Stores, token: str | None = None) -> FastAPI:
             response = RedirectResponse(f"/{rest.path.lstrip('/')}?{rest.query}".rstrip("?"), 303)
             response.set_cookie(guard.cookie(request), token, httponly=True, samesite="lax")
         else:
-            response = await proceed(request)
+            with answering():
+                response = await proceed(request)
         response.headers.update(HEADERS)
         response.headers.setdefault("Cache-Control", "no-store")
         return response

@@ -15,8 +15,9 @@ FOR_A_TERMINAL = re.compile(r"(^|\s)--[a-z]|`topictide [^`]*`.* (lists?|shows) "
 def for_a_browser(message: str) -> str:
     """Leave out of an error's advice the sentences that name an option, or a command that only lists."""
     cause, _, advice = message.partition("\n")
-    kept = [own for own in re.split(r"(?<=\.)\s+", advice) if not FOR_A_TERMINAL.search(own)]
-    return f"{cause}\n{' '.join(kept)}".strip()
+    # Each sentence keeps the space after it, so that a quoted query stays above the caret that points into it.
+    kept = (own for own in re.split(r"(?<=\.\s)", advice) if not FOR_A_TERMINAL.search(own))
+    return f"{cause}\n{''.join(kept)}".strip()
 
 
 def nothing_yet(visit: Visit) -> Page:

@@ -163,3 +163,5 @@ class View:
     """Makes the change that a form asks for, and returns the address to show next."""
     offered: Callable[[Visit], bool] | None = None
     """Tells whether the run has anything for it to show, and so whether the navigation has it."""
+    prepared: Mapping[str, str] | None = None
+    """Its first answer is slow on a large workspace, so the server asks for it while idle, with these parameters."""

@@ -1,22 +1,17 @@
 """`explore`: serving the web app."""
 
 import errno
-import importlib
 import re
 import socket
 import threading
 import webbrowser
-from contextlib import suppress
 from typing import Self
 
-from topictide.core.errors import StoreError, TopictideError
+from topictide.core.errors import TopictideError
 from topictide.core.progress import log
 from topictide.core.stores import Stores
-from topictide.queries.search import find
 
 HOST, PORT = "127.0.0.1", 8765
-WARM_AFTER = 2.0
-"""Seconds for which the first view has the processor to itself."""
 TOKEN = re.compile(r"[\w.~-]{12,}", re.ASCII)
 
 
@@ -27,8 +22,10 @@ class Explorer:
         import uvicorn
 
         from topictide.explorer.app import create_app
+        from topictide.explorer.preparing import Preparer
 
-        app = create_app(workspace, token)
+        self._preparer = Preparer(workspace)
+        app = create_app(workspace, token, self._preparer.paused)
         self._socket = _listen(host, port)
         name = {"0.0.0.0": socket.gethostname(), "::": socket.gethostname()}.get(host, host)
         name = f"[{name}]" if ":" in name else name
@@ -37,9 +34,7 @@ class Explorer:
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([self._socket],), daemon=True)
         self._thread.start()
-        self._warming = threading.Timer(WARM_AFTER, _warm, [workspace])
-        self._warming.daemon = True
-        self._warming.start()
+        self._preparer.start()
 
     def __repr__(self) -> str:
         return f"Explorer({self.url!r})"
@@ -56,8 +51,7 @@ class Explorer:
             self._thread.join(0.5)
 
     def close(self) -> None:
-        self._warming.cancel()
-        self._warming.join()
+        self._preparer.close()
         self._server.should_exit = True
         self._thread.join()
         self._socket.close()
@@ -91,14 +85,6 @@ def explore(
     if browser:
         webbrowser.open(explorer.url)
     return explorer
-
-
-def _warm(workspace: Stores) -> None:
-    """Load the graph layout, the dictionaries and the texts for searching before a click has to wait for them."""
-    importlib.import_module("igraph")
-    # A fault here will be met, and explained, by the first page that needs the store.
-    with suppress(StoreError, TopictideError):
-        find(workspace, "words")
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -16,12 +16,12 @@ from topictide.core.slots import Timescale
 from topictide.core.stores import Stores
 from topictide.queries.authors.voices import voices
 from topictide.queries.hiding import shown
-from topictide.queries.stories import story_lineages, story_row, story_tweets, tweet_stories
+from topictide.queries.stories import story_lineages, story_row, story_tweets
 from topictide.queries.topics import lineage_rows, members, topic_rows
 from topictide.queries.tweets import breakdown, ranked_tweets, readable
 
-SEARCHED = 50
-"""To find distinct typical tweets, so many times as many are read."""
+SEARCHED = (5, 50)
+"""To find distinct typical tweets, so many times as many are read, and then if need be so many."""
 
 
 class Shown(Result):
@@ -71,7 +71,6 @@ def show(
         own: dict[str, Any] = {
             "story": row,
             "words": _story_words(in_story, row["words"][0]).head(limit),
-            "authors": story_authors(workspace, id, limit),
             "lineages": story_lineages(workspace, id).head(limit),
             "volume": in_story.group_by("slot").agg(tweets=pl.len()).sort("slot"),
             **voices(workspace, in_story.drop("weight"), limit),
@@ -103,8 +102,14 @@ def typical_tweets(workspace: Stores, id: str, limit: int) -> pl.DataFrame:
         return readable(workspace, ranked.head(limit))
     ranked = ranked.sort(pl.col("tweet") != story_row(workspace, id)["headline"][0], maintain_order=True)
     # Copies have one weight, so a text that was posted thousands of times need not be read as often.
-    few = ranked.filter(pl.int_range(pl.len()).over("weight") < limit).head(SEARCHED * limit)
-    return readable(workspace, few).unique("words", keep="first", maintain_order=True).head(limit)
+    few = ranked.filter(pl.int_range(pl.len()).over("weight") < limit)
+    for times in SEARCHED:
+        distinct = readable(workspace, few.head(times * limit)).unique(
+            "words", keep="first", maintain_order=True
+        )
+        if distinct.height >= limit:
+            break
+    return distinct.head(limit)
 
 
 def sampled_tweets(workspace: Stores, id: str, size: int, seed: int) -> pl.DataFrame:
@@ -112,17 +117,6 @@ def sampled_tweets(workspace: Stores, id: str, size: int, seed: int) -> pl.DataF
     ranked = ranked_tweets(workspace, id)
     drawn = np.random.default_rng(seed).choice(ranked.height, min(size, ranked.height), replace=False)
     return readable(workspace, ranked[drawn]).sort("time", "id")
-
-
-def story_authors(workspace: Stores, id: str, limit: int) -> pl.DataFrame:
-    """Return the authors who have most `tweets` in a story. `weight` is their share of it."""
-    in_story = tweet_stories(workspace, parse_id(id)[0], [id])
-    authors = (
-        in_story.drop_nulls("author").group_by("author").agg(pl.max("slot"), tweets=pl.len().cast(pl.Int64))
-    )
-    authors = authors.sort("tweets", "author", descending=[True, False]).head(limit)
-    named = authors.join(handles(workspace, authors), on="author", how="left", maintain_order="left")
-    return named.select("author", "author_name", "tweets", weight=pl.col("tweets") / in_story.height)
 
 
 def _story_words(in_story: pl.DataFrame, words: pl.Series) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """Who said it: the authors of the corpus or a story, their network, and the accounts that post together."""
 
-from typing import get_args
+from typing import cast, get_args
 
 import polars as pl
 
@@ -12,7 +12,7 @@ from topictide.explorer.page import Row
 from topictide.explorer.panels import PAGE, author_column, paging, story_choice, story_link
 from topictide.figures.network import Node, network_figure
 from topictide.figures.theme import MUTED, Spec, colour, tint
-from topictide.queries.authors.listing import AuthorOrder, authors, coposting_groups
+from topictide.queries.authors.listing import AuthorOrder, authors, coposting_groups, ranked
 from topictide.queries.authors.network import author_network
 from topictide.queries.authors.profiles import AUTOMATED
 from topictide.queries.camps import camp_rows
@@ -30,7 +30,8 @@ NO_AUTHORS = "These tweets name no authors."
 
 def authors_page(visit: Visit) -> Page:
     sort = visit.text("sort") if visit.text("sort") in ORDERS else "tweets"
-    rows = visit.remember(_authors, visit.run, visit.text("story"), sort)
+    rows = visit.remember(_authors, visit.run, visit.text("story"))
+    rows = rows if sort == "tweets" else ranked(rows, cast(AuthorOrder, sort))
     offset, place, links = paging(visit, rows.height, "authors")
     listed = Panel(
         "Authors",
@@ -62,8 +63,8 @@ def authors_page(visit: Visit) -> Page:
     )
 
 
-def _authors(workspace: Stores, run: str, story: str, sort: AuthorOrder) -> pl.DataFrame:
-    return authors(workspace, story=story or None, run=run, sort=sort)
+def _authors(workspace: Stores, run: str, story: str) -> pl.DataFrame:
+    return authors(workspace, story=story or None, run=run)
 
 
 def _groups(visit: Visit) -> list[Panel]:
@@ -125,8 +126,8 @@ def network_page(visit: Visit) -> Page:
 
 def _network(workspace: Stores, run: str, story: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the authors to draw, and the `count` of references from each `source` to a central `target`."""
-    people = authors(workspace, story=story or None, run=run, sort="pagerank")
-    central = people["author"].head(CENTRAL).to_list()
+    people = Visit(workspace).remember(_authors, run, story)
+    central = ranked(people, "pagerank", CENTRAL)["author"].to_list()
     if story:
         edges = author_network(workspace, story)[1].select("source", "target", count="weight")
     else:
@@ -141,7 +142,8 @@ def _network(workspace: Stores, run: str, story: str) -> tuple[pl.DataFrame, pl.
         .sort("count", "source", "target", descending=[True, False, False])
         .filter(pl.int_range(pl.len()).over("target") < PARTNERS)
     )
-    return people.filter(pl.col("author").is_in([*strongest["source"], *strongest["target"]])), strongest
+    drawn = people.filter(pl.col("author").is_in([*strongest["source"], *strongest["target"]]))
+    return ranked(drawn, "pagerank"), strongest
 
 
 def story_panels(visit: Visit, story: Row) -> list[Link]:
@@ -158,6 +160,6 @@ def has_authors(visit: Visit) -> bool:
 
 
 VIEWS = [
-    View("/authors", authors_page, "Authors", 31, "Who said it", offered=has_authors),
+    View("/authors", authors_page, "Authors", 31, "Who said it", offered=has_authors, prepared={}),
     View("/network", network_page, "Network", 32, "Who said it", offered=has_authors),
 ]

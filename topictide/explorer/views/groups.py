@@ -71,4 +71,4 @@ def story_panels(visit: Visit, story: Row) -> list[Panel]:
     return [panel] * bool(kept_columns(visit.workspace))
 
 
-VIEWS = [View("/groups", groups_page, "Cross tables", 33, "Who said it")]
+VIEWS = [View("/groups", groups_page, "Cross tables", 33, "Who said it", prepared={})]

@@ -9,6 +9,7 @@ import polars as pl
 
 from topictide.core.errors import StoreError, TopictideError
 from topictide.explorer import Column, Page, Panel, View, Visit, cypher
+from topictide.explorer.notices import for_a_browser
 from topictide.figures.network import Node, network_figure
 from topictide.figures.theme import Spec, colour, tint
 from topictide.queries.cypher import answer, as_frame, nested_as_text
@@ -40,10 +41,7 @@ def query(visit: Visit) -> Page:
         found = answer(visit.workspace, text, timeout=SECONDS, limit=ROWS)
         panels = [_graph(visit, found) if found.nodes and visit.text("view") != "table" else _table(found)]
     except (StoreError, TopictideError) as error:
-        # The advice about options is for the command.
-        fault = "\n".join(
-            line for line in str(error).splitlines() if " --write" not in line and " --timeout" not in line
-        )
+        fault = for_a_browser(str(error))
     return Page(
         "Cypher",
         panels,

@@ -26,7 +26,7 @@ MODELS = {"": "Deterministic", "stochastic": "With a stochastic band"}
 
 def spread(visit: Visit) -> Page:
     subject = visit.text("tag")
-    controls: list[Control] = [TextBox("tag", "Hashtag, word or lineage", subject)]
+    controls: list[Control] = [TextBox("tag", "Hashtag, word or id", subject)]
     if not subject:
         return Page("Spread", [_bursts(visit)], "Choose a burst to fit an epidemic to it.", controls=controls)
     links = [Link("All bursts", visit.url("/spread"))]
@@ -135,4 +135,6 @@ def lineage_panels(visit: Visit, lineage: Row) -> list[Link]:
     return word_panels(visit, lineage["lineage"])
 
 
-VIEWS = [View("/spread", spread, nav="Spread", order=51, question="Change and spread", needs="slots")]
+VIEWS = [
+    View("/spread", spread, nav="Spread", order=51, question="Change and spread", needs="slots", prepared={})
+]

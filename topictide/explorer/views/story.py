@@ -8,16 +8,15 @@ from topictide.explorer.panels import (
     TWEET_COLUMNS,
     added,
     around,
-    author_column,
     lineage_column,
     river_panel,
 )
 from topictide.explorer.views.lineage import edit
 from topictide.explorer.views.origin import origin_panels
-from topictide.queries.show import sampled_tweets, story_authors, typical_tweets
+from topictide.queries.show import sampled_tweets, typical_tweets
 from topictide.queries.stories import story_lineages
 
-TWEETS, AUTHORS, DRAWN, LISTED = 6, 10, 10, 15
+TWEETS, DRAWN, LISTED = 6, 10, 15
 STRAY = 0.01
 """Of a story's busiest slot."""
 
@@ -35,6 +34,7 @@ def story(visit: Visit) -> Page:
         tables.river(lineages.head(DRAWN), volume),
         name="inside",
     )
+    *origins, authors = origin_panels(visit, id)
     links, panels = added("story_panels", visit, row)
     return Page(
         row["label"],
@@ -50,10 +50,10 @@ def story(visit: Visit) -> Page:
             ),
             _sample(visit, id),
             *([inside, _lineages(visit, lineages.head(LISTED), lineages.height)] if lineages.height else []),
-            *origin_panels(visit, id),
+            *origins,
             *panels,
             _words(visit, id, row["words"]),
-            _authors(visit, id),
+            authors,
         ],
         kind=f"Story · {visit.period(row['start'], row['end'])}",
         edit="Rename",
@@ -128,27 +128,6 @@ def _words(visit: Visit, id: str, words: list[str]) -> Panel:
         rows=pl.DataFrame({"word": words}, {"word": pl.String}),
         columns=[Column("word", href=lambda row: visit.url("/word", word=row["word"]))],
         cypher=cypher("MATCH (s:Story {id: $story}) UNWIND s.words AS word RETURN word", story=id),
-        half=True,
-    )
-
-
-def _authors(visit: Visit, id: str) -> Panel:
-    query = """
-        MATCH (p:Tweet)-[:TELLS]->(:Story {id: $story}) WHERE p.author IS NOT NULL
-        WITH p ORDER BY p.time, p.id
-        RETURN p.author AS author, coalesce(last(collect(p.author_name)), p.author) AS name, count(*) AS tweets
-        ORDER BY tweets DESC, author LIMIT $limit"""
-    rows = visit.remember(story_authors, id, AUTHORS)
-    return Panel(
-        "Authors",
-        "Those with the most tweets in it.",
-        rows=rows.select("author", name=pl.coalesce("author_name", "author"), tweets="tweets"),
-        columns=[
-            author_column(visit),
-            Column("tweets", bar=True),
-        ],
-        cypher=cypher(query, story=id, limit=AUTHORS),
-        empty="These tweets name no authors.",
         half=True,
     )
 

@@ -255,4 +255,4 @@ def _context(visit: Visit, found: Found, slot: datetime | None) -> Panel:
     )
 
 
-VIEWS = [View("/word", word)]
+VIEWS = [View("/word", word, order=0, prepared={"word": "words"})]

@@ -50,9 +50,13 @@ def authors(
         else profiles_among(workspace, tweets, interactions_of(workspace, tweets))
     )
     rows = rows.filter(pl.col("automated") >= AUTOMATED) if automated else rows
+    return with_run_columns(workspace, ranked(rows, sort, limit), run, story).select(COLUMNS)
+
+
+def ranked(rows: pl.DataFrame, sort: AuthorOrder, limit: int | None = None) -> pl.DataFrame:
     order = list(dict.fromkeys([sort, "tweets", "author"]))
-    ranked = rows.lazy().sort(order, descending=[name != "author" for name in order], nulls_last=True)
-    return with_run_columns(workspace, ranked.slice(0, limit).collect(), run, story).select(COLUMNS)
+    ordered = rows.lazy().sort(order, descending=[name != "author" for name in order], nulls_last=True)
+    return ordered.slice(0, limit).collect()
 
 
 class Author(Result):

@@ -1,4 +1,4 @@
-"""Who started a story, whose tweets carried it, who amplified it, and how few they are."""
+"""Who wrote a story and who started it, whose tweets carried it, who amplified it, and how few they are."""
 
 from typing import TypedDict
 
@@ -16,6 +16,7 @@ TOP = 10
 
 
 class Voices(TypedDict):
+    authors: pl.DataFrame
     concentration: pl.DataFrame
     earliest: pl.DataFrame
     sources: pl.DataFrame
@@ -33,12 +34,21 @@ def voices(stores: Stores, tweets: pl.DataFrame, limit: int) -> Voices:
     people = profiles_among(stores, traced, edges)
     traced = traced.with_columns(relay=pl.col("is_retweet") | (pl.col("source") != pl.col("row")))
     return Voices(
+        authors=_authors(traced).head(limit),
         concentration=_concentration(traced, people),
         earliest=traced.head(limit).select(OWN_ID.alias("id"), "time", "author", "author_name", "text"),
         sources=_sources(traced, edges, people).head(limit),
         amplifiers=_amplifiers(traced, people).head(limit),
         links=_links(stores, traced).head(limit),
     )
+
+
+def _authors(traced: pl.DataFrame) -> pl.DataFrame:
+    """Rank authors by their `tweets`, under their latest name here. `weight` is their share of all."""
+    own = traced.drop_nulls("author").group_by("author")
+    rows = own.agg(pl.last("author_name"), tweets=pl.len().cast(pl.Int64))
+    ranked = rows.sort("tweets", "author", descending=[True, False])
+    return ranked.with_columns(weight=pl.col("tweets") / traced.height)
 
 
 def _concentration(traced: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
