@@ -189,6 +189,12 @@ def test_coverage_names_what_the_thesaurus_lacks(news, skos):
     assert found["summary"].equals(news.coverage(run="leaves")["summary"])
 
 
+def test_coverage_is_the_same_in_workers(news, skos, monkeypatch):
+    monkeypatch.setattr("topictide.core.bundles.BUNDLE_TWEETS", 1)
+    alone, shared = (news.coverage(skos, sample=5, jobs=jobs) for jobs in (1, 2))
+    assert len(news.bundles()) > 2 and all(rows.equals(shared[name]) for name, rows in alone.items())
+
+
 def test_queries_read_concepts(news):
     by_name = news.lifecycle("Earthquakes", run="leaves")
     assert [slot.day for slot in by_name["slot"].unique().sort()] == [4, 5]

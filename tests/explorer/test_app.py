@@ -11,6 +11,8 @@ import pytest
 
 from graphstore.embedded import EmbeddedStore
 from topictide import TopictideError, Workspace
+from topictide.explorer.notices import for_a_browser
+from topictide.explorer.preparing import Preparer
 
 TOKEN = "a-long-enough-secret"
 
@@ -120,6 +122,31 @@ def test_a_token_is_needed_once_and_leaves_the_address(client, demo_en):
 def test_another_address_is_not_served_without_a_token(demo_en):
     with pytest.raises(TopictideError, match="TOPICTIDE_TOKEN"):
         demo_en.explore(host="0.0.0.0", browser=False)
+
+
+def test_prepared_views_read_no_tweets_again(client, demo_en, monkeypatch):
+    with Workspace(demo_en.folder) as workspace:
+        preparer, read, tables = Preparer(workspace), EmbeddedStore.read, set()
+        with preparer.paused():
+            preparer.start()
+        preparer.join()
+
+        def noting(store, table, **options):
+            tables.add(table.name)
+            return read(store, table, **options)
+
+        monkeypatch.setattr(EmbeddedStore, "read", noting)
+        for address in ("/authors", "/authors?sort=pagerank", "/network", "/groups", "/spread"):
+            assert client(workspace).get(address).status_code == 200
+    assert tables and not tables & {"Tweet", "TELLS", "OCCURS"}
+
+
+def test_advice_for_a_browser_keeps_its_lines_and_loses_options():
+    pointing = 'Invalid input.\n"MATCH (n) RETURN n.  x"\n                      ^'
+    assert for_a_browser(pointing) == pointing
+    assert (
+        for_a_browser("Too slow.\nNarrow it. Raise --timeout.\nOr wait.") == "Too slow.\nNarrow it. Or wait."
+    )
 
 
 def test_a_taken_port_gets_a_message(demo_en):

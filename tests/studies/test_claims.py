@@ -99,7 +99,7 @@ def test_each_language_has_cues(ingested, claim, answer):
     ],
 )
 def test_cues_match_whole_words_and_have_exceptions(text, cues):
-    assert pl.select(built_in_cues().found(pl.lit(text))).item().to_list() == cues
+    assert built_in_cues().found(pl.Series([text])).item().to_list() == cues
 
 
 @pytest.mark.parametrize(("order", "challenged"), [("aabb", 2), ("aab", 0), ("bbaa", 0), ("baba", 0)])

@@ -8,8 +8,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import accumulate
+from functools import cache, partial
+from itertools import accumulate, compress, count
 from typing import NamedTuple
 
 from topictide.concepts.senses import in_name, neighbours, used_as_verb
@@ -18,6 +18,7 @@ from topictide.words.function_words import FUNCTION_WORDS
 from topictide.words.language import is_confirmed, is_japanese
 from topictide.words.lemmas import lemma
 from topictide.words.lexicon import Lexicon
+from topictide.words.memo import Memo
 from topictide.words.morphemes import morphemes
 from topictide.words.spelling import STRAIGHTEN, UNSPACED, lower
 from topictide.words.unspaced import segment
@@ -46,7 +47,11 @@ class _Entry(NamedTuple):
     """Preferred labels go before others, and those with no qualifier before those with one."""
 
 
-@lru_cache(maxsize=200_000)
+@cache
+def _keys(lang: str) -> Memo[str]:
+    return Memo(partial(_key, lang=lang), 100_000)
+
+
 def _key(token: str, lang: str) -> str:
     """Spell a token so that its singular and its plural are alike."""
     word = lower(token)
@@ -81,26 +86,28 @@ class Matcher:
             lang = "ja"
         elif lang not in self._labels and not is_confirmed(text, lang):
             lang = self._main
-        tokens = list(_TOKEN.finditer(text))
-        edges = _word_edges(text, lang) if _UNSPACED.search(text) else None
-        found = [
-            match
-            for match in self._candidates(tokens, lang)
-            if edges is None or (match.start in edges and match.end in edges)
-        ]
+        found = list(self._candidates(text, lang))
+        if found and _UNSPACED.search(text):
+            edges = _word_edges(text, lang)
+            found = [match for match in found if match.start in edges and match.end in edges]
         kept: list[Match] = []
         for match in sorted(found, key=lambda match: match.start - match.end):
             if all(match.end <= other.start or other.end <= match.start for other in kept):
                 kept.append(match)
         return sorted(match for match in kept if match.concept != _NO_CONCEPT)
 
-    def _candidates(self, tokens: Sequence[re.Match[str]], lang: str) -> Iterator[Match]:
-        index, written = self._index(lang), [token[0] for token in tokens]
-        keys = tuple(_key(token, lang) for token in written)
-        for first in range(len(keys)):
+    def _candidates(self, text: str, lang: str) -> Iterator[Match]:
+        index, written = self._index(lang), _TOKEN.findall(text)
+        keys = tuple(map(_keys(lang).__getitem__, written))
+        tokens: list[re.Match[str]] = []
+        # Few tokens start a label, and in many texts none ends one, so places are found only when needed.
+        for first in compress(count(), map(index.__contains__, zip(keys))):
             for stop in range(first + 1, len(keys) + 1):
                 if (entries := index.get(keys[first:stop])) is None:
                     break
+                if not entries:
+                    continue
+                tokens = tokens or list(_TOKEN.finditer(text))
                 if stop == first + 1:
                     entries = [entry for entry in entries if _fits_alone(entry, tokens[first], lang)]
                 if entries and (entry := _choose(entries, written[first:stop])):
@@ -131,6 +138,8 @@ class Matcher:
 
 def _choose(entries: Sequence[_Entry], written: Sequence[str]) -> _Entry | None:
     """Return the entry that fits best, or none if two concepts fit equally."""
+    if len(entries) == 1:
+        return entries[0]
     spelled = [lower(token) for token in written]
     fitting = sorted(
         (([lower(token) for token in entry.tokens] != spelled, entry.rank), entry) for entry in entries

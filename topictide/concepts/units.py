@@ -70,6 +70,8 @@ def unmatched(
     """Return the words of each text that are in no match."""
 
     def rest(text: str, own: Sequence[Match]) -> str:
+        if not own:
+            return text.removeprefix("'s")
         starts, ends = [0, *(match.end for match in own)], [*(match.start for match in own), len(text)]
         return " , ".join(text[start:end].removeprefix("'s") for start, end in zip(starts, ends, strict=True))
 
@@ -88,9 +90,14 @@ _LATEST: dict[tuple[str, Lexicon], Annotator] = {}
 
 
 def annotator_for(store: GraphStore, reference: str, lexicon: Lexicon) -> Annotator:
+    known = _LATEST.get((fingerprint(reference), lexicon))
+    return known or annotator_of(Thesaurus.from_store(store, reference), lexicon)
+
+
+def annotator_of(thesaurus: Thesaurus, lexicon: Lexicon) -> Annotator:
     """A fingerprint always stands for the same thesaurus, so a process keeps the last one that it used."""
-    if not (annotator := _LATEST.get(key := (fingerprint(reference), lexicon))):
-        annotator = Annotator(Thesaurus.from_store(store, reference), lexicon)
+    if not (annotator := _LATEST.get(key := (thesaurus.id, lexicon))):
+        annotator = Annotator(thesaurus, lexicon)
         _LATEST.clear()
         _LATEST[key] = annotator
     return annotator

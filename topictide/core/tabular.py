@@ -66,12 +66,14 @@ def to_json(frame: pl.DataFrame) -> str:
 
 def _write_csv(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
     for place, frame in enumerate(frames):
-        file.write(spreadsheet_safe(frame).write_csv(include_header=place == 0).encode())
+        spreadsheet_safe(frame).write_csv(content := io.BytesIO(), include_header=place == 0)
+        file.write(content.getbuffer())
 
 
 def _write_jsonl(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
     for frame in frames:
-        file.write(iso_times(frame).write_ndjson().encode())
+        iso_times(frame).write_ndjson(content := io.BytesIO())
+        file.write(content.getbuffer())
 
 
 def _write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -21,6 +22,7 @@ from topictide.corpus.derived import refresh_derived
 from topictide.corpus.redaction import aliases, namesakes, to_redact
 from topictide.corpus.staging import Staging
 from topictide.corpus.suppression import HANDLE, WORDING, Suppression, fingerprints
+from topictide.queries.bundled import each_bundle
 from topictide.queries.mirror import discard_mirror
 from topictide.readers import ReadOptions
 from topictide.readers.ids import OWN_FILE
@@ -75,23 +77,31 @@ def erase(
         other_handles = {*other_handles, *own.select(HANDLE.drop_nulls()).to_series()} - handles
         others = namesakes(workspace.store, people, other_handles)
         other_handles.difference_update(others["handle"])
-        marks = {
-            *fingerprints("tweet", [*ids, *named["id"]]),
-            *fingerprints("author", people),
-            *fingerprints("handle", handles),
-            *fingerprints("alias", other_handles),
-            *fingerprints("wording", named.select(WORDING).to_series()),
-        }
-        suppression = Suppression(frozenset(marks))
-        gone = _search(workspace, lambda rows: rows.join(suppression.allowed(rows), on="id", how="anti"))
-        naming = _search(workspace, lambda rows: to_redact(suppression.allowed(rows), suppression))
-        slots = {*gone["slot"], *naming["slot"]}
+        suppression = Suppression.of(
+            {
+                "tweet": {*ids, *named["id"]},
+                "author": people,
+                "handle": handles,
+                "alias": other_handles,
+                "wording": set(named.select(WORDING).to_series()),
+            }
+        )
+
+        def touched(rows: pl.DataFrame) -> pl.DataFrame:
+            staying = suppression.allowed(rows)
+            naming = to_redact(staying, suppression) if people or handles else staying.clear()
+            gone = rows.join(staying, on="id", how="anti")
+            return pl.concat([gone.with_columns(stays=False), naming.with_columns(stays=True)])
+
+        found = _search(workspace, touched)
+        gone, naming, slots = found.filter(stays=False), found.filter(stays=True), set(found["slot"])
         if not dry_run:
             staging, catalog = Staging(workspace.folder), workspace.catalog
             journal.plan(workspace, staging, workspace.calendar, also=slots)
             with catalog.transaction():
                 catalog.put(
-                    ERASURES, [{"digest": mark} for mark in {*marks, *fingerprints("tweet", gone["id"])}]
+                    ERASURES,
+                    [{"digest": mark} for mark in {*suppression.erased, *fingerprints("tweet", gone["id"])}],
                 )
                 catalog.put(
                     RUNS,
@@ -151,10 +161,8 @@ def _with_local_ids(workspace: Stores, people: set[str]) -> set[str]:
 
 def _search(workspace: Stores, choose: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
     """Look through every slot, since no index leads from a tweet to its retweets."""
-    groups = workspace.bundles()
-    return pl.concat(
-        choose(workspace.store.read(TWEET, slots=slots, columns=["slot", *RECORD])) for slots in groups
-    )
+    read = partial(workspace.store.read, TWEET, columns=["slot", *RECORD])
+    return pl.concat(each_bundle(lambda slots: choose(read(slots=slots)), workspace.bundles()))
 
 
 def _read_notices(files: Collection[str]) -> list[tuple[str, str]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -61,6 +61,13 @@ def fingerprints(kind: Kind, values: Iterable[str]) -> list[str]:
 class Suppression:
     erased: frozenset[str] = frozenset()
     from_format_1: bool = False
+    values: Mapping[Kind, Collection[str]] | None = None
+    """What the fingerprints stand for, where that is known. Then no value need be hashed to be looked up."""
+
+    @classmethod
+    def of(cls, values: Mapping[Kind, Collection[str]]) -> Suppression:
+        marks = (mark for kind, own in values.items() for mark in fingerprints(kind, own))
+        return cls(frozenset(marks), values=values)
 
     @classmethod
     def load(cls, catalog: Catalog) -> Suppression:
@@ -70,6 +77,8 @@ class Suppression:
 
     def among(self, kind: Kind, values: pl.Series) -> pl.Series:
         """Return those of some values that were erased."""
+        if self.values is not None:
+            return values.filter(values.is_in(pl.Series(list(self.values[kind]), dtype=pl.String).implode()))
         erased = [mark in self.erased for mark in fingerprints(kind, values)]
         return values.filter(pl.Series(erased, dtype=pl.Boolean))
 

@@ -1,14 +1,14 @@
 """Reading a run's stories and their tweets."""
 
 from collections.abc import Collection, Sequence
-from typing import Literal, get_args
+from typing import Literal
 
 import polars as pl
 
 from graphstore.schema.stories import LINEAGE_PART_OF, STORY, TELLS
 from topictide.core.cache import Cache
 from topictide.core.digests import digest
-from topictide.core.errors import TopictideError
+from topictide.core.errors import check_choice
 from topictide.core.runs import consistent, no_story, parse_id, run_name
 from topictide.core.stores import Stores
 from topictide.queries.topics import lineage_rows
@@ -34,8 +34,8 @@ def stories(
     >>> workspace.stories(kind="event", limit=3).height
     3
     """
-    if kind not in (None, *get_args(StoryKind)):
-        raise TopictideError(f"There is no kind {kind!r}.\nChoose one of {', '.join(get_args(StoryKind))}.")
+    if kind is not None:
+        check_choice("kind", kind, StoryKind)
     rows = story_rows(workspace, run_name(workspace, run))
     rows = rows.filter(kind=kind) if kind else rows
     return (rows if hidden else rows.filter(~pl.col("hidden")))[:limit]

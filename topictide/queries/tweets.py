@@ -13,6 +13,8 @@ from topictide.core.runs import consistent, is_story, no_story, parse_id, run_na
 from topictide.core.stores import Stores
 from topictide.queries.topics import members
 
+FEW, FEW_SHARE = 1_000, 0.05
+"""So many tweets, or that share of their slots, are asked for by id. For more, whole slots are read."""
 OWN_ID = pl.coalesce("source_id", "id")
 TWEET_FIELDS = (
     "time",
@@ -85,9 +87,12 @@ def presented(rows: pl.DataFrame, kept: Collection[Kept], *more: str) -> pl.Data
 
 def with_tweets(workspace: Stores, about: pl.DataFrame, columns: Sequence[str] | None = None) -> pl.DataFrame:
     """Join ABOUT rows to their tweets, in the same order."""
-    where = {"id": about["tweet"].to_list()} if about.height < 1_000 else None
-    names = columns and ["slot", "id", *columns]
-    tweets = workspace.store.read(TWEET, slots=about["slot"].unique().to_list(), columns=names, where=where)
+    slots, sizes = about["slot"].unique().to_list(), workspace.slot_sizes()
+    few = about.height < max(FEW, FEW_SHARE * sum(sizes.get(slot, 0) for slot in slots))
+    where = {"id": about["tweet"].to_list()} if few else None
+    tweets = workspace.store.read(
+        TWEET, slots=slots, columns=columns and ["slot", "id", *columns], where=where
+    )
     return about.rename({"tweet": "id"}).join(tweets, on=["slot", "id"], maintain_order="left")
 
 

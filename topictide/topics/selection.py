@@ -75,15 +75,17 @@ def passing(
     settings: RunSettings,
     matching: Query | None,
     more: Sequence[str],
+    *,
+    words: bool = True,
 ) -> pl.DataFrame:
-    """Return COLUMNS and some `more` of the tweets that pass the run's filters."""
+    """Return COLUMNS and some `more` of the tweets that pass the run's filters. `words` are half of the work."""
     filters = list(_filters(settings))
     if settings.within:
         inside = tweets_within(store, settings.within, slots)
         slots = set(inside["slot"])
         filters.append(pl.col("id").is_in(inside["tweet"].implode()))
-    columns = list(dict.fromkeys([*COLUMNS, *more]))
-    searched = list(dict.fromkeys([*columns, "text", "kept"])) if matching else columns
+    columns = [name for name in dict.fromkeys([*COLUMNS, *more]) if words or name != "words"]
+    searched = list(dict.fromkeys([*columns, "words", "text", "kept"])) if matching else columns
     tweets = store.read(TWEET, slots=slots, columns=searched)
     if settings.exclude_automated:
         filters.append(

@@ -27,6 +27,8 @@ _UNSEEN = (
     r"[\u00ad\u0640\u064b-\u0652\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\p{Emoji_Modifier}]"
 )
 """Marks that make no other word: soft hyphens, Arabic vowels, directions of writing, and skin tones."""
+_UNUSUAL = "[^\x00-\x7f“”‘’«»–—•à-ÿЀ-џ、。「」ぁ-ゖァ-ー一-鿿가-힣🌀-🏺🐀-\U0001faff]"
+"""Any character but the commonest of those that NFKC, _UNSEEN and VARIANTS leave as they are."""
 # A joiner matters only between emoji.
 _INVISIBLE = rf"{_UNSEEN}|\u200d(\p{{L}})"
 # Weibo closes a hashtag with a second #.
@@ -69,9 +71,17 @@ def folded(texts: pl.Series) -> pl.Series:
     )
 
 
+def normalised(texts: pl.Series) -> pl.Series:
+    """Return texts in NFKC."""
+    return _where_unusual(
+        texts.str.replace_all("…", "...", literal=True), lambda own: own.str.normalize("NFKC")
+    )
+
+
 def _where_unusual(texts: pl.Series, normalise: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Normalising is slow, and most texts hold nothing that it could change."""
-    rows = texts.str.contains("[^\x00-\x7f“”–—à-ÿ、。「」ぁ-ゖァ-ヺー一-鿿🌀-🏺🐀-\U0001faff]").arg_true()
+    rows = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
+    rows = rows.filter(texts[rows].str.contains(_UNUSUAL))
     return texts.clone().scatter(rows, normalise(texts[rows]))
 
 

@@ -89,6 +89,15 @@ def test_the_evidence_of_the_demo(demo_en, tmp_path):
         assert text in (tmp_path / "figure.svg").read_text(encoding="utf-8")
 
 
+def test_a_story_stands_for_its_lineages(demo_en):
+    top, told = demo_en.rivals().row(0, named=True), demo_en.table("assignments").drop_nulls("story")
+    stories = [told.filter(lineage=top[end])["story"].mode().min() for end in ("lineage", "rival_lineage")]
+    pair = demo_en.rivalry(top["lineage"], top["rival_lineage"]).pair
+    assert demo_en.rivalry(stories[1]).pair.equals(pair) and demo_en.rivalry(*stories).pair.equals(pair)
+    with pytest.raises(TopictideError, match="--kind cannot be 'friends'"):
+        demo_en.rivals(kind="friends")
+
+
 def test_a_denial_that_follows_its_story_is_a_turn(analysed):
     posts = generate(Scene(slots=4, authors=60, others=2, camps="one"), seed=2)
     turn = START + timedelta(hours=2)

@@ -28,7 +28,7 @@ def test_trending_filters(planted):
     assert planted.trending(kind="hashtag")["subject"].to_list() == ["comet"]
     assert planted.trending(kind="word", limit=2)["kind"].to_list() == ["word", "word"]
     assert planted.trending(until="2024-03-05").is_empty()
-    with pytest.raises(TopictideError, match="no kind"):
+    with pytest.raises(TopictideError, match="--kind cannot be"):
         planted.trending(kind="tag")
 
 
@@ -115,3 +115,9 @@ def test_the_same_shape_is_a_shock_in_seconds_and_an_epidemic_in_minutes(seconds
 
 def test_one_fit_gives_a_chart_for_notebooks(planted):
     assert planted.spread("comet", store=False).figure().to_dict()["title"]["text"] == "comet: ok"
+
+
+def test_the_figure_has_the_event_markers(planted, workspace_copy):
+    with workspace_copy(planted) as workspace:
+        workspace.add_event(workspace.trending(limit=1)["peak"][0], "Perihelion")
+        assert "Perihelion" in workspace.spread("comet", store=False).figure().to_json()

@@ -11,6 +11,7 @@ import polars as pl
 
 from topictide.core.errors import TopictideError
 from topictide.words import NEGATIONS, is_negative_form
+from topictide.words.cleaning import normalised
 from topictide.words.lexicon import read_entries
 
 CUES_FILE = "cues.txt"
@@ -40,15 +41,17 @@ class Cues:
             )
         )
 
-    def found(self, text: pl.Expr) -> pl.Expr:
+    def found(self, texts: pl.Series) -> pl.Series:
         """The list of cues in each text. Where phrases overlap the first wins, and then the longest."""
         wording = (
-            text.str.normalize("NFKC")
+            normalised(texts)
             .str.to_lowercase()
             .str.replace_all(_NOT_WORDING, " ")
             .str.replace_many({"’": "'", " ?": "?"})
         )
-        phrases = wording.str.extract_all(self._pattern)
+        # Most texts hold no cue, and a search for plain strings tells that several times sooner.
+        plain = wording.str.contains_any([phrase.rstrip("*") for phrase, _ in self.entries])
+        phrases = wording.scatter((~plain).arg_true(), "").str.extract_all(self._pattern)
         return phrases.list.eval(pl.element().filter(self.kind(pl.element()) != EXCEPTION))
 
     def kind(self, cue: pl.Expr) -> pl.Expr:
@@ -88,8 +91,8 @@ def denies(word: pl.Expr) -> pl.Expr:
         suspects = words.filter(
             words.str.contains_any([phrase.rstrip("*") for phrase, _ in cues.entries])
         ).unique()
-        denial = cues.found(pl.lit(suspects)).list.eval(cues.kind(pl.element()) == DENIAL).list.any()
-        return words.is_in(suspects.filter(pl.select(denial).to_series()).implode())
+        denial = cues.found(suspects).list.eval(cues.kind(pl.element()) == DENIAL).list.any()
+        return words.is_in(suspects.filter(denial).implode())
 
     return word.map_batches(among, pl.Boolean, is_elementwise=True)
 
