@@ -83,7 +83,7 @@ def by_block(
 ) -> Iterator[pl.DataFrame]:
     """Summarise some slots' stored tweets, a block at a time. If there are several blocks, the summaries are kept."""
     spans = blocks(sizes)
-    if len(spans) < 2 or workspace.unfinished:
+    if len(spans) < 2 or (workspace.unfinished and not workspace.is_writer):
         yield from map(make, spans)
         return
     digests, kept = slot_digests(workspace), Cache(workspace, kind)

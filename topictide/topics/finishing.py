@@ -65,10 +65,12 @@ def _finish(workspace: Stores, draft: Draft, settings: RunSettings, pool: Execut
     edited = edited_lineages(workspace, partial(read, ABOUT), topics, lineages, members)
     if stored:
         edited[PART_OF] = store.read(PART_OF, run=draft.run)
-    stories = build_stories(workspace, draft, settings, blocks, edited, cache)
+    stories = build_stories(workspace, draft, settings, blocks, edited, cache, pool)
     cache.prune()
     genuine = without_campaigns(topics, edited[PART_OF], stories.rows)
-    camps = find_camps(workspace, draft.run, topics, genuine, blocks, stories.ids, alike, evidence.result())
+    camps = find_camps(
+        workspace, draft.run, topics, genuine, blocks, stories.ids, alike, evidence.result(), pool
+    )
     chained = topics.join(members, left_on="id", right_on="topic", maintain_order="left")
     rivals = rank_rivals(alike, chained, held_topics(store, draft, genuine, alike, camps))
     rows = {

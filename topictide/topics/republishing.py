@@ -79,5 +79,5 @@ def _edited_stories(
     )
     settings, marked = RunSettings.restore(record["settings"]), partial(marked_authors, workspace)
     blocks = find_blocks(workspace, draft, settings, topics, marked, InTurn(), cache)
-    stories = build_stories(workspace, draft, settings, blocks, lineages, cache)
+    stories = build_stories(workspace, draft, settings, blocks, lineages, cache, InTurn())
     return stories.rows, list(stories.parts)

@@ -12,6 +12,8 @@ from graphstore.catalog.tables import LABELS
 from graphstore.errors import BusyError
 from graphstore.schema.change import BREAKPOINT
 from graphstore.store import Part
+from topictide.core.bundles import blocks
+from topictide.core.cache import Cache
 from topictide.core.errors import TopictideError, check_choice
 from topictide.core.options import SeriesOptions
 from topictide.core.progress import log
@@ -137,7 +139,10 @@ def store_breakpoints(workspace: Stores) -> pl.DataFrame:
         stored = stored_breakpoints(workspace)
         if stored.is_empty():
             stream = read_subject(Timeline.of(workspace), None)
-            breaks = describing.with_words(stream, detecting.calibrated(stream))
+            kept = Cache(workspace, "breaks") if blocks(workspace.slot_sizes())[1:] else None
+            breaks = describing.with_words(stream, detecting.calibrated(stream), kept)
+            if kept:
+                kept.prune()
             _store(workspace, "", breaks, workspace.tweets_digest())
         return stored_breakpoints(workspace)
 

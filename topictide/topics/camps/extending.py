@@ -1,7 +1,9 @@
 """Giving camps to all the authors of a large run, from what each block keeps of their texts."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -40,6 +42,7 @@ def extended(
     subjects: Sequence[Subject],
     blocks: Sequence[Frames],
     others: pl.Expr,
+    pool: Executor,
 ) -> tuple[AuthorEvidence, list[Division]]:
     """Add to the divisions of a sample the `others` among the blocks' authors. An author's odds add up over blocks."""
     rows = pl.concat(block["authors"] for block in blocks).collect()
@@ -49,7 +52,7 @@ def extended(
     # The block in which an author wrote most tells their language.
     people = rows[most % rows.height].with_columns(texts=np.bincount(author, rows["texts"].to_numpy()))
     free, grown = people.select(others & (pl.col("texts") > 1)).to_series().to_numpy(writable=True), []
-    by_block = [_block_odds(known, found, subjects, block) for block in blocks]
+    by_block = list(pool.map(partial(_block_odds, known, found, subjects), blocks))
     for division, parts in zip(found, zip(*by_block, strict=True), strict=True):
         odds = np.column_stack([np.bincount(author, column) for column in np.concatenate(parts).T])
         speaks = (people["lang"] == known.languages[division.language]).to_numpy()

@@ -1,6 +1,7 @@
 """Searching a whole run for camps. Those of a large run are found in a sample of its authors."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 
@@ -39,6 +40,7 @@ def find_camps(
     ids: pl.Series,
     alike: pl.DataFrame,
     known: AuthorEvidence | None,
+    pool: Executor,
 ) -> dict[Table, pl.DataFrame]:
     """Return a run's CAMP and MEMBER_OF rows.
 
@@ -62,7 +64,7 @@ def find_camps(
         return camp_tables(run, known, found, subjects, partial(stored_words, workspace.store))
     frames, others = [block.frames for block in blocks], ~sampled(int(topics["tweets"].sum()))
     return camp_tables(
-        run, *extended(known, found, subjects, frames, others), subjects, partial(sample_words, frames)
+        run, *extended(known, found, subjects, frames, others, pool), subjects, partial(sample_words, frames)
     )
 
 

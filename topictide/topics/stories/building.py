@@ -1,6 +1,7 @@
 """The stories of a run, from those of its blocks, its lineages and the user's edits."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -45,6 +46,7 @@ def build_stories(
     blocks: Sequence[Block],
     lineages: Rows,
     cache: Cache,
+    pool: Executor,
 ) -> Stories:
     """Put the blocks' stories together. `lineages` is what `edited_lineages` returned."""
     nothing: Rows = {table: table.empty() for table in (STORY, LINEAGE_PART_OF, STORY_FIT, FITS_STORY)}
@@ -75,7 +77,7 @@ def build_stories(
         )
         counted = Tally(*tallies)
     if placement.merges or blocks[1:]:
-        counted = without_repeats(counted)
+        counted = without_repeats(counted, pool)
     shares, names = (
         _lineage_shares(topics),
         names.sort("size", maintain_order=True).unique("story", keep="last"),

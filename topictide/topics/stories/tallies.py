@@ -1,5 +1,6 @@
 """What is counted of each block's stories, and the rows of STORY that such counts add up to."""
 
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,9 @@ class Tally(NamedTuple):
     writers: pl.DataFrame
     """Each `writer` once."""
     wordings: pl.DataFrame
-    """Each `wording` once, with its first `writer`, in order of time."""
+    """Each `wording` once, with its first `writer`, in order of time. `writers` and this are of stories only."""
+    corpus: pl.DataFrame
+    """The `_voices` of each block as a whole."""
 
 
 def tally(tweets: pl.DataFrame, texts: pl.DataFrame, marked: pl.Series) -> Tally:
@@ -46,12 +49,13 @@ def tally(tweets: pl.DataFrame, texts: pl.DataFrame, marked: pl.Series) -> Tally
         texts.with_columns(squares=weight**2).group_by("story", "slot").agg(weight.sum(), pl.sum("squares"))
     )
     volumes = volumes.join(weights, on=["story", "slot"], how="full", coalesce=True).fill_null(0)
+    written = tweets.select("story", "wording", "writer")
+    told = written.filter(pl.col("story") >= 0)
     return Tally(
         volumes.sort("story", "slot").with_columns(pl.col("weight", "squares").round(9)),
-        _first(
-            tweets.select("story", "writer").filter(pl.col("story") >= 0, pl.col("writer") != 0), "writer"
-        ),
-        _first(tweets.select("story", "wording", "writer"), "wording"),
+        _first(told.filter(pl.col("writer") != 0).drop("wording"), "writer"),
+        _first(told, "wording"),
+        _voices(_first(written.with_columns(story=pl.lit(0, pl.Int64)), "wording")),
     )
 
 
@@ -60,7 +64,7 @@ def _first(rows: pl.DataFrame, column: str) -> pl.DataFrame:
     return rows[factorize(rows["story"].to_numpy(), rows[column].to_numpy()).first]
 
 
-def without_repeats(counted: Tally) -> Tally:
+def without_repeats(counted: Tally, pool: Executor) -> Tally:
     """Mend the tallies of several blocks that were put together, or of stories that were given one number."""
     volumes = counted.volumes.group_by("story", "slot").agg(
         pl.sum("tweets", "originals", "automated", "weight", "squares"),
@@ -68,9 +72,8 @@ def without_repeats(counted: Tally) -> Tally:
         pl.col("middle").get(pl.col("tweets").arg_max()),
         pl.max("last"),
     )
-    return Tally(
-        volumes.sort("story", "slot"), _first(counted.writers, "writer"), _first(counted.wordings, "wording")
-    )
+    writers, wordings = pool.map(_first, (counted.writers, counted.wordings), ("writer", "wording"))
+    return Tally(volumes.sort("story", "slot"), writers, wordings, counted.corpus)
 
 
 def measures(counted: Tally, coherence: pl.DataFrame, history: pl.DataFrame | None = None) -> pl.DataFrame:
@@ -96,7 +99,7 @@ def measures(counted: Tally, coherence: pl.DataFrame, history: pl.DataFrame | No
         .with_columns(pl.col("authors").fill_null(0))
         .sort("story")
     )
-    whole = volumes.select(sums).hstack(_voices(_first(counted.wordings.with_columns(story=0), "wording")))
+    whole = volumes.select(sums).hstack(counted.corpus.sum())
     volumes = volumes if history is None else pl.concat([history, volumes])
     timely = timeliness(
         volumes["story"].to_numpy(),
