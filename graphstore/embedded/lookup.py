@@ -66,8 +66,11 @@ def slots_with(connection: sqlite3.Connection, field: str, values: Collection[st
         query = "SELECT slot, hashes FROM graph_keys WHERE field = ? AND bucket = ?"
         if rows := connection.execute(query, (field, bucket)).fetchall():
             slots, blobs = zip(*rows, strict=True)
-            holds = np.isin(np.frombuffer(b"".join(blobs), "<u4"), keys)
-            found.update(np.repeat(slots, [len(blob) // 4 for blob in blobs])[holds].tolist())
+            holds = np.flatnonzero(
+                pl.Series(np.frombuffer(b"".join(blobs), "<u4")).is_in(keys[keys % BUCKETS == bucket])
+            )
+            places = np.cumsum([len(blob) // 4 for blob in blobs]).searchsorted(holds, "right")
+            found.update(np.take(slots, np.unique(places)).tolist())
     return found
 
 

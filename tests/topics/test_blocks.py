@@ -117,6 +117,19 @@ def test_a_new_slot_reads_and_writes_only_the_last_block(grown, monkeypatch):
     assert [part.slot.hour for part in written] == [7]
 
 
+def test_a_later_slot_settles_whom_earlier_tweets_mean(tmp_path):
+    """One tweet answers a tweet that is stored later, and mentions a handle whose spelling comes later too."""
+    early = {"id": "e", "time": START, "author": "e", "text": "hello @NEWCOMER", "reply_to": "n"}
+    late = {"id": "n", "time": REPLY["time"], "author": "Newcomer", "text": "hello", "reply_to": None}
+    tweets = pl.concat([TWEETS, pl.DataFrame([early, late])])
+    with Workspace(tmp_path) as workspace:
+        for added in (~LATE, LATE):
+            workspace.ingest(tweets.filter(added), slot="1h", jobs=1)
+        meant = workspace.table("interactions").filter(source="e")
+    assert set(meant["target"]) == {"Newcomer"}
+    assert "reply" in meant["kind"]
+
+
 def test_the_cache_may_be_deleted(grown, tmp_path):
     shutil.rmtree(grown.folder / CACHE_FOLDER)
     grown.run(TWEETS.filter(LATE), jobs=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from functools import partial
 
 import polars as pl
 
@@ -9,7 +10,8 @@ from graphstore.catalog.tables import SLOTS
 from graphstore.schema.authors import APPEARS, REFERS_TO, SHARES
 from graphstore.schema.corpus import TWEET
 from graphstore.store import GraphStore, Part
-from topictide.core.bundles import bundles
+from topictide.core.bundles import blocks, bundles
+from topictide.core.cache import by_block
 from topictide.core.progress import log
 from topictide.core.stores import Stores
 from topictide.corpus.linking import identity
@@ -31,12 +33,38 @@ def link_slots(stores: Stores, changed: Collection[datetime], held: pl.Series) -
     if slots <= set(changed):
         _attribute(stores, slots)
         _identify(stores, store.read(APPEARS, columns=["slot", *identity.COLUMNS]))
+        if len(blocks(stores.slot_sizes())) > 1:  # so that the next slot finds them in the cache
+            _spellings(stores)
+            _unattributed(stores)
     elif changed:
-        referring = _referring(store, changed) - set(changed)
+        referring = _referring(stores, changed) - set(changed)
         held = pl.concat([held, handles_in(store, referring)])
         _attribute(stores, touched := slots & {*changed, *referring})
-        handles = pl.concat([held, handles_in(store, touched)]).unique().to_list()
+        handles = pl.concat([held, _ambiguous(stores, handles_in(store, touched))]).unique().to_list()
         _identify(stores, store.read(APPEARS, columns=["slot", *identity.COLUMNS], where={"handle": handles}))
+
+
+def _spellings(stores: Stores) -> pl.DataFrame:
+    """Return hashes of each `handle`, and of each `spelling` that it has, with any id."""
+
+    def read(slots: Collection[datetime]) -> pl.DataFrame:
+        rows = stores.store.read(APPEARS, slots=slots, columns=["handle", "name", "author", "identified"])
+        spelling = pl.col("name").hash() ^ pl.when("identified").then("author").hash(1)
+        return rows.select(pl.col("handle").hash(), spelling=spelling).unique("spelling")
+
+    return pl.concat(by_block(stores, "spellings", stores.slot_sizes(), read))
+
+
+def _ambiguous(stores: Stores, handles: pl.Series) -> pl.Series:
+    """Leave out the handles that have one spelling in a large workspace. Those are right as they are written."""
+    if len(blocks(stores.slot_sizes())) < 2:
+        return handles
+    own = (
+        _spellings(stores)
+        .filter(pl.col("handle").is_in(handles.hash().implode()))
+        .unique("spelling")["handle"]
+    )
+    return handles.filter(handles.hash().is_in(own.filter(own.is_duplicated()).implode()))
 
 
 def _bundles(stores: Stores, slots: Collection[datetime]) -> Iterator[list[datetime]]:
@@ -47,10 +75,25 @@ def _write(store: GraphStore, parts: dict[datetime, Tables]) -> None:
     store.write([Part(rows, slot) for slot, rows in parts.items()])
 
 
-def _referring(store: GraphStore, slots: Collection[datetime]) -> set[datetime]:
+def _unattributed_in(stores: Stores, slots: Collection[datetime]) -> pl.DataFrame:
+    read = (
+        stores.store.read(TWEET, slots=group, columns=["slot", *REFERENCES])
+        for group in stores.bundles(slots)
+    )
+    return pl.concat(map(references.unattributed, read))
+
+
+def _unattributed(stores: Stores) -> pl.DataFrame:
+    return pl.concat(by_block(stores, "unattributed", stores.slot_sizes(), partial(_unattributed_in, stores)))
+
+
+def _referring(stores: Stores, slots: Collection[datetime]) -> set[datetime]:
     """Return the slots with tweets that refer to these slots' tweets without naming their authors."""
-    ids = store.read(TWEET, slots=slots, columns=references.IDS)
-    known = pl.concat(ids.get_columns()).drop_nulls().to_list()
+    store = stores.store
+    ids = pl.concat(store.read(TWEET, slots=slots, columns=references.IDS).get_columns()).drop_nulls()
+    if len(blocks(stores.slot_sizes())) > 1:  # where the store's index would lead to many slots by chance
+        return set(_unattributed(stores).filter(pl.col("reference").is_in(ids.implode()))["slot"].unique())
+    known = ids.to_list()
     found: set[datetime] = set()
     for tweet, author, _ in references.KINDS.values():
         rows = store.read(TWEET, columns=["slot", author], where={tweet: known})
@@ -61,13 +104,8 @@ def _referring(store: GraphStore, slots: Collection[datetime]) -> set[datetime]:
 def _attribute(stores: Stores, slots: Collection[datetime]) -> None:
     """Derive again the slots whose tweets refer to others without saying whose those are."""
     store = stores.store
-    wanted = [
-        references.unattributed(store.read(TWEET, slots=group, columns=["slot", *REFERENCES]))
-        for group in _bundles(stores, slots)
-    ]
-    if not any(rows.height for rows in wanted):
+    if (unattributed := _unattributed_in(stores, slots)).is_empty():
         return
-    unattributed = pl.concat(wanted)
     originals = references.stored_tweets(store, unattributed["reference"])
     if not stores.catalog.fact("erasing"):  # which alone takes stored tweets away
         unattributed = unattributed.join(originals, on="reference", how="semi")

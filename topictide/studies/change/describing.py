@@ -11,6 +11,7 @@ from analytics.change.contexts import shifts
 from graphstore.catalog.tables import EVENTS
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.tables import TIME, WORDS
+from topictide.core.cache import Cache, slot_digests
 from topictide.queries.hiding import without_hidden_tweets
 from topictide.queries.topics import lineage_rows
 from topictide.queries.tweets import OWN_ID
@@ -24,23 +25,34 @@ CANDIDATES = 50
 EXCERPT = 280
 
 
-def with_words(subject: Subject, found: pl.DataFrame) -> pl.DataFrame:
-    """Give each break its `index` and `time`, the `ratio` of frequencies, and the words that `rose` and `fell`."""
-    slots, moved = subject.timeline.slots, []
+def with_words(subject: Subject, found: pl.DataFrame, kept: Cache | None = None) -> pl.DataFrame:
+    """Give each break its `index` and `time`, the `ratio` of frequencies, and the words that `rose` and `fell`.
+
+    Those of the whole stream may be `kept`.
+    """
+    slots, moved, digests = subject.timeline.slots, [], slot_digests(kept.workspace) if kept else {}
     edges, reach = [0, *found["place"], slots.height], slots.height if subject.name else SIDE
     for start, split, stop in zip(edges, edges[1:], edges[2:], strict=False):
-        words = subject.words(slots["slot"][max(start, split - reach) : min(stop, split + reach)])
-        late = pl.col("slot") >= slots["slot"][split]
+        around = slots["slot"][max(start, split - reach) : min(stop, split + reach)]
         rates = [
             subject.mentions[side, 1].sum() / subject.totals[side, 1].sum()
             for side in (slice(start, split), slice(split, stop))
         ]
         ratio = round(rates[1] / rates[0], 6) if subject.name and rates[0] else None
-        first = words.filter(slot=slots["slot"][split])
-        moved.append((ratio, *risen_and_fallen(words.filter(~late), words.filter(late), first)))
+        shift = partial(_moved, subject, around, slots["slot"][split])
+        words = (
+            kept.rows([[digests[slot] for slot in around], slots["slot"][split]], shift) if kept else shift()
+        )
+        moved.append((ratio, *words.row(0)))
     places = slots[found["place"]].select("index", time="slot")
     words = pl.DataFrame(moved, {"ratio": pl.Float64, "rose": WORDS, "fell": WORDS}, orient="row")
     return places.hstack(found.select("kind", pl.col("strength").round(3))).hstack(words)
+
+
+def _moved(subject: Subject, around: pl.Series, split: datetime) -> pl.DataFrame:
+    words, late = subject.words(around), pl.col("slot") >= split
+    moved = risen_and_fallen(words.filter(~late), words.filter(late), words.filter(slot=split))
+    return pl.DataFrame([moved], {"rose": WORDS, "fell": WORDS}, orient="row")
 
 
 def risen_and_fallen(
