@@ -10,14 +10,17 @@ import tempfile
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 import numpy as np
 
-from benchmarks.harness import program, publish, span, table
+from benchmarks.harness import program, publish, table
+from topictide import Workspace
 from topictide.demo import archive, story
 
-TWEETS, SLOT_TWEETS, ADDED = 10_000_000, 170_000, 4
+TWEETS, SLOT_TWEETS, ADDED = 10_000_000, 170_000, 12
+"""So many slots make a large block, so one of them pays for finding its stories."""
+ALONE = 3
 THIN_TWEETS, THIN_YEARS, THIN_RUNS = 2_000, 10, 3
 
 
@@ -25,7 +28,7 @@ def build(folder: Path, tweets: int) -> None:
     """Make the workspace `large`, and a file for each of the slots that follow its own."""
     slots, whole = -(-tweets // SLOT_TWEETS), folder / "all.jsonl"
     folder.mkdir(parents=True, exist_ok=True)
-    parts = {"first": slots * SLOT_TWEETS} | {f"next-{number}": SLOT_TWEETS for number in range(ADDED)}
+    parts = {"first": slots * SLOT_TWEETS} | {f"next-{number:02}": SLOT_TWEETS for number in range(ADDED)}
     with archive(whole, sum(parts.values()), slots + ADDED).open("rb") as lines:
         for name, count in parts.items():
             with (folder / f"{name}.jsonl").open("wb") as part:
@@ -57,14 +60,8 @@ def thin_file(path: Path) -> Path:
     return path
 
 
-def row(job: str, seconds: list[float], beside: list[float]) -> dict[str, object]:
-    ratios = [own / other for own, other in zip(seconds, beside, strict=True)]
-    return {
-        "Job": job,
-        "Seconds": span(seconds, ".1f"),
-        "Beside": span(beside, ".1f"),
-        "Ratio": span(ratios, ".1f"),
-    }
+def row(job: str, seconds: float, beside: float) -> dict[str, object]:
+    return {"Job": job, "Seconds": seconds, "Beside": beside, "Ratio": seconds / beside}
 
 
 def main() -> None:
@@ -76,29 +73,34 @@ def main() -> None:
             build(kept, tweets)
         program("analyze", "-w", kept / "large")  # in case another version built it
         large = shutil.copytree(kept / "large", scratch / "large")
-        stored = json.loads(program("status", "-w", large, "--format", "json").output)["tweets"]
+        with Workspace(large) as workspace:
+            stored = sum(workspace.slot_sizes().values())
         files = sorted(kept.glob("next-*.jsonl"))
-        added, alone = zip(
-            *((add(file, large), add(file, scratch / file.stem)) for file in files), strict=True
-        )
+        added = [add(file, large) for file in files]
+        alone = median(add(file, scratch / file.stem) for file in files[:ALONE])
+        *usual, slowest = sorted(added)
         rows = [
-            row("Add a slot", list(added), list(alone)),
-            row("`label`", [label(large)], [label(scratch / files[0].stem)]),
+            row("Add a slot: median", median(added), alone),
+            row("Second slowest", usual[-1], alone),
+            row("Slowest", slowest, alone),
+            row("Mean", fmean(added), alone),
+            row("`label`", label(large), label(scratch / files[0].stem)),
         ]
         file = thin_file(scratch / "thin.csv")
-        thin, usual = (
+        thin, wide = (
             median(
                 program("run", file, "-w", scratch / f"{kind}{run}", *options).wall
                 for run in range(THIN_RUNS)
             )
             for kind, options in (("thin", ["--slot", "1m"]), ("usual", []))
         )
-        rows.append(row("Thin slots", [thin], [usual]))
+        rows.append(row("Thin slots", thin, wide))
     publish(
         "growth",
         "Growth",
-        f"`run` adds {ADDED} slots of {SLOT_TWEETS:,} tweets, one after another, to a workspace of {stored:,}, and "
-        "each to an empty one beside it. `label` names the main story in both. The tweets are generated, in Japanese.",
+        f"`run` adds {len(files)} slots of {SLOT_TWEETS:,} generated Japanese tweets, one after another, to a "
+        f"workspace of {stored:,}. Beside them stands one slot in an empty workspace. The slowest completes a "
+        "[block](../methods/stories.md), as one does every 2 million tweets. `label` names the main story.",
         f"The last row is `run --slot 1m` on {THIN_TWEETS:,} generated tweets over {THIN_YEARS} years, beside `run` "
         "with no options.",
         table(rows),

@@ -19,13 +19,18 @@ def author_odds(
     The texts are in CSR layout and in order of author. An author's use of a feature counts once.
     """
     odds, user = np.zeros((author[-1] + 1, leanings.shape[1])), np.full(len(leanings), -1, np.int32)
+    fresh = np.empty(len(leanings) + 1, np.uint32)
     for row in rows:
-        for entry in range(starts[row], starts[row + 1]):
-            feature = features[entry]
-            if user[feature] != author[row]:
-                user[feature] = author[row]
-                for split in range(leanings.shape[1]):
-                    odds[author[row], split] += leanings[feature, split]
+        own, count = author[row], np.uint64(0)
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            fresh[count] = features[entry]
+            count += np.uint64(user[features[entry]] != own)
+            user[features[entry]] = own
+        for split in range(leanings.shape[1]):
+            total = 0.0
+            for place in range(count):
+                total += leanings[fresh[place], split]
+            odds[own, split] += total
     return odds
 
 
