@@ -13,7 +13,7 @@ from topictide.studies.spread.settings import UNITS
 
 COLOURS = {
     "Observed counts": INK,
-    "Observed later": CONTRAST,
+    "Later counts": CONTRAST,
     "Epidemic, 95%": ACCENT,
     "Counts it predicts, 95%": "#BBD8E2",
     "Stochastic SIR, 95%": "#882255",

@@ -1,15 +1,17 @@
 """`coverage`: how much of the tweets a thesaurus accounts for, and what it lacks."""
 
+from __future__ import annotations
+
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from graphstore.schema.corpus import TWEET
-from topictide.concepts.thesaurus import Thesaurus
 from topictide.core.config import Config
 from topictide.core.errors import TopictideError
 from topictide.core.progress import progress
@@ -21,6 +23,9 @@ from topictide.core.workers import Workers
 from topictide.words import Lexicon, negates
 from topictide.words.emoji import without_emoji
 from topictide.words.tokeniser import distinct_rows
+
+if TYPE_CHECKING:
+    from topictide.concepts.thesaurus import Thesaurus
 
 MATCH = pl.Schema(
     {"place": pl.UInt32(), "concept": pl.String(), "label": pl.String(), "written": pl.String()}
@@ -129,6 +134,8 @@ class _MatchSlots:
 
 
 def _thesaurus(workspace: Stores, path: str | Path | None, run: str | None) -> Thesaurus:
+    from topictide.concepts.thesaurus import Thesaurus
+
     if not workspace.slot_sizes():
         raise TopictideError("This workspace holds no tweets yet.\nAdd some with `topictide ingest FILE`.")
     if path and run:
