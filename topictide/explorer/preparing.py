@@ -16,7 +16,7 @@ from topictide.explorer.navigation import can_show
 from topictide.explorer.page import View
 from topictide.explorer.views import all_views
 from topictide.explorer.visit import Visit
-from topictide.queries.search import find
+from topictide.queries.search.texts import scan
 
 BROWSER_STARTS, QUIET = 2.0, 0.2
 """Seconds that a step waits for the first request, and after the last."""
@@ -71,7 +71,7 @@ class Preparer(threading.Thread):
 def steps(workspace: Stores) -> list[Callable[[], object]]:
     return [
         *(partial(import_module, name) for name in LIBRARIES),
-        partial(find, workspace, "words"),
+        partial(scan, workspace, lambda _: None),
         *(partial(_prepare, workspace, view) for view in all_views() if view.prepared is not None),
     ]
 

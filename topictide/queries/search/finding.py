@@ -93,7 +93,9 @@ def find(
         own = texts.tweets.select(*FOUND, "wording").filter(query.holds(texts))
         return own.drop("wording").hstack(texts.wordings.select("words", "length")[own["wording"]])
 
-    tweets = pl.concat(scan(workspace, look, slots) or [look(Texts(pl.DataFrame(schema=TWEET.schema)))])
+    tweets = pl.concat(
+        scan(workspace, look, slots, query.may_hold) or [look(Texts(pl.DataFrame(schema=TWEET.schema)))]
+    )
     if slots is not None:
         tweets = tweets.filter(pl.col("slot").is_in(list(slots)))
     if stories and run:

@@ -1,6 +1,7 @@
 """A query that has been read: a tree of tests, each of which can say what it is and which tweets pass it."""
 
 import operator
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import polars as pl
 from topictide.concepts.lookup import Concept
 from topictide.queries.search.texts import Texts, holding
 from topictide.words import Lexicon, query_forms
+from topictide.words.cleaning import unusual_rows
 from topictide.words.query import inflections
 from topictide.words.spelling import UNSPACED
 
@@ -30,6 +32,10 @@ class Query(ABC):
     @abstractmethod
     def __str__(self) -> str:
         """Say in words how the query was read."""
+
+    def may_hold(self, wordings: pl.DataFrame) -> pl.Series:
+        """Be a `Sieve`: quickly rule out some wordings, and none that matches."""
+        return pl.repeat(True, wordings.height, eager=True)
 
     def forms(self, langs: Collection[str]) -> list[Form]:
         """Return the stored words that stand for the query in a match, given the languages of the lemmas."""
@@ -52,6 +58,9 @@ class AllOf(_Compound):
     def holds(self, texts: Texts) -> pl.Series:
         return reduce(operator.and_, (part.holds(texts) for part in self.parts))
 
+    def may_hold(self, wordings: pl.DataFrame) -> pl.Series:
+        return reduce(operator.and_, (part.may_hold(wordings) for part in self.parts))
+
     def __str__(self) -> str:
         return " and ".join(map(_bracketed, self.parts))
 
@@ -62,9 +71,18 @@ class AllOf(_Compound):
 
 class AnyOf(_Compound):
     def holds(self, texts: Texts) -> pl.Series:
+        phrases, others = self._parted()
+        return reduce(operator.or_, (part.holds(texts) for part in others), _holds_any(texts, phrases))
+
+    def may_hold(self, wordings: pl.DataFrame) -> pl.Series:
+        phrases, others = self._parted()
+        return reduce(
+            operator.or_, (part.may_hold(wordings) for part in others), _may_hold_any(wordings, phrases)
+        )
+
+    def _parted(self) -> tuple[list["Phrase"], list[Query]]:
         phrases = [part for part in self.parts if isinstance(part, Phrase)]
-        others = (part.holds(texts) for part in self.parts if not isinstance(part, Phrase))
-        return reduce(operator.or_, others, _holds_any(texts, phrases))
+        return phrases, [part for part in self.parts if not isinstance(part, Phrase)]
 
     def __str__(self) -> str:
         return " or ".join(map(_bracketed, self.parts))
@@ -110,6 +128,9 @@ class Phrase(_Term):
     def holds(self, texts: Texts) -> pl.Series:
         return _holds_any(texts, [self])
 
+    def may_hold(self, wordings: pl.DataFrame) -> pl.Series:
+        return _may_hold_any(wordings, [self])
+
     def forms(self, langs: Collection[str]) -> list[Form]:
         return query_forms(self.text, self.lexicon)
 
@@ -131,16 +152,27 @@ class Word(Phrase):
         return (self._whole(pl.escape_regex(form)) for form in inflections(self.text, self.lexicon))
 
 
+def _stored(phrases: Sequence[Phrase], *langs: str) -> set[str]:
+    words = (phrase for phrase in phrases if isinstance(phrase, Word))
+    return {form for word in words for form in inflections(word.text, word.lexicon, langs)}
+
+
+def _may_hold_any(wordings: pl.DataFrame, phrases: Sequence[Phrase]) -> pl.Series:
+    """Pass the wordings with a stored form, with a phrase's longest run of letters, or with an unusual spelling."""
+    runs = (max(re.split("[ '.]", phrase.text), key=len) for phrase in phrases)
+    found = wordings["text"].str.contains(f"(?i){'|'.join(map(pl.escape_regex, runs))}")
+    langs = wordings["dictionary"].drop_nulls().unique()
+    if forms := _stored(phrases, "en").union(*(_stored(phrases, lang, "es") for lang in langs)):
+        found |= wordings["words"].list.eval(pl.element().is_in(list(forms))).list.any().fill_null(False)
+    return found.scatter(unusual_rows(wordings["text"]), True)
+
+
 def _holds_any(texts: Texts, phrases: Sequence[Phrase]) -> pl.Series:
     """Return whether each tweet holds any of some phrases and words, which share their passes over the texts."""
-    wordings, words = texts.wordings, [phrase for phrase in phrases if isinstance(phrase, Word)]
-
-    def stored(*langs: str) -> set[str]:
-        return {form for word in words for form in inflections(word.text, word.lexicon, langs)}
-
-    found = holding(wordings["words"], english := stored("en"))
+    wordings = texts.wordings
+    found = holding(wordings["words"], english := _stored(phrases, "en"))
     for lang in texts.dictionaries:
-        if foreign := stored(lang, "es") - english:
+        if foreign := _stored(phrases, lang, "es") - english:
             rows = (wordings["dictionary"] == lang).arg_true()
             found.scatter(rows, found[rows] | holding(wordings["words"][rows], foreign))
     for before, after in {(phrase.before, phrase.after) for phrase in phrases}:

@@ -1,4 +1,4 @@
-"""Tweets made ready to be scanned, and kept in memory from one search to the next.
+"""Tweets made ready to be scanned, and kept in memory by a process that goes on searching.
 
 A scan of the distinct texts is quick enough, so there is no index for ingest to write or erasure to miss.
 """
@@ -23,9 +23,13 @@ from topictide.words.lemmas import LEMMATISED
 from topictide.words.tokeniser import distinct_rows
 
 T = TypeVar("T")
+Sieve = Callable[[pl.DataFrame], pl.Series]
+"""Given the `text`, `words` and `dictionary` of wordings as they are stored, tells which may match a query."""
 COLUMNS = ("slot", "id", "time", "author", "author_name", "lang", "kept", "text", "words")
 MEMORY_SHARE = 0.25
 """Of the machine's memory. Slots beyond it are read again for each search."""
+SIEVED_SEARCHES = 2
+"""A command seldom makes more. From then on it pays to prepare every text, and to keep it."""
 AUTHOR_NUMBER = pl.when(pl.col("author").is_not_null()).then(pl.col("author").hash())
 """64 bits tell authors apart, and are several times quicker to count than their ids."""
 _OPEN, _CLOSE = "\x1e", "\x1f"
@@ -57,20 +61,30 @@ def _any_run(runs: Collection[tuple[str, ...]]) -> str:
 
 
 class Texts:
-    """Some whole slots, from rows with `slot`, `author`, `lang`, `text`, `words` and whatever else a query tests."""
+    """Some whole slots, from rows with `slot`, `author`, `lang`, `text`, `words` and whatever else a query tests.
 
-    def __init__(self, rows: pl.DataFrame) -> None:
-        first, wording = distinct_rows(rows, "slot", "lang", "text")
-        self.tweets = rows.drop("text", "words").with_columns(wording=wording, who=AUTHOR_NUMBER)
+    With a `sieve`, only the tweets that pass it are prepared and kept.
+    """
+
+    def __init__(self, rows: pl.DataFrame, sieve: Sieve | None = None) -> None:
+        first, wording = distinct_rows(rows.select("slot", "lang", "text", "words"), "slot", "lang", "text")
         lemmatised = (pl.col("lang") != "en") & pl.col("dictionary").is_in(LEMMATISED)
-        languages = with_languages(first.select("slot", "lang"))
-        self.wordings = first.select(
-            folded(first["text"].fill_null("")),
+        dictionary = with_languages(first.select("slot", "lang")).select(
+            pl.when(lemmatised).then("dictionary")
+        )
+        first = first.select(pl.col("text").fill_null(""), "words").hstack(dictionary)
+        self.dictionaries: list[str] = first["dictionary"].drop_nulls().unique().to_list()
+        tweets = rows.drop("text", "words").with_columns(wording=wording)
+        if sieve:
+            passed = sieve(first)
+            first, tweets = first.filter(passed), tweets.filter(passed[wording])
+            tweets = tweets.with_columns(wording=passed.cum_sum()[tweets["wording"]] - 1)
+        self.tweets = tweets.with_columns(who=AUTHOR_NUMBER)
+        self.wordings = first.with_columns(
+            folded(first["text"]),
             words=pl.concat_str(pl.lit(_OPEN), pl.col("words").list.join(_CLOSE + _OPEN), pl.lit(_CLOSE)),
             length=pl.col("words").list.len(),
-            dictionary=languages.select(pl.when(lemmatised).then("dictionary")).to_series(),
         )
-        self.dictionaries: list[str] = self.wordings["dictionary"].drop_nulls().unique().to_list()
         self.size = self.tweets.estimated_size() + self.wordings.estimated_size()
         self._kept: dict[str, pl.Series] = {}
 
@@ -82,11 +96,20 @@ class Texts:
 
 _Key = tuple[tuple[datetime, str], ...]
 _HELD: WeakKeyDictionary[GraphStore, dict[_Key, Texts]] = WeakKeyDictionary()
+_SEARCHES: WeakKeyDictionary[GraphStore, int] = WeakKeyDictionary()
 _LOCK = threading.Lock()
 
 
-def scan(workspace: Stores, look: Callable[[Texts], T], slots: Collection[datetime] | None = None) -> list[T]:
-    """Look at all the tweets in order, or at least at some slots. A slot is read again once its digest changes."""
+def scan(
+    workspace: Stores,
+    look: Callable[[Texts], T],
+    slots: Collection[datetime] | None = None,
+    sieve: Sieve | None = None,
+) -> list[T]:
+    """Look at all the tweets in order, or at least at those of some slots that pass a sieve.
+
+    A slot is read again once its digest changes.
+    """
     import psutil
 
     store, rows = workspace.store, {row["slot"]: row for row in workspace.catalog.rows(SLOTS)}
@@ -97,12 +120,16 @@ def scan(workspace: Stores, look: Callable[[Texts], T], slots: Collection[dateti
     with _LOCK:
         earlier = _HELD.get(store, {}) if room else {}
         held = _HELD[store] = {key: earlier[key] for key in keys if key in earlier}
+        searches = _SEARCHES[store] = _SEARCHES.get(store, 0) + 1 if sieve else SIEVED_SEARCHES + 1
 
     def visit(key: _Key) -> T:
         if (texts := held.get(key)) is None:
-            texts = Texts(store.read(TWEET, slots=[slot for slot, _ in key], columns=COLUMNS))
             with _LOCK:
-                if texts.size + sum(other.size for other in held.values()) < room:
+                keep = searches > SIEVED_SEARCHES and sum(other.size for other in held.values()) < room
+            rows = store.read(TWEET, slots=[slot for slot, _ in key], columns=COLUMNS)
+            texts = Texts(rows, None if keep else sieve)
+            if keep:
+                with _LOCK:
                     held[key] = texts
         return look(texts)
 
