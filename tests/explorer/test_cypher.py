@@ -54,6 +54,7 @@ def test_each_query_gives_the_data_of_its_panel(served_demo, demo_en, tour, clie
     rival = f"/topic?id={rivals(demo_en, kind='rivals')['topic'][0]}"
     for address in [
         *tour(demo_en),
+        f"/origin?id={demo_en.stories()['story'][0]}",
         "/word?word=toxic+rain",
         "/word?word=toxic",
         "/rivals",

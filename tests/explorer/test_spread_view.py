@@ -16,7 +16,7 @@ def test_from_a_burst_to_its_forecast(browse, planted):
     assert settle(page).locator("figure svg").get_by_text("Later counts").is_visible()
     assert planted.stored_fits().is_empty()
 
-    page.get_by_label("Hashtag, word or lineage").fill("telescope")
+    page.get_by_label("Hashtag, word or id").fill("telescope")
     page.keyboard.press("Enter")
     page.get_by_role("heading", name="telescope").wait_for()
     assert page.get_by_label("From", exact=True).input_value() == ""
@@ -26,6 +26,6 @@ def test_from_a_burst_to_its_forecast(browse, planted):
 def test_a_narrow_window_and_an_unknown_word(browse, planted):
     page = browse(planted, "/spread?tag=comet&model=stochastic", width=NARROW)
     assert label_faults(page) == []
-    page.get_by_label("Hashtag, word or lineage").fill("<b>zebra")
+    page.get_by_label("Hashtag, word or id").fill("<b>zebra")
     page.keyboard.press("Enter")
     assert "<b>zebra" in page.get_by_text("No tweet matches").inner_text()

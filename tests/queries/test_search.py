@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from topictide import TopictideError, Workspace
 from topictide.demo import story
 from topictide.queries.search import find
+from topictide.queries.search.texts import SIEVED_SEARCHES
 from topictide.studies.spread.subjects import subject_counts
 
 START = datetime(2031, 5, 1, 9, tzinfo=UTC)
@@ -73,6 +74,8 @@ def small(tmp_path_factory):
         ("@HARBOUR_FC", [1, 2]),
         ("@harbour", []),
         ("port", [2, 3]),
+        ('"floods at the harbour don\'t"', [3]),
+        ("HÄUSER", [10]),
         ("don't", [3]),
         ("c++ 14:30 5,000 $btc", [9]),
         ("Bank of England", [9]),
@@ -99,7 +102,9 @@ def small(tmp_path_factory):
     ],
 )
 def test_what_a_query_finds(small, query, rows):
-    found = small.search(query)
+    with Workspace(small.folder) as workspace:
+        found, *later = (workspace.search(query) for _ in range(SIEVED_SEARCHES + 1))
+    assert all(own.equals(later[-1][name]) for name, own in found.items())
     assert found.matches["text"].to_list() == [POSTS[row][-1] for row in rows]
     assert (found.tweets, found.authors) == (len(rows), len({POSTS[row][0] for row in rows}))
     assert found.volume["tweets"].sum() == found.top_authors["tweets"].sum() == len(rows)
@@ -203,7 +208,9 @@ def test_every_stored_word_finds_itself(mixed, data):
     workspace, tweets = mixed
     word = data.draw(st.sampled_from(tweets["words"].explode().drop_nulls().unique().sort().to_list()))
     holding = tweets.filter(pl.col("words").list.contains(word))
-    assert set(holding["key"]) <= set(find(workspace, word).tweets["id"])
+    with Workspace(workspace.folder) as fresh:
+        sieved = find(fresh, word).tweets
+    assert set(holding["key"]) <= set(sieved["id"]) and sieved.equals(find(workspace, word).tweets)
 
 
 @settings(max_examples=80)

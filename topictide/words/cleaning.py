@@ -78,10 +78,15 @@ def normalised(texts: pl.Series) -> pl.Series:
     )
 
 
+def unusual_rows(texts: pl.Series) -> pl.Series:
+    """Return the places of the texts in which `folded` may change more than case, apostrophes and ellipses."""
+    rows = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
+    return rows.filter(texts[rows].str.contains(_UNUSUAL))
+
+
 def _where_unusual(texts: pl.Series, normalise: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Normalising is slow, and most texts hold nothing that it could change."""
-    rows = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
-    rows = rows.filter(texts[rows].str.contains(_UNUSUAL))
+    rows = unusual_rows(texts)
     return texts.clone().scatter(rows, normalise(texts[rows]))
 
 
