@@ -182,7 +182,7 @@ def main_languages(lang: pl.Series, author: NDArray[np.int64]) -> pl.Series:
     """Return each author's main language, given their texts'. An author of no known language has the corpus's."""
     counts, authors = (
         lang.filter(lang != "und").value_counts().sort("count", "lang"),
-        author.max(initial=-1) + 1,
+        int(author.max(initial=-1)) + 1,
     )
     if counts.is_empty():
         return pl.repeat("und", authors, dtype=pl.String, eager=True)

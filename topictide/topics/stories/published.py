@@ -30,7 +30,11 @@ class Published:
 
     @classmethod
     def read(cls, store: GraphStore, draft: Draft, blocks: Sequence[Block], cache: Cache) -> "Published":
-        found = cache.find(stories_key(store.read(STORY, run=draft.run)), ["record"]) if blocks[1:] else None
+        found = (
+            cache.find(stories_key(store.read(STORY, run=draft.run)), ["record", "volumes"])
+            if blocks[1:]
+            else None
+        )
         record = found["record"].collect() if found else RECORD.to_frame()
         holds = pl.col("key").is_in([block.key for block in blocks if block.slots[0] not in draft.changed])
         others = set(record.filter(~holds)["slot"]) if found else None
