@@ -1,7 +1,7 @@
 """A large run, which is summarised a block at a time. Here blocks are made small."""
 
 import shutil
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import polars as pl
 import pytest
@@ -11,31 +11,14 @@ from graphstore.schema.authors import PROFILE
 from graphstore.schema.camps import CAMP, MEMBER_OF
 from graphstore.schema.corpus import TWEET
 from graphstore.schema.stories import TELLS
+from tests.topics.test_stories import START, holding, posts
 from topictide import Workspace
 from topictide.core.cache import CACHE_FOLDER
 from topictide.queries.stories import tweet_stories
 from topictide.studies.change.breakpoints import stored_breakpoints
 
-START = datetime(2024, 5, 1, tzinfo=UTC)
 FERRY, CIDER = "harbour captain anchor storm ferry sailor", "apple harvest ladder basket cider orchard"
 COMET = "telescope comet orbit midnight horizon tail"
-
-
-def posts(hours, subject):
-    words = subject.split()
-    return [
-        {
-            "id": f"{words[0]}{hour}x{number}",
-            "time": START + timedelta(hours=hour, minutes=number),
-            "author": f"{words[0]}{(number + 5 * hour) % 40}",
-            "text": " ".join(
-                word for place, word in enumerate(words) if not number >> place & 1 or place > 3
-            ),
-            "reply_to": None,
-        }
-        for hour in hours
-        for number in range(30)
-    ]
 
 
 REPLY = {
@@ -46,7 +29,13 @@ REPLY = {
     "reply_to": "harbour5x0",
 }
 TWEETS = pl.DataFrame(
-    [*posts(range(8), FERRY), *posts(range(8), CIDER), *posts([6, 7], COMET), REPLY], infer_schema_length=None
+    [
+        *posts(range(8), FERRY, "harbour"),
+        *posts(range(8), CIDER, "apple"),
+        *posts([6, 7], COMET, "comet"),
+        REPLY,
+    ],
+    infer_schema_length=None,
 )
 LATE = pl.col("time") >= START + timedelta(hours=7)
 
@@ -63,10 +52,6 @@ def grown(tmp_path):
     with Workspace(tmp_path / "grown") as workspace:
         workspace.run(TWEETS.filter(~LATE), slot="1h", jobs=1)
         yield workspace
-
-
-def holding(workspace, word):
-    return workspace.stories().filter(pl.col("words").list.contains(word)).row(0, named=True)
 
 
 def assert_same_stories(one, other):
@@ -128,6 +113,24 @@ def test_a_later_slot_settles_whom_earlier_tweets_mean(tmp_path):
         meant = workspace.table("interactions").filter(source="e")
     assert set(meant["target"]) == {"Newcomer"}
     assert "reply" in meant["kind"]
+
+
+@pytest.mark.parametrize(
+    ("change", "options"),
+    [
+        ({"author": pl.lit(None, pl.String)}, {}),
+        ({"author": pl.when(LATE).then("author")}, {}),
+        ({"text": pl.when(LATE).then("text").otherwise(pl.format("w{} v{}", "id", "id"))}, {}),
+        ({"text": pl.when(~LATE).then("text").otherwise(pl.format("w{} v{}", "id", "id"))}, {}),
+        ({}, {"matching": ["ferry OR cider"]}),
+        ({}, {"stories": 2}),
+    ],
+    ids=["no authors", "late authors", "late stories", "early stories", "filters", "a count"],
+)
+def test_odd_blocks_give_a_result(tmp_path, change, options):
+    with Workspace(tmp_path) as workspace:
+        workspace.run(TWEETS.with_columns(**change), slot="1h", jobs=1, **options)
+        assert workspace.stories()["tweets"].sum() == tweet_stories(workspace, "main").height > 0
 
 
 def test_the_cache_may_be_deleted(grown, tmp_path):
