@@ -36,7 +36,10 @@ LABEL_FAULTS = """() => {
 def launch(playwright):
     """Start the system's Chromium, or else Playwright's own."""
     found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    return playwright.chromium.launch(executable_path=next(filter(None, found), None))
+    return playwright.chromium.launch(
+        executable_path=next(filter(None, found), None),
+        args=["--disable-gpu", "--disable-software-rasterizer"],
+    )
 
 
 def settle(page):

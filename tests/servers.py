@@ -94,12 +94,12 @@ def named_pair():
 
 
 @contextmanager
-def own_pair():
+def own_pair(*options):
     """Start a pair, and name it in the environment until it is stopped."""
     if os.name != "posix":
         unavailable("Start docker-compose.yml, and set TOPICTIDE_GRAPH, TOPICTIDE_CATALOG and the passwords.")
     name = f"tests-{uuid.uuid4().hex[:8]}"
-    started = script("up", "--name", name)
+    started = script("up", "--name", name, *options)
     if started.returncode == NOT_INSTALLED:
         unavailable(started.stderr.strip())
     assert started.returncode == 0, started.stderr
@@ -112,25 +112,21 @@ def own_pair():
         script("down", "--name", name)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        given = item.callspec.params.values() if hasattr(item, "callspec") else ()
-        if "running_servers" in item.fixturenames or {"servers", "neo4j"} & {
-            own for own in given if type(own) is str
-        }:
-            item.add_marker(ON_SERVERS)
+def needs_servers(item):
+    given = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    return (
+        "running_servers" in item.fixturenames
+        or ON_SERVERS.mark in item.iter_markers()
+        or any(type(own) is str and own in ("servers", "neo4j") for own in given)
+    )
 
 
 @pytest.fixture(scope="session")
 def running_servers():
     pair = named_pair()
     if not (pair.graph and pair.catalog):
-        with pytest.MonkeyPatch.context() as patch:
-            # The tests end before Java's optimising compiler would repay its work.
-            patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
-            with own_pair() as pair:
-                yield pair
+        with own_pair("--brief") as pair:
+            yield pair
         return
     if pair.holds_data():
         pytest.fail(
@@ -144,7 +140,7 @@ def running_servers():
 @pytest.fixture
 def servers(running_servers, request):
     """The pair of servers, emptied."""
-    assert request.node.get_closest_marker(ON_SERVERS.name), "Mark this test with ON_SERVERS."
+    assert needs_servers(request.node), "Mark this test with ON_SERVERS."
     running_servers.empty()
     return running_servers
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,6 @@ from sklearn.metrics import adjusted_rand_score
 
 from analytics import nmf
 from analytics.coherence import c_v
-from analytics.embedding import umap
 from analytics.embedding.clusters import find_clusters
 from analytics.embedding.settings import PAPER, EmbeddingSettings
 from analytics.embedding.sweep import Sweep, counts_to_try, sweep
@@ -127,12 +127,18 @@ def test_a_rise_from_words_that_never_meet_is_not_followed():
     assert Sweep(np.arange(2, 8), scores, paired).plateau.tolist() == [3, 4]
 
 
-def test_neighbours_against_sorting():
+@pytest.fixture
+def umap():
+    """Its first import compiles for a minute, which every worker would do while collecting."""
+    return import_module("analytics.embedding.umap")
+
+
+def test_neighbours_against_sorting(umap):
     vectors, _ = blobs(3, 40)
     assert (umap._neighbours(vectors, vectors, 5)[0] == np.argsort(-vectors @ vectors.T)[:, :5]).all()
 
 
-def test_the_map_keeps_neighbours_together_beyond_its_landmarks(monkeypatch):
+def test_the_map_keeps_neighbours_together_beyond_its_landmarks(umap, monkeypatch):
     monkeypatch.setattr(umap, "LANDMARKS", 300)
     vectors, truth = blobs(10, 80)
     points = umap.lay_out(vectors, 0)
@@ -143,5 +149,5 @@ def test_the_map_keeps_neighbours_together_beyond_its_landmarks(monkeypatch):
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 20])
-def test_a_map_of_identical_vectors(size):
+def test_a_map_of_identical_vectors(umap, size):
     assert np.isfinite(umap.lay_out(unit(np.ones((size, 4))), 0)).all()

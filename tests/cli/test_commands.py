@@ -13,7 +13,7 @@ from topictide.demo import story
 
 def test_the_main_job_prints_lineages_and_writes_a_report(cli, tmp_path):
     story("ja", 3, 600).write(tmp_path / "tweets.jsonl")
-    done = cli("run", "tweets.jsonl", cwd=tmp_path)
+    done = cli("run", "tweets.jsonl", cwd=tmp_path, fresh=True)
     assert "main/2021" in done.stdout and "Chose slots of" in done.stderr
     assert "<html" in (tmp_path / "report.html").read_text("utf-8")
     counts = json.loads(

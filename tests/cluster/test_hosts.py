@@ -16,8 +16,6 @@ from tests.servers import NOT_INSTALLED, SCRIPT, exported, unavailable
 from topictide import Workspace
 from topictide.core import bundles
 
-pytestmark = pytest.mark.xdist_group("hosts")
-
 WORKERS = ("worker1", "worker2", "worker3")
 BUNDLE_TWEETS = 400
 PROGRAM = f"""
@@ -47,7 +45,9 @@ class Site:
 def serve(host, stack):
     """Start the server that a host is named after, and return the variables that name it."""
     script = (sys.executable, SCRIPT, "--name", host.namespace)
-    starting = host.start(*script, "up", host.name, "--host", host.address, stdout=PIPE, stderr=PIPE)
+    starting = host.start(
+        *script, "up", host.name, "--brief", "--host", host.address, stdout=PIPE, stderr=PIPE
+    )
     exports, messages = starting.communicate()
     if starting.returncode == NOT_INSTALLED:
         unavailable(messages.strip())

@@ -1,29 +1,25 @@
 """Kill a job at a random moment, run it again, and compare the result with an unbroken job's."""
 
-import multiprocessing
 import shutil
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import polars as pl
 
+from tests.processes import PROCESSES
 from tests.samples import assert_same, exports
 from topictide import TopictideError, Workspace
 from topictide.core import bundles
 from topictide.demo import story
 
 TWEETS = 900
-# Children start from a process that has the libraries loaded, so that a kill lands in the job itself.
-PROCESSES = multiprocessing.get_context(
-    "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
-)
-PROCESSES.set_forkserver_preload(
-    [__name__, "topictide.topics.fitting", "topictide.topics.methods.walk", "topictide.corpus.accounting"]
-)
 
 
+@cache
 def tweets():
     return story("en", 2, TWEETS).tweets
 
@@ -61,6 +57,10 @@ class Place:
 
 def _child(job, source, target, started):
     bundles.BUNDLE_TWEETS = 400
+    # With these done first, a kill lands in the job itself.
+    tweets()
+    for module in ("topics.fitting", "topics.methods.walk", "corpus.accounting"):
+        import_module(f"topictide.{module}")
     with Workspace(source) as workspace:
         started.set()
         job(workspace, target)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import runpy
 import socket
 import stat
 import threading
@@ -24,7 +25,7 @@ from graphstore.schema.corpus import TWEET
 from graphstore.store import Part
 from tests.graphstore.rows import FIRST, SECOND, THIRD, frame
 from tests.server.comparing import assert_mirrored
-from tests.servers import unavailable
+from tests.servers import SCRIPT, unavailable
 from topictide import StoreError, TopictideError, Workspace
 from topictide.core.config import MIRROR_FOLDER
 from topictide.demo import story
@@ -57,7 +58,7 @@ def workspace(tmp_path, monkeypatch):
         find_java()
     except StoreError as error:
         unavailable(str(error))
-    monkeypatch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+    monkeypatch.setenv("JDK_JAVA_OPTIONS", runpy.run_path(SCRIPT)["BRIEF_JAVA"])
     with Workspace(tmp_path / "a folder").init() as opened:
         yield opened
         opened.neo4j_stop()
