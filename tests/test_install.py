@@ -47,6 +47,7 @@ def test_an_install_runs_the_demo_and_the_explorer(tmp_path, monkeypatch, source
     # The demo is too small to repay optimised kernels.
     monkeypatch.setenv("NUMBA_OPT", "0")
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
 
     def run(*arguments):
         return subprocess.run([program, *arguments], cwd=tmp_path, capture_output=True, encoding="utf-8")
