@@ -11,12 +11,15 @@ from itertools import groupby, islice
 import numpy as np
 import polars as pl
 from msgspec import json
+from polars._typing import PolarsDataType
 
 from graphstore.frames import without_null_columns
 from graphstore.schema.tables import TIME, WORDS, Table
 
 SMALL = 200
 ROW_GROUP = 20_000
+STREAMED_BYTES = 300_000
+"""With fewer, polars' streaming engine takes longer to start than the reading does."""
 PARQUET = b"PAR1"
 _JSON = json.Encoder()
 
@@ -52,9 +55,23 @@ def decode(
     where: Mapping[str, Collection[str]],
 ) -> pl.DataFrame:
     """Join parts, each a slot in microseconds and its bytes, into the rows that `where` keeps."""
-    wanted = conditions(table, where)
-    frames = [rows.filter(True, *wanted).select(columns) for rows in _scan(table, parts, {*columns, *where})]
-    return pl.concat(frames).collect() if frames else pl.DataFrame(schema=table.schema).select(columns)
+    if not parts:
+        return pl.DataFrame(schema=table.schema).select(columns)
+    wanted, needed = conditions(table, where), {*columns, *where, *table.order}
+    stored = {name: dtype for name, dtype in table.columns.items() if name in needed}
+    groups = [
+        (large, list(own)) for large, own in groupby(parts, key=lambda part: part[1].startswith(PARQUET))
+    ]
+    if len(groups) == 1 and not groups[0][0]:
+        rows = _read_lines(parts, stored)
+        return (rows.filter(wanted) if wanted else rows)[list(columns)]
+    scans = (
+        _scan_parquet(own, stored) if large else _read_lines(own, stored).lazy() for large, own in groups
+    )
+    whole = pl.concat(rows.filter(True, *wanted).select(columns) for rows in scans)
+    return whole.collect(
+        engine="auto" if sum(len(blob) for _, blob in parts) > STREAMED_BYTES else "in-memory"
+    )
 
 
 def conditions(table: Table, where: Mapping[str, Collection[str]]) -> list[pl.Expr]:
@@ -68,19 +85,23 @@ def _holds(table: Table, name: str, values: Collection[str]) -> pl.Expr:
     return pl.col(name).is_in(among)
 
 
-def _scan(
-    table: Table, parts: Sequence[tuple[int, bytes]], needed: Collection[str]
-) -> Iterator[pl.LazyFrame]:
-    stored = {name: dtype for name, dtype in table.columns.items() if name in needed or name in table.order}
+def _scan_parquet(parts: Sequence[tuple[int, bytes]], stored: Mapping[str, PolarsDataType]) -> pl.LazyFrame:
+    # A part lacks its empty columns, and those that were declared since it was written.
+    return pl.scan_parquet(
+        [blob for _, blob in parts],
+        schema={**stored, "slot": TIME},
+        missing_columns="insert",
+        extra_columns="ignore",
+    )
+
+
+def _read_lines(parts: Sequence[tuple[int, bytes]], stored: Mapping[str, PolarsDataType]) -> pl.DataFrame:
+    slots, blobs = zip(*parts, strict=True)
     plain = {name: pl.Int64 if dtype == TIME else dtype for name, dtype in stored.items()}
-    for large, group in groupby(parts, key=lambda part: part[1].startswith(PARQUET)):
-        slots, blobs = zip(*group, strict=True)
-        if large:
-            # A part lacks its empty columns, and those that were declared since it was written.
-            yield pl.scan_parquet(
-                list(blobs), schema={**stored, "slot": TIME}, missing_columns="insert", extra_columns="ignore"
-            )
-        else:
-            repeated = np.repeat(np.array(slots, np.int64), [blob.count(b"\n") for blob in blobs])
-            rows = pl.read_ndjson(b"".join(blobs), schema=plain).with_columns(slot=repeated)
-            yield rows.lazy().cast(pl.Schema({**stored, "slot": TIME}))
+    if len(lines := b"".join(blobs)) > STREAMED_BYTES:
+        rows = pl.read_ndjson(lines, schema=plain)
+    else:
+        rows = pl.read_json(b"[%b]" % lines[:-1].replace(b"\n", b","), schema=plain)
+    repeated = np.repeat(np.array(slots, np.int64), [blob.count(b"\n") for blob in blobs])
+    columns = {name: rows[name].cast(TIME) if dtype == TIME else rows[name] for name, dtype in stored.items()}
+    return pl.DataFrame(columns | {"slot": pl.Series(repeated).cast(TIME)})

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import polars as pl
 from polars._typing import PolarsDataType
@@ -50,6 +51,10 @@ class Table:
         return rows if ordered else rows.sort(self.order)
 
     def empty(self) -> pl.DataFrame:
+        return self._empty.clone()
+
+    @cached_property
+    def _empty(self) -> pl.DataFrame:
         return pl.DataFrame(schema=pl.Schema(self.columns))
 
 
