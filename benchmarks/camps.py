@@ -26,7 +26,7 @@ from topictide import Workspace
 from topictide.queries.camps import author_camps
 
 SETS = ("congress-2017", "trolls-police-2016")
-SHUFFLES = 10
+SHUFFLES = 5
 FEWEST_TEXTS = 3
 MOST_CAMPS = 4
 # Chants and first-person tags, which mostly a club's own fans use.
