@@ -33,9 +33,9 @@ class Query(ABC):
     def __str__(self) -> str:
         """Say in words how the query was read."""
 
-    def may_hold(self, wordings: pl.DataFrame) -> pl.Series:
-        """Be a `Sieve`: quickly rule out some wordings, and none that matches."""
-        return pl.repeat(True, wordings.height, eager=True)
+    def may_hold(self, rows: pl.DataFrame, langs: Collection[str]) -> pl.Series:
+        """Be a `Sieve`: quickly rule out some tweets, and none that matches."""
+        return pl.repeat(True, rows.height, eager=True)
 
     def forms(self, langs: Collection[str]) -> list[Form]:
         """Return the stored words that stand for the query in a match, given the languages of the lemmas."""
@@ -58,8 +58,8 @@ class AllOf(_Compound):
     def holds(self, texts: Texts) -> pl.Series:
         return reduce(operator.and_, (part.holds(texts) for part in self.parts))
 
-    def may_hold(self, wordings: pl.DataFrame) -> pl.Series:
-        return reduce(operator.and_, (part.may_hold(wordings) for part in self.parts))
+    def may_hold(self, rows: pl.DataFrame, langs: Collection[str]) -> pl.Series:
+        return reduce(operator.and_, (part.may_hold(rows, langs) for part in self.parts))
 
     def __str__(self) -> str:
         return " and ".join(map(_bracketed, self.parts))
@@ -74,10 +74,10 @@ class AnyOf(_Compound):
         phrases, others = self._parted()
         return reduce(operator.or_, (part.holds(texts) for part in others), _holds_any(texts, phrases))
 
-    def may_hold(self, wordings: pl.DataFrame) -> pl.Series:
+    def may_hold(self, rows: pl.DataFrame, langs: Collection[str]) -> pl.Series:
         phrases, others = self._parted()
         return reduce(
-            operator.or_, (part.may_hold(wordings) for part in others), _may_hold_any(wordings, phrases)
+            operator.or_, (part.may_hold(rows, langs) for part in others), _may_hold_any(rows, langs, phrases)
         )
 
     def _parted(self) -> tuple[list["Phrase"], list[Query]]:
@@ -128,8 +128,8 @@ class Phrase(_Term):
     def holds(self, texts: Texts) -> pl.Series:
         return _holds_any(texts, [self])
 
-    def may_hold(self, wordings: pl.DataFrame) -> pl.Series:
-        return _may_hold_any(wordings, [self])
+    def may_hold(self, rows: pl.DataFrame, langs: Collection[str]) -> pl.Series:
+        return _may_hold_any(rows, langs, [self])
 
     def forms(self, langs: Collection[str]) -> list[Form]:
         return query_forms(self.text, self.lexicon)
@@ -157,14 +157,13 @@ def _stored(phrases: Sequence[Phrase], *langs: str) -> set[str]:
     return {form for word in words for form in inflections(word.text, word.lexicon, langs)}
 
 
-def _may_hold_any(wordings: pl.DataFrame, phrases: Sequence[Phrase]) -> pl.Series:
-    """Pass the wordings with a stored form, with a phrase's longest run of letters, or with an unusual spelling."""
+def _may_hold_any(rows: pl.DataFrame, langs: Collection[str], phrases: Sequence[Phrase]) -> pl.Series:
+    """Pass the tweets with a stored form, with a phrase's longest run of letters, or with an unusual spelling."""
     runs = (max(re.split("[ '.]", phrase.text), key=len) for phrase in phrases)
-    found = wordings["text"].str.contains(f"(?i){'|'.join(map(pl.escape_regex, runs))}")
-    langs = wordings["dictionary"].drop_nulls().unique()
+    found = rows["text"].str.contains(f"(?i){'|'.join(map(pl.escape_regex, runs))}")
     if forms := _stored(phrases, "en").union(*(_stored(phrases, lang, "es") for lang in langs)):
-        found |= wordings["words"].list.eval(pl.element().is_in(list(forms))).list.any().fill_null(False)
-    return found.scatter(unusual_rows(wordings["text"]), True)
+        found |= rows["words"].list.eval(pl.element().is_in(list(forms))).list.any().fill_null(False)
+    return found.scatter(unusual_rows(rows["text"]), True)
 
 
 def _holds_any(texts: Texts, phrases: Sequence[Phrase]) -> pl.Series:

@@ -18,13 +18,13 @@ from topictide.core.bundles import bundles
 from topictide.core.stores import Stores
 from topictide.queries.bundled import each_bundle
 from topictide.words.cleaning import folded
-from topictide.words.context import with_languages
+from topictide.words.context import dictionaries
 from topictide.words.lemmas import LEMMATISED
 from topictide.words.tokeniser import distinct_rows
 
 T = TypeVar("T")
-Sieve = Callable[[pl.DataFrame], pl.Series]
-"""Given the `text`, `words` and `dictionary` of wordings as they are stored, tells which may match a query."""
+Sieve = Callable[[pl.DataFrame, Collection[str]], pl.Series]
+"""Given stored rows with `text` and `words`, and the languages of their lemmas, tells which may match a query."""
 COLUMNS = ("slot", "id", "time", "author", "author_name", "lang", "kept", "text", "words")
 MEMORY_SHARE = 0.25
 """Of the machine's memory. Slots beyond it are read again for each search."""
@@ -67,21 +67,24 @@ class Texts:
     """
 
     def __init__(self, rows: pl.DataFrame, sieve: Sieve | None = None) -> None:
-        first, wording = distinct_rows(rows.select("slot", "lang", "text", "words"), "slot", "lang", "text")
-        lemmatised = (pl.col("lang") != "en") & pl.col("dictionary").is_in(LEMMATISED)
-        dictionary = with_languages(first.select("slot", "lang")).select(
-            pl.when(lemmatised).then("dictionary")
+        counts = (
+            rows.select("slot", "lang", pl.col("text").hash())
+            .group_by("slot", "lang")
+            .agg(len=pl.n_unique("text"))
         )
-        first = first.select(pl.col("text").fill_null(""), "words").hstack(dictionary)
-        self.dictionaries: list[str] = first["dictionary"].drop_nulls().unique().to_list()
-        tweets = rows.drop("text", "words").with_columns(wording=wording)
+        chosen = dictionaries(counts).filter(pl.col("lang") != "en", pl.col("dictionary").is_in(LEMMATISED))
+        self.dictionaries: list[str] = chosen["dictionary"].unique().to_list()
+        rows = rows.with_columns(pl.col("text").fill_null(""))
         if sieve:
-            passed = sieve(first)
-            first, tweets = first.filter(passed), tweets.filter(passed[wording])
-            tweets = tweets.with_columns(wording=passed.cum_sum()[tweets["wording"]] - 1)
-        self.tweets = tweets.with_columns(who=AUTHOR_NUMBER)
-        self.wordings = first.with_columns(
+            rows = rows.filter(sieve(rows, self.dictionaries))
+        first, wording = distinct_rows(rows.select("slot", "lang", "text", "words"), "slot", "lang", "text")
+        self.tweets = rows.drop("text", "words").with_columns(wording=wording, who=AUTHOR_NUMBER)
+        own = first.select("slot", "lang").join(
+            chosen, on=["slot", "lang"], how="left", maintain_order="left"
+        )
+        self.wordings = first.select(
             folded(first["text"]),
+            own["dictionary"],
             words=pl.concat_str(pl.lit(_OPEN), pl.col("words").list.join(_CLOSE + _OPEN), pl.lit(_CLOSE)),
             length=pl.col("words").list.len(),
         )
