@@ -27,8 +27,8 @@ _UNSEEN = (
     r"[\u00ad\u0640\u064b-\u0652\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\p{Emoji_Modifier}]"
 )
 """Marks that make no other word: soft hyphens, Arabic vowels, directions of writing, and skin tones."""
-_UNUSUAL = "[^\x00-\x7f“”‘’«»–—•à-ÿЀ-џ、。「」ぁ-ゖァ-ー一-鿿가-힣🌀-🏺🐀-\U0001faff]"
-"""Any character but the commonest of those that NFKC, _UNSEEN and VARIANTS leave as they are."""
+_UNUSUAL = "[^\x00-\x7f“”‘’«»–—•…à-ÿЀ-џ、。「」ぁ-ゖァ-ー一-鿿가-힣🌀-🏺🐀-\U0001faff]"
+"""Any character but the commonest of those that NFKC, _UNSEEN and VARIANTS leave as they are, and "…"."""
 # A joiner matters only between emoji.
 _INVISIBLE = rf"{_UNSEEN}|\u200d(\p{{L}})"
 # Weibo closes a hashtag with a second #.
@@ -85,7 +85,7 @@ def unusual_rows(texts: pl.Series) -> pl.Series:
 
 
 def _where_unusual(texts: pl.Series, normalise: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """Normalising is slow, and most texts hold nothing that it could change."""
+    """Normalising is slow, and most texts hold nothing that it could change. Ellipses must be spelled out first."""
     rows = unusual_rows(texts)
     return texts.clone().scatter(rows, normalise(texts[rows]))
 

@@ -24,17 +24,18 @@ def with_languages(posts: pl.DataFrame) -> pl.DataFrame:
         posts = posts.with_columns(
             lang=pl.when(lang.is_in([MAYBE_CHINESE, MAYBE_JAPANESE])).then(settled).otherwise(lang)
         )
-    count = pl.col("len")
-    known = posts.filter(lang != UNKNOWN).group_by("slot", "lang").len()
-    main = known.sort("len", "lang").unique("slot", keep="last").select("slot", main="lang")
-    common = known.filter(count >= COMMON_LANGUAGE * count.sum().over("slot")).select(
-        "slot", "lang", own=lang
-    )
-    return (
-        posts.join(common, on=["slot", "lang"], how="left", maintain_order="left")
-        .join(main, on="slot", how="left", maintain_order="left")
-        .with_columns(dictionary=pl.coalesce("own", "main", "lang"))
-    )
+    chosen = dictionaries(posts.group_by("slot", "lang").len())
+    return posts.join(chosen, on=["slot", "lang"], how="left", nulls_equal=True, maintain_order="left")
+
+
+def dictionaries(counts: pl.DataFrame) -> pl.DataFrame:
+    """Name the `dictionary` for each `slot` and `lang`, given its number of distinct texts as `len`."""
+    lang = pl.col("lang")
+    known = pl.when(lang != UNKNOWN)
+    count = known.then("len")
+    main = known.then(lang).sort_by("len", "lang").drop_nulls().last().over("slot")
+    own = pl.when(count >= COMMON_LANGUAGE * count.sum().over("slot")).then(lang)
+    return counts.select("slot", "lang", dictionary=pl.coalesce(own, main, lang))
 
 
 def with_names(words: pl.Series, readings: NDArray, slots: pl.Series) -> pl.Series:
