@@ -68,14 +68,14 @@ methods
 check
 copy; {out}/copy --embedded
 label; {story} Named
-refine; {lineage} --run parts --method embedding
-clusters; --run parts
-compare; main parts
 ingest; {out}/0.csv
 analyze
 run; {out}/1.csv
 erase; --tweet {tweet} --yes
 rebuild
+refine; {lineage} --run parts --method embedding
+clusters; --run parts
+compare; main parts
 init; -w {out}/new
 demo; -w {out}/demo
 """.strip().splitlines()
@@ -112,7 +112,9 @@ def subjects(folder: Path, out: Path) -> dict[str, object]:
     for number in range(2):
         more = last.sample(ADDED, with_replacement=True, seed=number)
         ids = pl.format(f"added-{number}-{{}}", pl.int_range(ADDED))
-        more.select("time", "author", "text", id=ids).write_csv(out / f"{number}.csv")
+        more.select("time", "author", text=pl.col("text") + " " + ids, id=ids).write_csv(
+            out / f"{number}.csv"
+        )
     return names | {"thesaurus": data("news/stw.ttl.gz"), "out": out}
 
 
@@ -142,6 +144,8 @@ def measure(original: Path) -> Iterator[tuple[str, float]]:
             taken = take(command, folder, names)
             print(f"{shown}: {taken.wall:.2f} s, {taken.cpu:.2f} s of CPU", file=sys.stderr)
             yield shown, taken.wall
+            if command == "rebuild":
+                names = subjects(folder, Path(scratch))
 
 
 def described(folder: Path) -> str:

@@ -89,8 +89,11 @@ def _of_word(visit: Visit, node: str, word: str) -> Iterator[Edges]:
         WITH t.id AS key, t.tweets AS weight"""
     yield Edges(node, "HAS_WORD", "topic", rows, TOPICS, cypher(match, word=word, run=visit.run))
     peak = occurs.sort("tweets", descending=True, maintain_order=True)["slot"][0]
+    # A store that derives the pairs counts all of a slot's, whichever are asked for.
+    wheres = [None] if COOCCURS in store.derived else [{"word": [word]}, {"other": [word]}]
+    pairs = pl.concat(store.read(COOCCURS, slots=[peak], where=where) for where in wheres)
     sides = [
-        store.read(COOCCURS, slots=[peak], where={near: [word]}).select(key=far, weight="count")
+        pairs.filter(pl.col(near) == word).select(key=far, weight="count")
         for near, far in (("word", "other"), ("other", "word"))
     ]
     match = "MATCH (:Word {text: $word})-[e:COOCCURS {slot: $slot}]-(n) WITH n.text AS key, e.count AS weight"
