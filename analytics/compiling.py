@@ -25,7 +25,10 @@ def _announce() -> None:
 
 class _Announcer(event.Listener):
     def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith(("analytics.", "umap.", "pynndescent.")):
+        # umap-learn compiles one small function in every process, which is not "once".
+        function = started.data["dispatcher"]
+        ours = function.py_func.__module__.startswith(("analytics.", "umap.", "pynndescent."))
+        if ours and function.stats.cache_path:
             _announce()
 
     def on_end(self, ended: event.Event) -> None:
