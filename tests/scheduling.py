@@ -27,7 +27,7 @@ def pytest_configure(config):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(config, items):
+def pytest_collection_modifyitems(items):
     """One worker runs a whole file, and so builds its fixtures once. One runs all that need the servers."""
 
     def file(item):
@@ -35,15 +35,20 @@ def pytest_collection_modifyitems(config, items):
 
     def rank(item):
         if needs_servers(item):
-            # A restart loses Neo4j's query plans and compiled code.
-            return -1 if "restartable_servers" in item.fixturenames else -2
+            # The others empty the servers of the demo. A restart loses Neo4j's query plans and compiled code.
+            return (
+                -3
+                if "served_demo" in item.fixturenames
+                else -1
+                if "restartable_servers" in item.fixturenames
+                else -2
+            )
         return next((place for place, start in enumerate(LONG) if file(item).startswith(start)), len(LONG))
 
     for item in items:
         if not item.get_closest_marker(ON_SERVERS.name):
             item.add_marker(ON_SERVERS if needs_servers(item) else pytest.mark.xdist_group(file(item)))
-    if hasattr(config, "workerinput"):
-        items.sort(key=rank)
+    items.sort(key=rank)
 
 
 @pytest.fixture(scope="session", autouse=True)

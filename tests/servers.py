@@ -152,9 +152,9 @@ def restartable_servers(servers):
     return servers
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def served_demo(running_servers, demo_en, tmp_path_factory):
-    """The analysed demo on the servers, for a module whose tests do not empty them."""
+    """The analysed demo on the servers. Its tests run together, before any that empties them."""
     from topictide import Workspace
 
     running_servers.empty()

@@ -84,6 +84,7 @@ def test_reading_is_not_mistaken_for_writing(served_demo):
 def test_write_allows_changes(served_demo):
     served_demo.cypher("CREATE (:Note {text: $text})", {"text": "seen"}, write=True)
     assert served_demo.cypher("MATCH (n:Note) RETURN n.text AS text")["text"].item() == "seen"
+    served_demo.cypher("MATCH (n:Note) DELETE n", write=True)
 
 
 def test_the_time_limit_ends_a_query(served_demo):
