@@ -4,6 +4,7 @@ import itertools
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -70,8 +71,10 @@ def test_a_stopped_command_leaves_no_worker_and_no_lock(tmp_path, stop):
     command = [sys.executable, "-m", "cli", "ingest", path, "-w", tmp_path / "workspace", "--jobs", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as program:
         assert any("Chose slots" in line for line in program.stderr)
-        while len(psutil.Process(program.pid).children()) < 3:
-            assert program.poll() is None
+        with Workspace(tmp_path / "workspace") as watched:
+            while not watched.unfinished or len(psutil.Process(program.pid).children()) < 3:
+                assert program.poll() is None
+                time.sleep(0.01)
         program.send_signal(getattr(signal, stop))
         # The pipe ends only when every worker has ended too.
         message = program.stderr.read()
