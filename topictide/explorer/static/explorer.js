@@ -62,7 +62,10 @@ async function enliven() {
 // A panel that has to read many tweets comes from its own page, so that this one does not wait for it.
 async function fillPanels() {
   // One at a time: several may share a result, and a reader who has moved on needs none.
-  for (const panel of document.querySelectorAll("[data-from]")) if (panel.isConnected) await fill(panel);
+  const panels = [...document.querySelectorAll("[data-from]")];
+  for (const source of new Set(panels.map((panel) => panel.dataset.from))) {
+    for (const panel of panels) if (panel.dataset.from === source && panel.isConnected) await fill(panel);
+  }
 }
 
 async function fill(panel) {

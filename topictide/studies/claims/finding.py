@@ -1,5 +1,6 @@
 """Finding the corpus's claims and their challenges. They are stored, until the tweets or the cues change."""
 
+import threading
 from contextlib import suppress
 from datetime import datetime
 
@@ -30,10 +31,17 @@ PRIOR_ANSWERS = 25
 """`challenged` adds this many answers that challenge nothing, so that a few replies cannot make a high score."""
 KEPT = (*IDS, *REFERENCES.values(), "time", "author", "retweet_count")
 TABLES: tuple[Table, ...] = (CLAIM, STATES, CHALLENGES)
+_ONE_AT_A_TIME = threading.Lock()
+"""A second page of the explorer waits for the claims that the first is finding."""
 
 
 def claim_tables(workspace: Stores) -> dict[Table, pl.DataFrame]:
     """Return the rows of CLAIM, STATES and CHALLENGES, finding and storing them if they are out of date."""
+    with _ONE_AT_A_TIME:
+        return _up_to_date(workspace)
+
+
+def _up_to_date(workspace: Stores) -> dict[Table, pl.DataFrame]:
     cues, store = Cues.load(workspace.folder), workspace.store
     wanted = _digest(workspace, cues)
     stored = {table: store.read(table) for table in TABLES}
