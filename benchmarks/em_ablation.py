@@ -61,7 +61,7 @@ def row(name: str, sets: list[list[Slot]]) -> dict[str, object]:
     }
     gains = np.subtract(scores["Default"], scores["No authors"])
     means = {title: fmean(own) for title, own in scores.items()}
-    return {"Labels": name, **means, "Gain": f"{gains.min():+.2f} to {gains.max():+.2f}"}
+    return {"Labels": name, **means, "Gain": f"{gains.min():z.2f} to {gains.max():z.2f}"}
 
 
 def main() -> None:
