@@ -44,8 +44,6 @@ def test_an_install_runs_the_demo_and_the_explorer(tmp_path, monkeypatch, source
     for package in next((tmp_path / "env").rglob("site-packages")).glob("analytics/**/"):
         (package / "__pycache__").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    # The demo is too small to repay optimised kernels.
-    monkeypatch.setenv("NUMBA_OPT", "0")
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.delenv("PYTHONPATH", raising=False)
 
