@@ -73,12 +73,12 @@ class Workers:
         with threads(self.jobs) as pool:
             yield from _in_order(pool, MOST_THREADS, tasks)
 
-    def prepare(self, module: str) -> None:
-        """Start this machine's workers and let them import a module, without waiting for them."""
+    def prepare(self, *modules: str) -> None:
+        """Start this machine's workers and let them import some modules, without waiting for them."""
         if not self.scheduler and self.jobs != 1:
             with _processes(self.jobs) as (executor, size):
                 for _ in range(size):
-                    executor.submit(_load, module)
+                    executor.submit(_load, modules)
 
 
 def _in_order(executor: Executor, size: int, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
@@ -91,8 +91,9 @@ def _in_order(executor: Executor, size: int, tasks: Iterable[Callable[[], T]]) -
         yield flying.popleft().result()
 
 
-def _load(module: str) -> None:
-    import_module(module)
+def _load(modules: Iterable[str]) -> None:
+    for module in modules:
+        import_module(module)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from topictide.core.errors import TopictideError
 from topictide.core.files import needing_room
 from topictide.core.own_files import rejected_path
 from topictide.core.progress import log, progress
+from topictide.core.threads import threads
 from topictide.core.workers import Workers
 from topictide.corpus.redaction import redacted
 from topictide.corpus.suppression import Suppression
@@ -154,7 +155,8 @@ def read_all(
                 owners.append((account, ids))
                 yield piece
 
-    with progress("Reading", "tweets") as advance:
+    with progress("Reading", "tweets") as advance, threads(workers.jobs) as pool:
+        taken = pool.submit(lambda: None)
         tables = all(is_table(file) for _, file in files)
         for batch in workers.map_in_threads(tasks()) if tables else workers.map(tasks(), few=FEW_PIECES):
             account, ids = owners.popleft()
@@ -164,8 +166,11 @@ def read_all(
             account.enter(batch, tweets.height)
             if batch.rejected.height and rejected_in:
                 account.keep_rejected(batch.rejected, rejected_in)
-            take(tweets)
+            # One batch is taken while the next is read.
+            taken.result()
+            taken = pool.submit(take, tweets)
             advance(tweets.height)
+        taken.result()
     accounts = [account for account, _ in files]
     if take_back and not all(account.survey.is_plain for account in accounts):
         take_back()

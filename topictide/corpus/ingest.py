@@ -99,7 +99,11 @@ def store_files(
         try:
             suppression = Suppression.load(catalog)
             if sum(file.size or 0 for _, file in files) > LARGE_BYTES:
-                workers.prepare("topictide.corpus.slot_writing")
+                workers.prepare(
+                    "topictide.corpus.slot_writing",
+                    "topictide.topics.fitting",
+                    "topictide.topics.methods.walk",
+                )
             accounts = read_all(
                 files,
                 reading,
