@@ -1,5 +1,6 @@
 """Kill a job at a random moment, run it again, and compare the result with an unbroken job's."""
 
+import os
 import shutil
 import time
 from collections.abc import Callable
@@ -55,7 +56,8 @@ class Place:
     catalog: str | None = None
 
 
-def _child(job, source, target, started):
+def _child(job, source, target, started, environment):
+    os.environ.update(environment)  # The servers may have started after the process that this one forks from.
     bundles.BUNDLE_TWEETS = 400
     # With these done first, a kill lands in the job itself.
     tweets()
@@ -116,7 +118,7 @@ class Trial:
 
     def _run(self, source, target, patience):
         started = PROCESSES.Event()
-        child = PROCESSES.Process(target=_child, args=(self.job, source, target, started))
+        child = PROCESSES.Process(target=_child, args=(self.job, source, target, started, dict(os.environ)))
         child.start()
         assert started.wait(120)
         start = time.monotonic()

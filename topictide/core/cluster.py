@@ -85,7 +85,7 @@ def _check_versions(client: Any) -> None:
     # An inner function is sent as code, so it runs where topictide is not installed.
     def versions() -> dict[str, str | None]:
         found = {name: next(iter(metadata.distributions(name=name)), None) for name in LIBRARIES}
-        return {name: own and own.version for name, own in found.items()}
+        return {name: own.version if own else None for name, own in found.items()}
 
     if not (workers := _ask(client, versions)):
         raise TopictideError(
