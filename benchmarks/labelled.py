@@ -49,7 +49,7 @@ class Slot:
         """Find topics as `analyze` does with these settings."""
         chosen, slot = (
             RunSettings(**settings),
-            SlotData(datetime.fromtimestamp(0, UTC), self.posts, self.matrices),
+            SlotData(datetime.fromtimestamp(0, UTC), self.posts.with_columns(units="words"), self.matrices),
         )
         method = METHODS[chosen.method]
         if method.scope == "slot":

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from functools import partial
 
 from benchmarks.harness import publish, span, timed
 from benchmarks.workspaces import bitcoin
@@ -20,7 +21,8 @@ REPEATS = 3
 
 
 def measure(workspace: Workspace) -> None:
-    first = timed(lambda: workspace.search("moon"))
+    # The third search of a process prepares all the texts, and keeps them.
+    first, _, third = (timed(partial(workspace.search, word)).wall for word in ("moon", "wallet", "mining"))
     texts = workspace.store.read(TWEET, columns=["text"])["text"]
     index = sqlite3.connect(":memory:")
     index.execute("CREATE VIRTUAL TABLE posts USING fts5(text)")
@@ -35,8 +37,9 @@ def measure(workspace: Workspace) -> None:
     publish(
         "search",
         "Search",
-        f"On bitcoin-2018, a process's first search takes {first.wall:.1f} s. Then {len(QUERIES)} queries take "
-        f"{span(ours, '.0f')} ms each, with their course, stories and authors. Only counting the matches takes a "
+        f"On bitcoin-2018, a process's first search takes {first:.1f} s, and its third, which keeps the texts, "
+        f"{third:.1f} s. Then {len(QUERIES)} queries take {span(ours, '.0f')} ms each, with their course, stories and "
+        "authors. Only counting the matches takes a "
         f"polars scan {span(scan, '.0f')} ms, and SQLite's FTS5 {span(fts, '.0f')} ms after {building.wall:.0f} s "
         "of indexing.",
     )
