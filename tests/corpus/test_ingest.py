@@ -215,3 +215,11 @@ def test_exported_tweets_are_read_back_with_their_ids_and_handles(fresh, tmp_pat
         ("11111111", "ana"),
         ("22222222", "bo"),
     ]
+
+
+def test_a_name_that_ends_in_a_tilde_is_one_author_in_any_order(fresh):
+    tweets = posts((0, "Martz~", "Harbour fire"), (1, "bo", "Ferry delay"))
+    for rows in (tweets, tweets.reverse()):
+        workspace = fresh()
+        workspace.ingest(rows)
+        assert workspace.table("tweets")["author"].to_list() == ["Martz~", "bo"]

@@ -10,7 +10,7 @@ from graphstore.frames import with_null_columns, without_null_columns
 from graphstore.schema.corpus import TWEET
 from topictide.readers import ids
 from topictide.readers.options import MAX_KEY_CHARACTERS, MAX_TEXT_CHARACTERS, ReadOptions
-from topictide.readers.raw import COUNTS, KEPT, RECORD, Raw
+from topictide.readers.raw import COUNTS, KEPT, PEOPLE, RECORD, Raw
 from topictide.readers.survey import Settled, Survey
 from topictide.readers.texts import clean_texts, languages, titled
 from topictide.readers.times import NUMERIC_DATE, parse_times
@@ -19,9 +19,6 @@ from topictide.words import language_code
 _REJECTED = {"line": pl.Int64, "reason": pl.String, "record": pl.String}
 _NOTICES = {"kind": pl.String, "id": pl.String}
 _QUOTED_CHARACTERS = 100_000  # of a rejected record
-_PEOPLE = {"author": "author_name"} | {
-    f"{who}_author": f"{who}_name" for who in ("retweeted", "replied", "quoted")
-}
 _REFERENCES = ("retweet_of", "reply_to", "quote_of")
 _MEDIA = r"^https?://(twitter|x)\.com/\w+/status/\d+/(photo|video)/\d$"
 
@@ -132,7 +129,7 @@ def _cleaned(posts: pl.DataFrame, options: ReadOptions, settled: Settled) -> pl.
 
 def _reasons(posts: pl.DataFrame) -> pl.Series:
     """Say why each post is rejected, in words that many posts share so that they can be counted."""
-    keys = [name for name in ("source_id", *_PEOPLE, *_PEOPLE.values(), *_REFERENCES) if posts[name].count()]
+    keys = [name for name in ("source_id", *PEOPLE, *PEOPLE.values(), *_REFERENCES) if posts[name].count()]
     is_long = pl.any_horizontal(False, *(pl.col(name).str.len_bytes() > MAX_KEY_CHARACTERS for name in keys))
     sound = pl.col("time").is_not_null() & pl.col("text").str.len_bytes().is_between(1, MAX_TEXT_CHARACTERS)
     if posts.select(sound.all() & ~is_long.any()).item():
@@ -170,7 +167,7 @@ def _tweets(
         platform |= ids.are_platform_ids(posts["id"], posts["time"])
     platform &= ~posts["rounded"] & posts["id"].is_not_null()
     own = {name: posts[name] for name in ("id", "time", "text", "local_id")}
-    for person, name in _PEOPLE.items():
+    for person, name in PEOPLE.items():
         own[name] = ids.handles(posts[name])
         own[person] = ids.people(
             posts[person], own[name], platform | posts["platform_authors"], settled.zeros

@@ -7,8 +7,7 @@ import polars as pl
 
 from topictide.core.digests import digest
 from topictide.readers.ids import MADE, OWN_FILE
-
-_PEOPLE = ("author", "retweeted_author", "replied_author", "quoted_author")
+from topictide.readers.raw import PEOPLE
 
 
 @dataclass
@@ -28,15 +27,26 @@ class FileIds:
 
     def _scoped(self, tweets: pl.DataFrame) -> pl.DataFrame:
         """Complete each user id that holds only in this file with its first handle, or else the file's mark."""
-        local = [name for name in _PEOPLE if tweets[name].str.ends_with(OWN_FILE).any()]
+        # A name may end in the same sign, and then stands in both columns.
+        local = {
+            person: pl.col(person).str.ends_with(OWN_FILE) & pl.col(person).ne_missing(pl.col(name))
+            for person, name in PEOPLE.items()
+            if tweets[person].count() and tweets[person].str.ends_with(OWN_FILE).any()
+        }
         if not local:
             return tweets
-        named = tweets.filter(pl.col("author").str.ends_with(OWN_FILE)).select("author", "author_name")
+        named = tweets.filter(local.get("author", False)).select("author", "author_name")
         for author, name in named.drop_nulls().unique("author", keep="first").rows():
             self._authors.setdefault(author, author + name)
         marked = (
-            pl.col(name).replace(self._authors).str.replace(f"{OWN_FILE}$", f"{OWN_FILE}{self.mark}")
-            for name in local
+            pl.when(is_local)
+            .then(
+                pl.col(person).replace_strict(
+                    self._authors, default=pl.col(person) + self.mark, return_dtype=pl.String
+                )
+            )
+            .otherwise(person)
+            for person, is_local in local.items()
         )
         return tweets.with_columns(marked)
 

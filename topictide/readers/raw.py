@@ -13,6 +13,10 @@ _STORED = list(TWEET.columns)
 COLUMNS = _STORED[: _STORED.index("lang")]
 """The columns of a tweet that come from the user's files."""
 RECORD = pl.Schema({name: TWEET.columns[name] for name in COLUMNS})
+PEOPLE = {"author": "author_name"} | {
+    f"{who}_author": f"{who}_name" for who in ("retweeted", "replied", "quoted")
+}
+"""Each column that names a person, and the column of that person's handle."""
 LISTS = ("mentions", "mention_names", "links")
 COUNTS = ("retweet_count", "like_count", "follower_count")
 FLAGS = (
