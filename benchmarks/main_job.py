@@ -67,11 +67,11 @@ def main() -> None:
     publish(
         "main_job",
         "The main job",
-        f"Both tools start from the raw file, and take turns {RUNS} times. `run` has no options: it stores the "
+        f"Both tools start from the raw file, and take turns for {RUNS} runs each. `run` has no options: it stores the "
         "tweets, finds topics, stories, authors and camps, and writes the report. The bare script reads the file "
         "with polars, and runs scikit-learn's `TfidfVectorizer` and `MiniBatchKMeans(50)` on the same slots in two "
         "processes, with fugashi for Japanese. It stores nothing and follows nothing over time. "
-        "[Its quality](what-happened.md) stands beside ours. A ratio above 1 means that `run` is the slower.",
+        "[Its quality](what-happened.md#stories-on-held-out-sets) stands beside ours. A ratio above 1 means that `run` is the slower.",
         table(rows),
     )
 
