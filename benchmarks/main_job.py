@@ -71,7 +71,8 @@ def main() -> None:
         "tweets, finds topics, stories, authors and camps, and writes the report. The bare script reads the file "
         "with polars, and runs scikit-learn's `TfidfVectorizer` and `MiniBatchKMeans(50)` on the same slots in two "
         "processes, with fugashi for Japanese. It stores nothing and follows nothing over time. "
-        "[Its quality](what-happened.md#stories-on-held-out-sets) stands beside ours. A ratio above 1 means that `run` is the slower.",
+        "[Its quality](what-happened.md#stories-on-held-out-sets) stands beside ours. "
+        "A ratio above 1 means that `run` is the slower.",
         table(rows),
     )
 
