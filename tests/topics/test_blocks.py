@@ -169,6 +169,20 @@ def test_erasure_reaches_the_cache(grown):
     assert '"harbour18"' in cached()
 
 
+def test_an_erasure_elsewhere_reaches_the_cache(grown, tmp_path):
+    """A backup gets it by `copy`. Another folder of a shared workspace finds it when it next writes."""
+    cache, backup = grown.folder / CACHE_FOLDER, tmp_path / "backup"
+    grown.copy(backup)
+    shutil.copytree(cache, backup / CACHE_FOLDER)
+    grown.erase(authors=["harbour17"], jobs=1)
+    shutil.rmtree(cache)
+    shutil.copytree(backup / CACHE_FOLDER, cache)
+    with grown.writing():
+        assert not cache.exists()
+    grown.copy(backup)
+    assert not (backup / CACHE_FOLDER).exists()
+
+
 def test_a_copy_has_every_block(grown, tmp_path):
     grown.copy(tmp_path / "copy")
     with Workspace(tmp_path / "copy") as copied:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import polars as pl
 
-from graphstore.catalog.tables import SLOTS
+from graphstore.catalog.tables import ERASURES, SLOTS
 from topictide.core.bundles import blocks
 from topictide.core.digests import digest
 from topictide.core.files import replacing
@@ -48,6 +48,8 @@ class Cache:
 
     def keep(self, key: object, frames: Mapping[str, pl.DataFrame]) -> dict[str, pl.LazyFrame]:
         if self.workspace.is_writer:
+            if not (self.workspace.folder / CACHE_FOLDER).exists():
+                _erasures_mark(self.workspace).mkdir(parents=True, exist_ok=True)
             for name, path in self._paths(key, frames).items():
                 with replacing(path) as partial:
                     frames[name].write_ipc(partial, compression="lz4")
@@ -95,3 +97,15 @@ def by_block(
 def clear_cache(workspace: Stores) -> None:
     if (folder := workspace.folder / CACHE_FOLDER).exists():
         shutil.rmtree(folder)
+
+
+def clear_cache_if_erased(workspace: Stores) -> None:
+    """Follow an erasure that was made from another folder of a shared workspace, or was copied here."""
+    if (workspace.folder / CACHE_FOLDER).exists() and not _erasures_mark(workspace).exists():
+        clear_cache(workspace)
+
+
+def _erasures_mark(workspace: Stores) -> Path:
+    """Name an empty folder after the erasures that had been made when the cache was begun."""
+    erased = sorted(row["digest"] for row in workspace.catalog.rows(ERASURES))
+    return workspace.folder / CACHE_FOLDER / f"erasures-{digest(erased)}"

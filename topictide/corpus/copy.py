@@ -13,6 +13,7 @@ from graphstore.schema.stories import TELLS
 from graphstore.schema.tables import Node, Table
 from graphstore.store import GraphStore, Part
 from topictide.core.bundles import BUNDLE_TWEETS, bundles, by_slot, read_parts
+from topictide.core.cache import clear_cache
 from topictide.core.digests import digest
 from topictide.core.errors import TopictideError
 from topictide.core.progress import progress
@@ -122,6 +123,7 @@ def _copy(source: Stores, target: Stores, wanted: Contents, held: Contents) -> C
         _copy_run(source.store, store, run, {slot: sizes.get(slot, 0) for slot in slots})
 
     if held[SLOTS] and wanted[ERASURES] != held[ERASURES]:
+        clear_cache(target)
         scrub(target)
     with catalog.transaction():
         for table, rows in wanted.items():

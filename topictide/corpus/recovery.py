@@ -1,5 +1,6 @@
 """What every writer does first."""
 
+from topictide.core.cache import clear_cache_if_erased
 from topictide.core.stores import Stores
 from topictide.core.workers import Workers
 from topictide.corpus import journal
@@ -10,5 +11,6 @@ from topictide.corpus.upgrade import upgrade
 def recover(workspace: Stores) -> None:
     """Complete any job that an earlier writer left."""
     upgrade(workspace)
+    clear_cache_if_erased(workspace)
     journal.resume(workspace)
     finish_erasing(workspace, Workers())
