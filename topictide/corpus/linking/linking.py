@@ -1,6 +1,6 @@
 """The pass after slots are written, which settles what a slot cannot know alone. It may be repeated."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import datetime
 from functools import partial
 
@@ -10,7 +10,7 @@ from graphstore.catalog.tables import SLOTS
 from graphstore.schema.authors import APPEARS, REFERS_TO, SHARES
 from graphstore.schema.corpus import TWEET
 from graphstore.store import GraphStore, Part
-from topictide.core.bundles import blocks, bundles
+from topictide.core.bundles import blocks
 from topictide.core.cache import by_block
 from topictide.core.progress import log
 from topictide.core.stores import Stores
@@ -33,7 +33,7 @@ def link_slots(stores: Stores, changed: Collection[datetime], held: pl.Series) -
     if slots <= set(changed):
         _attribute(stores, slots)
         _identify(stores, store.read(APPEARS, columns=["slot", *identity.COLUMNS]))
-        if len(blocks(stores.slot_sizes())) > 1:  # so that the next slot finds them in the cache
+        if _has_blocks(stores):  # so that the next slot finds them in the cache
             _spellings(stores)
             _unattributed(stores)
     elif changed:
@@ -42,6 +42,10 @@ def link_slots(stores: Stores, changed: Collection[datetime], held: pl.Series) -
         _attribute(stores, touched := slots & {*changed, *referring})
         handles = pl.concat([held, _ambiguous(stores, handles_in(store, touched))]).unique().to_list()
         _identify(stores, store.read(APPEARS, columns=["slot", *identity.COLUMNS], where={"handle": handles}))
+
+
+def _has_blocks(stores: Stores) -> bool:
+    return len(blocks(stores.slot_sizes())) > 1
 
 
 def _spellings(stores: Stores) -> pl.DataFrame:
@@ -57,7 +61,7 @@ def _spellings(stores: Stores) -> pl.DataFrame:
 
 def _ambiguous(stores: Stores, handles: pl.Series) -> pl.Series:
     """Leave out the handles that have one spelling in a large workspace. Those are right as they are written."""
-    if len(blocks(stores.slot_sizes())) < 2:
+    if not _has_blocks(stores):
         return handles
     own = (
         _spellings(stores)
@@ -65,10 +69,6 @@ def _ambiguous(stores: Stores, handles: pl.Series) -> pl.Series:
         .unique("spelling")["handle"]
     )
     return handles.filter(handles.hash().is_in(own.filter(own.is_duplicated()).implode()))
-
-
-def _bundles(stores: Stores, slots: Collection[datetime]) -> Iterator[list[datetime]]:
-    return bundles({slot: size for slot, size in stores.slot_sizes().items() if slot in slots})
 
 
 def _write(store: GraphStore, parts: dict[datetime, Tables]) -> None:
@@ -91,7 +91,7 @@ def _referring(stores: Stores, slots: Collection[datetime]) -> set[datetime]:
     """Return the slots with tweets that refer to these slots' tweets without naming their authors."""
     store = stores.store
     ids = pl.concat(store.read(TWEET, slots=slots, columns=references.IDS).get_columns()).drop_nulls()
-    if len(blocks(stores.slot_sizes())) > 1:  # where the store's index would lead to many slots by chance
+    if _has_blocks(stores):  # where the store's index would lead to many slots by chance
         return set(_unattributed(stores).filter(pl.col("reference").is_in(ids.implode()))["slot"].unique())
     known = ids.to_list()
     found: set[datetime] = set()
@@ -109,7 +109,7 @@ def _attribute(stores: Stores, slots: Collection[datetime]) -> None:
     originals = references.stored_tweets(store, unattributed["reference"])
     if not stores.catalog.fact("erasing"):  # which alone takes stored tweets away
         unattributed = unattributed.join(originals, on="reference", how="semi")
-    for group in _bundles(stores, set(unattributed["slot"].unique())):
+    for group in filter(None, stores.bundles(unattributed["slot"].unique())):
         _write(store, in_slots(author_rows(store.read(TWEET, slots=group), originals), group))
 
 
@@ -123,7 +123,7 @@ def _identify(stores: Stores, appearances: pl.DataFrame) -> None:
         return name.replace_strict(right["name"], right["author"], default=pl.col(author)).alias(author)
 
     posting = wrong.filter(pl.col("tweets") > 0)
-    for group in _bundles(stores, set(wrong["slot"].unique())):
+    for group in filter(None, stores.bundles(wrong["slot"].unique())):
         appears, refers = (store.read(table, slots=group) for table in (APPEARS, REFERS_TO))
         appears = appears.with_columns(corrected(pl.when(~pl.col("identified")).then("name"), "author"))
         tables = {APPEARS: appears, REFERS_TO: refers.with_columns(corrected(pl.col("handle"), "target"))}
